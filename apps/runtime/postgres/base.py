@@ -1,0 +1,28 @@
+"""Django's PostgreSQL backend, with a pool that survives a restart of the server.
+
+Django's own health check costs a round trip for each request. A server that stops closes its
+connections, and that shows on an idle socket without sending anything.
+"""
+
+import select
+from typing import Any
+
+from django.db.backends.postgresql import base
+from psycopg import Connection
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        connection = super().get_new_connection(conn_params)
+        if self.pool and _was_hung_up_on(connection):
+            self.pool.drain()
+            connection.close()
+            self.pool.putconn(connection)
+            return super().get_new_connection(conn_params)
+        return connection
+
+
+def _was_hung_up_on(connection: Connection[Any]) -> bool:
+    poller = select.poll()
+    poller.register(connection.fileno(), select.POLLIN)
+    return bool(poller.poll(0))

@@ -1,0 +1,67 @@
+import uuid
+
+from django.contrib.auth.hashers import make_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from apps.accounts.models import User
+from apps.core import versions
+from apps.core.errors import Forbidden, Invalid, NotFound
+
+_LONGEST_EXTERNAL_ID = 255
+
+
+def get_user(username: str) -> User:
+    if user := User.objects.filter(username=username, is_active=True).first():
+        return user
+    raise NotFound(f"There is no active user named {username!r}.")
+
+
+def ensure_user(*, username: str) -> User:
+    try:
+        User._meta.get_field("username").clean(username, None)
+    except ValidationError as error:
+        raise Invalid(f"{username!r} cannot be a username. {error.messages[0]}") from error
+    defaults = {"password": make_password(None)}
+    user, _ = User.objects.get_or_create(username=username, defaults=defaults)
+    return _active(user)
+
+
+def ensure_external_user(*, service: User, external_id: str) -> User:
+    """A service's users are its own: the same id under another service is someone else."""
+    if len(external_id) > _LONGEST_EXTERNAL_ID or not external_id.isprintable():
+        message = f"A user's id is printable text of at most {_LONGEST_EXTERNAL_ID} characters."
+        raise Invalid(message, code="invalid_identity")
+    user, _ = User.objects.get_or_create(
+        service=service,
+        external_id=external_id,
+        defaults={
+            "username": lambda: f"ext-{uuid.uuid4()}",
+            "password": lambda: make_password(None),
+        },
+    )
+    return _active(user)
+
+
+@transaction.atomic
+def set_profile(*, user: User, summary: str) -> None:
+    if summary != user.profile_summary:
+        user.profile_summary = summary
+        user.save(update_fields=["profile_summary"])
+        versions.bump_own("profile", user.pk)
+
+
+@transaction.atomic
+def close_account(*, user: User) -> None:
+    """Everything of a user's hangs from their row, so deleting it erases the rest."""
+    user_ids = [user.pk, *user.external_users.values_list("pk", flat=True)]
+    versions.lock_vault(user.pk)
+    user.delete()
+    for user_id in user_ids:
+        versions.forget_user(user_id)
+
+
+def _active(user: User) -> User:
+    if not user.is_active:
+        raise Forbidden(f"The account {user.username!r} is disabled.")
+    return user

@@ -1,0 +1,32 @@
+"""Serializer fields shared by the routes."""
+
+from typing import Any
+
+from django.conf import settings
+from rest_framework import serializers
+
+from apps.core.text import clean, clean_question
+
+
+class TextField(serializers.CharField):
+    """A JSON string, cleaned of what PostgreSQL cannot store. Numbers are not coerced."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        value = super().to_internal_value(clean(data))
+        if not value and not self.allow_blank:
+            self.fail("blank")
+        return value
+
+
+class QuestionField(TextField):
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        return clean_question(text, limit=settings.MAX_QUESTION_CHARS, field=self.field_name)
+
+
+class DocumentIdsField(serializers.ListField):
+    def __init__(self, **kwargs: Any) -> None:
+        defaults = {"required": False, "allow_null": True, "max_length": 200}
+        super().__init__(**{"child": serializers.UUIDField(), **defaults, **kwargs})

@@ -1,0 +1,44 @@
+"""Redis only ever speeds things up or paces them, so callers carry on while it is down."""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+import redis
+from django.conf import settings
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_TIMEOUT_SECONDS = 0.5
+_PAUSE_SECONDS = 2.0
+_paused_until = 0.0
+
+
+def attempt(action: Callable[[redis.Redis], T], *, otherwise: T) -> T:
+    """Run `action`. After a failure, skip Redis briefly so that requests do not each time out."""
+    global _paused_until
+    if time.monotonic() < _paused_until:
+        return otherwise
+    try:
+        return action(_client(settings.REDIS_URL))
+    except (redis.RedisError, OSError) as error:
+        logger.warning("Redis is unavailable: %s", type(error).__name__)
+        _paused_until = time.monotonic() + _PAUSE_SECONDS
+        return otherwise
+
+
+@cache
+def _client(url: str) -> redis.Redis:
+    return redis.Redis.from_url(
+        url,
+        socket_timeout=_TIMEOUT_SECONDS,
+        socket_connect_timeout=_TIMEOUT_SECONDS,
+        retry=Retry(NoBackoff(), 1),
+        max_connections=1024,
+    )

@@ -1,0 +1,60 @@
+"""Stamps that tell every process, in one query, whether what it knows is still current.
+
+A stamp is random, so it never repeats after a restore. Zero means "never written".
+"""
+
+import secrets
+from dataclasses import dataclass
+from typing import Literal
+
+from apps.core import sql
+
+SharedSubject = Literal["faq", "encyclopedia", "knowledge"]
+OwnSubject = Literal["vault", "inventory", "profile"]
+
+_UPSERT = """
+    INSERT INTO core_version (name, value) VALUES (%s, %s)
+    ON CONFLICT (name) DO UPDATE SET value = {}.value
+"""
+
+
+@dataclass(frozen=True)
+class Versions:
+    faq: int = 0
+    encyclopedia: int = 0
+    knowledge: int = 0
+    vault: int = 0
+    inventory: int = 0
+    profile: int = 0
+
+
+def read_versions(user_id: int | None) -> Versions:
+    names = ["faq", "encyclopedia", "knowledge", *_own_names(user_id)]
+    found = sql.rows("SELECT name, value FROM core_version WHERE name = ANY(%s)", [names])
+    return Versions(**{name.partition(":")[0]: value for name, value in found})
+
+
+def bump_shared(subject: SharedSubject) -> None:
+    """Call inside the transaction that makes the change; it holds the stamp until commit."""
+    _bump(subject)
+
+
+def bump_own(subject: OwnSubject, user_id: int) -> None:
+    _bump(f"{subject}:{user_id}")
+
+
+def lock_vault(user_id: int) -> None:
+    """Keep the user's vault from changing until this transaction ends."""
+    sql.execute(_UPSERT.format("core_version"), [f"vault:{user_id}", 0])
+
+
+def forget_user(user_id: int) -> None:
+    sql.execute("DELETE FROM core_version WHERE name = ANY(%s)", [_own_names(user_id)])
+
+
+def _bump(name: str) -> None:
+    sql.execute(_UPSERT.format("excluded"), [name, secrets.randbits(62) + 1])
+
+
+def _own_names(user_id: int | None) -> list[str]:
+    return [f"vault:{user_id}", f"inventory:{user_id}", f"profile:{user_id}"]

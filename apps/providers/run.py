@@ -1,0 +1,80 @@
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+
+class Cancelled(Exception):
+    """Nobody is waiting for the result any more."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    model_calls: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.model_calls + other.model_calls,
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Run:
+    """One request's work, across threads: what it spent, what it tried, and its off switch."""
+
+    def __init__(self) -> None:
+        self.trace: list[dict[str, Any]] = []
+        self.usage_by_model: dict[str, Usage] = {}
+        self._started = time.perf_counter()
+        self._lock = threading.Lock()
+        self._is_cancelled = False
+        self._on_cancel: list[Callable[[], None]] = []
+
+    @property
+    def usage(self) -> Usage:
+        with self._lock:
+            return sum(self.usage_by_model.values(), Usage())
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def charge(self, model_id: str, usage: Usage) -> None:
+        with self._lock:
+            self.usage_by_model[model_id] = self.usage_by_model.get(model_id, Usage()) + usage
+
+    def note(self, step: str, **facts: str | float | bool | None) -> None:
+        """Add a step to the trace. Traces outlive documents, so give ids and numbers, no text."""
+        self.trace.append({"step": step, "at_ms": round(self.seconds * 1000, 1), **facts})
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._is_cancelled = True
+            callbacks = list(self._on_cancel)
+        for callback in callbacks:
+            callback()
+
+    def raise_if_cancelled(self) -> None:
+        if self._is_cancelled:
+            raise Cancelled
+
+    @contextmanager
+    def interrupting(self, interrupt: Callable[[], None]) -> Iterator[None]:
+        """Have `cancel` call `interrupt`, from its own thread, while this block runs."""
+        with self._lock:
+            self.raise_if_cancelled()
+            self._on_cancel.append(interrupt)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._on_cancel.remove(interrupt)

@@ -1,0 +1,96 @@
+"""What the rest of the product knows of models, whoever makes them."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, Protocol
+
+from apps.core.errors import AppError
+from apps.core.vectors import Matrix
+from apps.providers.run import Run, Usage
+
+
+class ModelError(AppError):
+    """A chat model or an embedder failed. `is_permanent` says that trying again will not help."""
+
+    status = 502
+    code = "model_error"
+    is_permanent = False
+
+
+class Stop(StrEnum):
+    COMPLETE = "complete"
+    TOOL_USE = "tool_use"
+    CUT_OFF = "cut_off"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    # None when the model wrote something that is not a JSON object.
+    arguments: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    content: str
+    tool_calls: Sequence[ToolCall] = ()
+    tool_call_id: str = ""
+    # The vendor's own blocks, thinking included, which a tool loop must hand back whole.
+    vendor_blocks: Sequence[Any] = ()
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    system: str
+    messages: Sequence[Message]
+    # For the visible reply; adapters add room for thinking. None is the configured default.
+    max_tokens: int | None = None
+    # For the whole call, retries included. None is the configured default.
+    deadline_seconds: float | None = None
+    tools: Sequence[Tool] = ()
+    json_schema: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    stop: Stop
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def text(self) -> str:
+        return self.message.content
+
+
+class ChatModel(Protocol):
+    """Calls release the database connection, charge `run`, and end when `run` is cancelled."""
+
+    id: str
+
+    def stream(self, request: ChatRequest, run: Run) -> Generator[str, None, Reply]: ...
+
+    def complete(self, request: ChatRequest, run: Run) -> Reply: ...
+
+
+class Embedder(Protocol):
+    id: str
+    max_tokens: int
+
+    def embed(self, texts: Sequence[str], *, deadline_seconds: float | None = None) -> Matrix:
+        """One unit-length row a text."""
+
+    def count_tokens(self, text: str) -> int: ...
+
+    def reads(self, text: str) -> bool:
+        """False if the text would be truncated, or is in a script that this embedder lacks."""

@@ -1,0 +1,15 @@
+"""Each is sent inside the document's transaction, after the vault version was bumped.
+
+Receivers therefore make no model call; they queue a task for anything slow.
+"""
+
+from django.dispatch import Signal
+
+# Arguments: document. A replacement was accepted, so what the old text said is out of date.
+document_changed = Signal()
+
+# Arguments: document, chunks (saved, in order, with embeddings), is_new. Any old chunks are gone.
+document_indexed = Signal()
+
+# Arguments: document. Sent before its rows are deleted.
+document_deleting = Signal()

@@ -1,0 +1,39 @@
+from typing import Any
+
+from celery.schedules import crontab
+
+CELERY_TASK_DEFAULT_QUEUE = "default"
+# A bulk import fills `indexing`; invalidation and refits on `default` never wait behind it.
+CELERY_TASK_ROUTES = {
+    "apps.vault.tasks.recover_stuck": {"queue": "default"},
+    "apps.vault.tasks.*": {"queue": "indexing"},
+    "apps.inventory.tasks.*": {"queue": "indexing"},
+}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_ACKS_LATE = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5}
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+
+
+def _every(seconds: int, task: str) -> dict[str, Any]:
+    return {"task": task, "schedule": seconds, "options": {"expire_seconds": seconds}}
+
+
+def _daily(hour: int, task: str) -> dict[str, Any]:
+    schedule = crontab(minute=0, hour=hour)
+    return {"task": task, "schedule": schedule, "options": {"expire_seconds": 23 * 3600}}
+
+
+# Each entry expires before its next run, so runs never pile up behind a stopped worker.
+CELERY_BEAT_SCHEDULE = {
+    "Recover stuck documents": _every(20, "apps.vault.tasks.recover_stuck"),
+    "Maintain topics and summaries": _every(60, "apps.inventory.tasks.maintain"),
+    "Refit the FAQ matcher if behind": _every(60, "apps.answercache.tasks.refit_faq"),
+    "Retire decayed answers": _daily(3, "apps.answercache.tasks.retire_decayed"),
+    "Prune the lookup log": _daily(4, "apps.chat.tasks.prune_log"),
+}

@@ -1,0 +1,18 @@
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+_API_APPS = ["chat", "vault", "inventory", "escalation", "retrieval", "encyclopedia", "console"]
+
+urlpatterns = [
+    *(path("api/v1/", include(f"apps.{app}.urls")) for app in _API_APPS),
+    path("", include("apps.gateway.urls")),
+    path("", include("apps.runtime.urls")),
+    path("api/schema", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs", SpectacularSwaggerView.as_view(), name="api-docs"),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = "apps.core.api.bad_request"
+handler404 = "apps.core.api.not_found"
+handler500 = "apps.core.api.server_error"

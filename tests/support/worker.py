@@ -1,0 +1,28 @@
+from contextlib import suppress
+from queue import Empty
+
+from config.celery import app
+
+
+class Worker:
+    """Runs the tasks waiting in the real broker when told to; until then Celery is "stopped"."""
+
+    def drain(self):
+        """Run every queued task, and those that they queue. Returns their names."""
+        app.loader.import_default_modules()
+        names = []
+        with app.connection_for_write() as broker:
+            queues = [broker.SimpleQueue(name, no_ack=True) for name in ("default", "indexing")]
+            while message := _next_message(queues):
+                args, kwargs, _ = message.payload
+                names.append(message.headers["task"])
+                app.tasks[names[-1]](*args, **kwargs)
+                assert len(names) < 1000, f"{names[-1]} keeps queueing work"
+        return names
+
+
+def _next_message(queues):
+    for queue in queues:
+        with suppress(Empty):
+            return queue.get_nowait()
+    return None

@@ -1,0 +1,62 @@
+"""Headless Chromium for browser tests. Import `browser` and `page` into the test module."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import connections
+from playwright.sync_api import sync_playwright
+
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+LOOPBACK = {"localhost", "127.0.0.1"}
+QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+
+
+def find_browser():
+    for name in (os.environ.get("CHROMIUM", ""), *BROWSER_NAMES):
+        if path := shutil.which(name):
+            return path
+    message = "Browser tests need Chromium: put it on PATH, or set CHROMIUM to its path."
+    if os.environ.get("CI", "").lower() in {"true", "1"}:
+        pytest.fail(message, pytrace=False)
+    pytest.skip(message)
+
+
+@pytest.fixture
+def browser(db, monkeypatch):
+    """Lasts one test: Playwright leaves an event loop running in this thread while it lives."""
+    path = find_browser()
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+        yield chromium
+        chromium.close()
+        connections.close_all()
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a script error, an alert, a missing asset or a request to another host."""
+    page = browser.new_page(viewport={"width": 1360, "height": 900})
+    problems = []
+
+    def refuse(route):
+        problems.append(f"not served locally: {route.request.url}")
+        route.abort()
+
+    def note_missing_asset(response):
+        if response.status >= 400 and "/static/" in response.url:
+            problems.append(f"{response.status}: {response.url}")
+
+    def answer(dialog):
+        if dialog.type == "alert":
+            problems.append(f"alert: {dialog.message}")
+        dialog.accept()
+
+    page.route(lambda url: urlsplit(url).hostname not in LOOPBACK, refuse)
+    page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
+    page.on("response", note_missing_asset)
+    page.on("dialog", answer)
+    yield page
+    assert problems == []

@@ -9,6 +9,7 @@ from rest_framework.test import APIClient
 
 from apps.accounts.keys import create_key
 from tests.accounts.factories import UserFactory
+from tests.support.model_fixture import model  # noqa: F401
 from tests.support.worker import Worker
 
 hypothesis.settings.register_profile(

@@ -18,6 +18,29 @@ class ModelError(AppError):
     is_permanent = False
 
 
+class ModelTimeout(ModelError):
+    status = 504
+    code = "model_timeout"
+
+
+class ModelRejected(ModelError):
+    """The key, the model's name or the request itself was turned down."""
+
+    code = "model_rejected"
+    is_permanent = True
+
+
+class ToolsUnsupported(ModelRejected):
+    """The same request without tools may well succeed."""
+
+    code = "tools_unsupported"
+
+
+class EmbedderUnavailable(ModelError):
+    status = 503
+    code = "embedder_unavailable"
+
+
 class Stop(StrEnum):
     COMPLETE = "complete"
     TOOL_USE = "tool_use"
@@ -83,14 +106,29 @@ class ChatModel(Protocol):
     def complete(self, request: ChatRequest, run: Run) -> Reply: ...
 
 
+@dataclass(frozen=True)
+class TokenVectors:
+    """A text's word pieces, without the model's start and end marks, and a unit row for each."""
+
+    pieces: tuple[str, ...]
+    ids: tuple[int, ...]
+    vectors: Matrix
+
+
 class Embedder(Protocol):
     id: str
-    max_tokens: int
+
+    @property
+    def max_tokens(self) -> int: ...
 
     def embed(self, texts: Sequence[str], *, deadline_seconds: float | None = None) -> Matrix:
         """One unit-length row a text."""
 
-    def count_tokens(self, text: str) -> int: ...
+    def token_vectors(self, text: str) -> TokenVectors | None:
+        """None if the embedder gives only whole-text vectors, as remote ones do."""
+
+    def count_tokens(self, text: str) -> int:
+        """Untruncated, start and end marks included, so it compares with `max_tokens`."""
 
     def reads(self, text: str) -> bool:
         """False if the text would be truncated, or is in a script that this embedder lacks."""

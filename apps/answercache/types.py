@@ -1,0 +1,57 @@
+"""What the pipeline hands to the cache, and what it gets back."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from apps.core.modes import Mode
+from apps.core.versions import Versions
+from apps.providers.query import Query
+
+
+@dataclass(frozen=True)
+class Key:
+    """Everything that decides an answer. Read `versions` before the work starts."""
+
+    user_id: int
+    query: Query
+    mode: Mode
+    fingerprint: str
+    versions: Versions
+
+
+@dataclass(frozen=True)
+class Options:
+    include_global: bool = True
+    include_own: bool = True
+    max_age: timedelta | None = None
+    min_confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry_id: UUID
+    answer: str
+    citations: list[dict[str, Any]]
+    is_global: bool
+    is_exact: bool
+    similarity: float
+    confidence: float
+    searched_vault: bool
+    source_document_ids: list[UUID]
+    tokens_saved: int
+    is_alias: bool = False
+
+    @property
+    def was_similar(self) -> bool:
+        """An alias is found by its hash, but it is another wording all the same."""
+        return self.is_alias or not self.is_exact
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`reason` says why nothing was stored, and is empty otherwise."""
+
+    entry_id: UUID | None
+    reason: str = ""

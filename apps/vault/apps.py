@@ -1,5 +1,16 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+from apps.core.signals import export_requested, reembed_requested
 
 
 class VaultConfig(AppConfig):
     name = "apps.vault"
+
+    def ready(self) -> None:
+        from apps.vault import receivers
+
+        # Revisions also go by cascade, when a document is deleted or an account is closed.
+        post_delete.connect(receivers.erase_file, sender=self.get_model("Revision"))
+        export_requested.connect(receivers.export_documents)
+        reembed_requested.connect(receivers.reembed_chunks)

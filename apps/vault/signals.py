@@ -11,5 +11,11 @@ document_changed = Signal()
 # Arguments: document, chunks (saved, in order, with embeddings), is_new. Any old chunks are gone.
 document_indexed = Signal()
 
+# Arguments: document. Its replacement failed, so the old chunks are searchable again.
+document_restored = Signal()
+
+# Arguments: document, chunks (the same rows and text, with another embedder's vectors).
+document_reembedded = Signal()
+
 # Arguments: document. Sent before its rows are deleted.
 document_deleting = Signal()

@@ -1,0 +1,65 @@
+"""Uploaded files, reached only through Django's storage API so that any machine can serve them."""
+
+import logging
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from apps.core.errors import Unavailable
+from apps.vault.models import Erasure
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def stored(content: "File[bytes]") -> Iterator[str]:
+    """Save under a random name, and take the file back if the block fails to record it."""
+    key = uuid.uuid4().hex
+    with _reaching_the_store():
+        name = default_storage.save(f"documents/{key[:2]}/{key}", content)
+    try:
+        yield name
+    except BaseException:
+        default_storage.delete(name)
+        raise
+
+
+def open_file(name: str) -> IO[bytes]:
+    with _reaching_the_store():
+        return default_storage.open(name)
+
+
+def read(name: str) -> bytes:
+    with _reaching_the_store(), default_storage.open(name) as file:
+        return bytes(file.read())
+
+
+def erase_after_commit(name: str) -> None:
+    Erasure.objects.create(name=name)
+    transaction.on_commit(lambda: _erase(name), robust=True)
+
+
+def erase_leftovers() -> None:
+    """Finish erasures that a crash or an unreachable store cut short."""
+    for name in Erasure.objects.values_list("name", flat=True)[:1000]:
+        _erase(name)
+
+
+def _erase(name: str) -> None:
+    default_storage.delete(name)
+    Erasure.objects.filter(name=name).delete()
+
+
+@contextmanager
+def _reaching_the_store() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Storage back ends share no exception type.
+        logger.warning("The file store failed: %s", type(error).__name__)
+        message = f"The file store is unavailable ({type(error).__name__})."
+        raise Unavailable(message, retry_after=5) from error

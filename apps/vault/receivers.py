@@ -1,0 +1,16 @@
+from typing import Any
+
+from apps.vault import files, reembedding, selectors
+from apps.vault.models import Revision
+
+
+def erase_file(instance: Revision, **kwargs: Any) -> None:
+    files.erase_after_commit(str(instance.file))
+
+
+def export_documents(user_id: int, **kwargs: Any) -> dict[str, Any]:
+    return {"documents": selectors.export(user_id)}
+
+
+def reembed_chunks(progress: reembedding.Progress, **kwargs: Any) -> None:
+    reembedding.reembed_all(progress=progress)

@@ -1,0 +1,81 @@
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from apps.core import sql
+from apps.core.errors import Conflict, NotFound
+from apps.vault.models import Document, Revision, State, Status
+
+_NO_SUCH_DOCUMENT = "There is no such document."
+
+
+def documents_of(user_id: int) -> QuerySet[Document]:
+    return Document.objects.filter(user_id=user_id)
+
+
+def get_document(user_id: int, document_id: UUID | str) -> Document:
+    return require_documents(user_id, [document_id])[0]
+
+
+def require_documents(user_id: int, ids: Iterable[UUID | str]) -> list[Document]:
+    """In the order asked, each once. Another user's id is the same as an unknown one."""
+    try:
+        wanted = list(dict.fromkeys(UUID(str(each)) for each in ids))
+        found = documents_of(user_id).in_bulk(wanted)
+        return [found[each] for each in wanted]
+    except (KeyError, ValueError) as error:
+        raise NotFound(_NO_SUCH_DOCUMENT) from error
+
+
+def indexing_count(user_id: int) -> int:
+    [(count,)] = sql.rows(
+        "SELECT count(*) FROM vault_document"
+        " WHERE user_id = %s AND status IN ('pending', 'processing')",
+        [user_id],
+    )
+    return int(count)
+
+
+def get_text(document: Document) -> str:
+    current = document.revisions.filter(state=State.CURRENT)
+    if (text := current.values_list("text", flat=True).first()) is not None:
+        return text
+    if document.status == Status.FAILED:
+        raise Conflict(f"The document has no text. {document.error}", code="not_indexed")
+    raise Conflict("The document is still being indexed.", code="not_indexed", retry_after=2)
+
+
+def get_served_revision(document: Document) -> Revision:
+    """The current revision, or the first upload until there is one."""
+    revisions = sorted(document.revisions.defer("text"), key=lambda it: it.state != State.CURRENT)
+    if not revisions:
+        raise NotFound(_NO_SUCH_DOCUMENT)
+    return revisions[0]
+
+
+def copies_of(user_id: int, content_hash: str) -> list[Revision]:
+    """Revisions with this content that a document holds now, or is about to."""
+    revisions = Revision.objects.filter(document__user_id=user_id, content_hash=content_hash)
+    return [
+        revision
+        for revision in revisions.select_related("document").defer("text")
+        if revision.document.searchable == (revision.state == State.CURRENT)
+    ]
+
+
+def export(user_id: int) -> list[dict[str, Any]]:
+    current = Revision.objects.filter(document__user_id=user_id, state=State.CURRENT)
+    texts = dict(current.values_list("document_id", "text"))
+    return [
+        {
+            "id": str(document.pk),
+            "title": document.title,
+            "file_name": document.file_name,
+            "status": document.status,
+            "created_at": document.created_at.isoformat(),
+            "text": texts.get(document.pk),
+        }
+        for document in documents_of(user_id).order_by("created_at")
+    ]

@@ -1,0 +1,39 @@
+"""Documents made as the product makes them: through its services, with every receiver on."""
+
+from apps.vault import indexing, services, uploads
+from apps.vault.models import State, Status
+
+
+def pending_document(user, title, text):
+    return services.add_document(
+        user_id=user.pk, title=title, file_name=uploads.text_file_name(title), content=text.encode()
+    )
+
+
+def pending_replacement(document, text, title=None):
+    return services.replace_document(
+        user_id=document.user_id,
+        document_id=document.pk,
+        title=title or document.title,
+        file_name=document.file_name,
+        content=text.encode(),
+    )
+
+
+def index(document):
+    """Do what a worker would with the document's waiting revision, whatever comes of it."""
+    for revision in document.revisions.filter(state=State.WAITING):
+        indexing.index_revision(revision.pk)
+    document.refresh_from_db()
+    return document
+
+
+def indexed_document(user, title, text):
+    document = index(pending_document(user, title, text))
+    assert document.status == Status.READY, document.error
+    return document
+
+
+def replace_text(document, text):
+    pending_replacement(document, text)
+    return index(document)

@@ -1,0 +1,109 @@
+"""Recognises turns that cannot be understood without the conversation before them.
+
+A wrong "yes" costs one cache miss and a wrong "no" can serve another conversation's answer, so the
+rules lean towards yes.
+"""
+
+import re
+from collections.abc import Sequence
+
+from apps.answercache.matching import lexicon, references
+from apps.answercache.matching.calibration import is_calibrated
+from apps.answercache.matching.corrections import is_correction
+from apps.answercache.matching.wording import Words, read_words
+from apps.providers import registry
+from apps.providers.query import Query
+
+_ON_THE_CONVERSATION = re.compile(
+    r"""^\W*(?:and|but|so|then|also|or|now|ok|okay|yes|no|same|(?:what|how)\ about|what\ if)\b
+    | \b(?:i|you|we)(?:\ (?:have|had|just|already|were|was|been)|'ve)*
+        \ (?:said|told|asked|mentioned|wrote|meant|discussed|talked|talking|discussing|suggested|gave|listed)\b
+    | \b(?:did|have)\ (?:i|you|we)\ (?:just\ )?(?:say|tell|ask|mention|mean|discuss|talk|write)\b
+    | \b(?:previous|last|earlier|first|your|above)\ (?:answer|question|message|reply|response|point|suggestion)\b
+    | \b(?:this|our)\ (?:conversation|chat|discussion)\b | \b(?:the|as|from|see)\ above\b
+    | \b(?:what(?:'?s|\ is|\ was)|know|remember)\ my\ (?:name|age|job|favou?rite)\b
+    | \b(?:who\ am\ i|how\ old\ am\ i|where\ do\ i\ (?:live|work))\W*$
+    | \b(?:if\ so|if\ not|in\ that\ case|as\ well|the\ same\ (?:for|in|with|thing)|the\ rest)\b
+    | \b(?:too|again|then)\W*$ | (?<!each\ )\b(?:other|another|similar)\b(?!.*\b(?:than|to|besides)\b)
+    | \b(?:the\ \w+|which|that|this|each)\ one\b | \b(?:step|option|point|item|number)\ \#?\d\W*$
+    | ^\W*(?:in|for|with|without|as|at|on|from)(?:\ \w+){1,3}\W*$
+    | ^\W*(?:answer|reply|respond|say|translate|rewrite)\ (?:in|to|into)\b
+    | 它|他|她|这|那|呢|继续|それ|その|これ|この|あれ|続け|그것|그거|계속
+    | \b(?:он|она|они|это|его|её|их|а)\b | -(?:il|elle|ils|elles)\b""",
+    re.VERBOSE,
+)
+_SHORT_FOREIGN_TURN = 5
+_SHORT_UNSPACED_TURN = 6
+_TOPICS_ENOUGH = 5
+_RELATED = 0.2
+_TURNS_IN_VIEW = 4
+# What a turn leans on shows at its two ends; the middle of a long one is pasted material.
+_END_LENGTH = 300
+
+
+def is_follow_up(question: str, history: Sequence[str]) -> bool:
+    """`history` holds the user's earlier turns, oldest first."""
+    if not history:
+        return False
+    text = _ends_of(question)
+    words = read_words(text)
+    if is_correction(text) or _ON_THE_CONVERSATION.search(text.lower()):
+        return True
+    if not _is_an_english_sentence(words):
+        return _is_a_fragment(text, words) or references.points_back(words)
+    if references.points_back(words) or references.leaves_a_gap(words):
+        return True
+    if not any(map(references.is_topic, words)):
+        return True
+    return _leaves_the_subject_unsaid(text, words, history)
+
+
+def _ends_of(turn: str) -> str:
+    if len(turn) > 2 * _END_LENGTH:
+        turn = f"{turn[:_END_LENGTH]} {turn[-_END_LENGTH:]}"
+    return " ".join(turn.replace("’", "'").split())
+
+
+def _is_an_english_sentence(words: Words) -> bool:
+    return any(
+        word.text in lexicon.GRAMMAR and (len(word.text) > 2 or word.text == "is") for word in words
+    )
+
+
+def _is_a_fragment(text: str, words: Words) -> bool:
+    if len(words) == 1 and not text.isascii():
+        return len(words[0].text) <= _SHORT_UNSPACED_TURN
+    ends = {word.text for word in words[:1] + words[-1:]}
+    return len(words) < _SHORT_FOREIGN_TURN or bool(ends & references.FOREIGN)
+
+
+def _leaves_the_subject_unsaid(text: str, words: Words, history: Sequence[str]) -> bool:
+    """A short turn that stays on the conversation's subject and does not name it."""
+    topics = [word for word in words if references.is_topic(word)]
+    if len(topics) >= _TOPICS_ENOUGH or _asks_for_a_definition(words):
+        return False
+    earlier = [_ends_of(turn) for turn in (history[0], *history[1:][-_TURNS_IN_VIEW:])]
+    said = {word.key for turn in earlier for word in read_words(turn)}
+    if any(word.key in said for word in topics):
+        return False
+    return _is_related(text, earlier)
+
+
+def _asks_for_a_definition(words: Words) -> bool:
+    rest = [word for word in words[2:] if word.text not in {"a", "an"}]
+    opens = references.text_at(words, 0) in {"what", "who"} and references.text_at(words, 1) in {
+        "is",
+        "are",
+        "was",
+        "were",
+    }
+    return opens and all(references.is_topic(word) for word in rest)
+
+
+def _is_related(text: str, earlier: Sequence[str]) -> bool:
+    """Only the local, calibrated embedder is asked: it takes a millisecond, and its scale is known."""
+    if not is_calibrated(registry.embedder().id):
+        return True
+    asked = Query(text).vector
+    vectors = (Query(turn).vector for turn in earlier)
+    return any(asked is None or vector is None or asked @ vector >= _RELATED for vector in vectors)

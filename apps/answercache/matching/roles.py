@@ -1,0 +1,106 @@
+"""Finds words that two questions share but give different parts to play."""
+
+from collections import defaultdict
+from itertools import combinations, pairwise
+
+from apps.answercache.matching import lexicon
+from apps.answercache.matching.alignment import Alignment, Side
+from apps.answercache.matching.wording import Kind
+
+_CONJUNCTIONS = frozenset({"and", "or", "&", "versus", "vs"})
+_DETERMINERS = frozenset({"a", "an", "the", "my", "your", "our", "their", "some", "any", "this"})
+_NO_PIVOT = _CONJUNCTIONS | _DETERMINERS | {"'s"}
+_ROLES = {"from": "source", "to": "goal", "into": "goal", "onto": "goal", "by": "agent"} | {
+    "for": "purpose",
+    "with": "means",
+    "about": "topic",
+    "as": "guise",
+    "in": "place",
+    "on": "place",
+    "at": "place",
+}
+# These pairs of roles are often worded either way: "tips for travel", "tips on travel".
+_INTERCHANGEABLE = frozenset(
+    frozenset(pair.split("/"))
+    for pair in "purpose/goal purpose/place topic/place means/place goal/place".split()
+)
+
+
+def reversed_direction(alignment: Alignment) -> str | None:
+    """A word that is the source in one question and the goal in the other."""
+    return next(
+        (text for text, roles in _changed_roles(alignment) if roles == {"source", "goal"}), None
+    )
+
+
+def changed_role(alignment: Alignment) -> str | None:
+    """A word under a preposition of another sense: a gift for Sam, a gift from Sam."""
+    changes = _changed_roles(alignment)
+    return next((text for text, roles in changes if roles not in _INTERCHANGEABLE), None)
+
+
+def exchanged_words(alignment: Alignment) -> tuple[str, str] | None:
+    """Two words that changed places around a third, or inside one phrase."""
+    side = alignment.cached
+    shared = [here for here in side.partners if side.words[here].text not in _NO_PIVOT]
+    for first, last in combinations([here for here in shared if side.words[here].has_meaning], 2):
+        if side.partners[first] > side.partners[last] and (
+            _have_a_pivot(side, first, last, shared) or _are_flipped_neighbours(side, first, last)
+        ):
+            return side.words[first].text, side.words[last].text
+    return None
+
+
+def inverted_relation(alignment: Alignment) -> tuple[str, str] | None:
+    """The order held while the grammar turned round: "X of Y" and "X's Y", or a new passive."""
+    for side, other in alignment.both_ways:
+        shared = [here for here in side.partners if side.words[here].has_meaning]
+        for first, second in pairwise(shared):
+            link = _between(side, first, second)
+            other_link = _between(other, side.partners[first], side.partners[second])
+            is_in_order = side.partners[first] < side.partners[second]
+            if is_in_order and (
+                (link == ["of"] and other_link == ["'s"]) or (link == ["by"] and not other_link)
+            ):
+                return side.words[first].text, side.words[second].text
+    return None
+
+
+def _between(side: Side, first: int, last: int) -> list[str]:
+    return [word.text for word in side.words[first + 1 : last] if word.text not in _DETERMINERS]
+
+
+def _have_a_pivot(side: Side, first: int, last: int, shared: list[int]) -> bool:
+    # Moving one phrase as a whole never reverses three words, so "in May, who ..." is safe.
+    return any(
+        first < pivot < last and side.partners[first] > side.partners[pivot] > side.partners[last]
+        for pivot in shared
+    )
+
+
+def _are_flipped_neighbours(side: Side, first: int, last: int) -> bool:
+    is_amount = {side.words[first].kind, side.words[last].kind} == {Kind.NUMBER, Kind.SYMBOL}
+    return last - first == 1 == side.partners[first] - side.partners[last] and not is_amount
+
+
+def _changed_roles(alignment: Alignment) -> list[tuple[str, frozenset[str]]]:
+    cached, asked = (_roles_by_word(side) for side in alignment.sides)
+    return [
+        (word.text, frozenset(cached[word.key] | asked[word.key]))
+        for word in alignment.cached.words
+        if cached[word.key] and asked[word.key] and not cached[word.key] & asked[word.key]
+    ]
+
+
+def _roles_by_word(side: Side) -> defaultdict[str, set[str]]:
+    roles: defaultdict[str, set[str]] = defaultdict(set)
+    role = None
+    for position, word in enumerate(side.words):
+        if word.text in lexicon.PREPOSITIONS:
+            opens_how_to = side.text_at(position - 1) in {"how", "where", "what", "when"}
+            role = None if opens_how_to else _ROLES.get(word.text)
+        elif word.has_meaning and role:
+            roles[word.key].add(role)
+        elif word.text not in _DETERMINERS:
+            role = None
+    return roles

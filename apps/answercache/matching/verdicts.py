@@ -1,0 +1,17 @@
+"""What the matcher can say about a pair of questions."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    SAME = "same"
+    UNSURE = "unsure"
+    DIFFERENT = "different"
+
+
+@dataclass(frozen=True)
+class Match:
+    verdict: Verdict
+    score: float
+    reason: str

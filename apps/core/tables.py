@@ -1,0 +1,186 @@
+"""Rows of text from delimited files and workbooks, as people really save them."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from typing import Any
+
+from apps.core import containers
+from apps.core.decoding import decode
+from apps.core.errors import AppError, Invalid
+from apps.core.text import clean
+
+_SEPARATORS = "\t;|,"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 200_000
+_CURRENCY = re.compile(r"\[\$([^\]-]+)|([$€£¥₹])(?!-)")
+_MOST_CELLS = 20_000_000
+
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Row:
+    # Where the row starts, as an editor or a spreadsheet numbers it.
+    line: int
+    # Stripped, and without the empty cells at the end.
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: list[Row]
+    is_hidden: bool = False
+
+
+def is_workbook(content: bytes) -> bool:
+    return containers.is_zip(content) or containers.is_compound(content)
+
+
+def read_delimited(content: bytes, *, expected: Collection[str] = ()) -> list[Row]:
+    """Rows that hold anything. `expected` headers, in lower case, help to find the separator."""
+    return parse_delimited(decode(content), expected=expected)
+
+
+def parse_delimited(text: str, *, expected: Collection[str] = ()) -> list[Row]:
+    if declared := _SEPARATOR_LINE.match(text):
+        text, separator = "\n" + text[declared.end() :], declared[1]
+    else:
+        sample = text[:_SAMPLE_CHARACTERS]
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate, expected))
+    return _rows(_records(text, separator))
+
+
+def read_workbook(content: bytes, *, max_unpacked_mb: int = 250) -> list[Sheet]:
+    """The sheets of an xlsx or xls file, with numbers and dates as text."""
+    containers.refuse_if_encrypted(content)
+    try:
+        if not containers.is_zip(content):
+            return _read_xls(content)
+        containers.open_zip(content, max_unpacked_mb=max_unpacked_mb).close()
+        return _read_xlsx(content)
+    except (AppError, MemoryError):
+        raise
+    except Exception as error:  # A damaged workbook can fail anywhere in its reader.
+        if "encrypted" in str(error):
+            raise containers.needs_password() from error
+        raise Invalid("The workbook is damaged, or is not an xlsx or xls file.") from error
+
+
+def _fit(sample: str, separator: str, expected: Collection[str]) -> tuple[bool, float]:
+    """The right separator gives most rows one width, and leaves no quotes in their cells."""
+    rows = list(islice(_reader(sample, separator), _SAMPLE_ROWS))
+    rows = [row for row in rows if any(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return False, 0
+    width, agreeing = max(widths.items(), key=lambda item: (item[1], item[0]))
+    has_headers = any(set(expected) <= {cell.strip().lower() for cell in row} for row in rows)
+    torn_quotes = sum(any(cell.count('"') % 2 for cell in row) for row in rows)
+    # Prose and decimals hold commas, so a comma has to fit better than the others to win.
+    benefit = 1 if separator == "," else 1.25
+    return has_headers, (agreeing + widths.total() - torn_quotes) * benefit + width / 1000
+
+
+def _reader(text: str, separator: str) -> Any:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, Sequence[str]]]:
+    # An unclosed quote would silently swallow the rows after it, and this marker with them.
+    reader, line = _reader(f"{text}\n\0", separator), 1
+    for cells in reader:
+        if cells and cells[-1].endswith("\n\0"):
+            raise Invalid(f"Line {line} opens a quote that is never closed.", code="open_quote")
+        yield line, cells
+        line = reader.line_num + 1
+
+
+def _rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
+    rows, cell_count = [], 0
+    for line, record in records:
+        if (cell_count := cell_count + len(record)) > _MOST_CELLS:
+            raise Invalid(f"The table is over the limit of {_MOST_CELLS:,} cells.")
+        cells = [clean(cell).strip() for cell in record]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, tuple(cells)))
+    return rows
+
+
+def _read_xlsx(content: bytes) -> list[Sheet]:
+    import openpyxl
+
+    sheets = []
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            # Some writers state a wrong size, which would cut rows off.
+            sheet.reset_dimensions()
+            records = ([_xlsx_text(cell) for cell in row] for row in sheet.iter_rows())
+            is_hidden = sheet.sheet_state != "visible"
+            sheets.append(Sheet(sheet.title, _rows(enumerate(records, start=1)), is_hidden))
+    return sheets
+
+
+def _xlsx_text(cell: Any) -> str:
+    if isinstance(cell.value, str):
+        return cell.value.replace("_x000D_", "").replace("\r\n", "\n")
+    return "" if cell.value is None else _shown(cell.value, cell.number_format or "")
+
+
+def _read_xls(content: bytes) -> list[Sheet]:
+    import xlrd
+
+    book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
+
+    def text(cell: Any) -> str:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return _shown(moment.time() if cell.value < 1 else moment, "")
+        if cell.ctype == xlrd.XL_CELL_NUMBER:
+            number_format = book.format_map[book.xf_list[cell.xf_index].format_key]
+            return _shown(cell.value, number_format.format_str or "")
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return str(xlrd.error_text_from_code[cell.value])
+        return _shown(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value, "")
+
+    return [
+        Sheet(
+            sheet.name,
+            _rows(enumerate(([text(cell) for cell in row] for row in sheet.get_rows()), start=1)),
+            is_hidden=bool(sheet.visibility),
+        )
+        for sheet in book.sheets()
+    ]
+
+
+def _shown(value: object, number_format: str) -> str:
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _shown_number(value, number_format)
+        case datetime():
+            return str(value.date() if value.time() == time() else value.replace(microsecond=0))
+    return str(value)
+
+
+def _shown_number(value: float, number_format: str) -> str:
+    """Keeps what a format adds to the meaning: a percent sign, leading zeros or a currency."""
+    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
+        return f"{value * 100:.12g}%"
+    digits = str(int(value)) if value == int(value) else f"{value:.15g}"
+    if re.fullmatch("0+", number_format):
+        return digits.zfill(len(number_format))
+    currency = _CURRENCY.search(number_format)
+    return f"{digits} {currency[1] or currency[2]}" if currency else digits

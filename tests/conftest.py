@@ -52,7 +52,7 @@ def fixed_rows(db):
 
 def empty_stores():
     models = apps.get_models(include_auto_created=True)
-    tables = {model._meta.db_table for model in models} - _FIXED_TABLES
+    tables = {each._meta.db_table for each in models} - _FIXED_TABLES
     # Many times faster than TRUNCATE on small tables; foreign keys are checked at commit.
     with connection.cursor() as cursor:
         cursor.execute("; ".join(f'DELETE FROM "{table}"' for table in sorted(tables)))

@@ -71,3 +71,5 @@ QUERY_EMBEDDING_SECONDS = env.number("QUERY_EMBEDDING_SECONDS", 2.0, low=0.01)
 EMBEDDING_THREADS = env.integer("EMBEDDING_THREADS", min(4, os.cpu_count() or 1), low=1)
 # How much of a text the embedder reads; 0 takes the model's own figure.
 EMBEDDER_MAX_TOKENS = env.integer("EMBEDDER_MAX_TOKENS", 0)
+# A compatible server cannot be asked which scripts its embedder reads.
+EMBEDDER_IS_MULTILINGUAL = env.flag("EMBEDDER_IS_MULTILINGUAL", False)

@@ -1,0 +1,31 @@
+from apps.providers.types import ChatRequest, Message, Tool
+
+SEARCH = Tool("search", "Finds passages.", {"type": "object", "properties": {}})
+VERDICT = {
+    "type": "object",
+    "properties": {"verdict": {"type": "string", "enum": ["yes", "no"]}},
+    "required": ["verdict"],
+    "additionalProperties": False,
+}
+
+
+def asking(*later, **options):
+    return ChatRequest("Be brief.", [Message("user", "Why?"), *later], **options)
+
+
+def streamed(chat, request, run):
+    """The pieces and the reply."""
+    pieces, stream = [], chat.stream(request, run)
+    while True:
+        try:
+            pieces.append(next(stream))
+        except StopIteration as finished:
+            return pieces, finished.value
+
+
+def by_stream(chat, request, run):
+    return streamed(chat, request, run)[1]
+
+
+def at_once(chat, request, run):
+    return chat.complete(request, run)

@@ -3,7 +3,7 @@ from apps.providers.types import ChatRequest, Message, Tool
 SEARCH = Tool("search", "Finds passages.", {"type": "object", "properties": {}})
 VERDICT = {
     "type": "object",
-    "properties": {"verdict": {"type": "string", "enum": ["yes", "no"]}},
+    "properties": {"verdict": {"enum": ["yes", "no"]}},
     "required": ["verdict"],
     "additionalProperties": False,
 }

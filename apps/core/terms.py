@@ -20,7 +20,17 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0981-\u0dff])+"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_WORD}(?:[-_./]{_WORD})*(?:\+\+|#)?)")
 _JOINERS = re.compile(r"[-_./]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_PATH_JOINERS = re.compile(r"[./]")
+_DIGIT = re.compile(r"\d")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_QUANTITY = re.compile(
+    r"\d{1,4}|\d+\.\d+|\d+(?:s|st|nd|rd|th|[kmµ]?[gml]|-[a-z-]+)|\d{1,4}-\d{1,4}"
+)
+# Latin accents, and the vowel points that Hebrew and Arabic are usually written without.
+_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652]")
+_HYPHENS = re.compile("[\u2010-\u2012\u2212]")
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_LANGUAGE_OF_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic"}
 _LONGEST_TERM = 64
 _per_thread = threading.local()
 
@@ -28,28 +38,54 @@ _per_thread = threading.local()
 def terms(text: str) -> list[str]:
     """Terms in order. An identifier such as INV-2024-0042 gives itself and its parts."""
     found: list[str] = []
-    for unspaced, word in _TOKEN.findall(_fold(text)):
+    for unspaced, word in _TOKEN.findall(_THOUSANDS.sub("", _fold(text))):
         if unspaced:
             found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
         elif word.isalnum():
             found.append(word)
         else:
-            parts = _JOINERS.split(word)
-            is_identifier = len(parts) > 1 and any(character.isdigit() for character in word)
-            found += [word, *parts] if is_identifier else parts
+            found += _with_parts(word)
     kept = [term[:_LONGEST_TERM] for term in found if term not in STOP_WORDS]
-    return list(_stemmer().stemWords(kept))
+    stems: list[str] = _stemmer("english").stemWords(kept)
+    return stems if text.isascii() else [_stemmed_by_script(stem) for stem in stems]
+
+
+def identifiers(text: str) -> set[str]:
+    """The terms that look like a reference number or code, and not like a year or a quantity."""
+    words = (word for _, word in _TOKEN.findall(_fold(text)))
+    codes = (w for w in words if len(_DIGIT.findall(w)) >= 3 and not _QUANTITY.fullmatch(w))
+    return {terms(code)[0] for code in codes}
+
+
+def ideographs(text: str) -> list[str]:
+    """One ideograph can be a word, which the pairs that `terms` gives would not match."""
+    return [] if text.isascii() else _IDEOGRAPH.findall(text)
+
+
+def _with_parts(word: str) -> list[str]:
+    parts = _JOINERS.split(word)
+    if len(parts) == 1 or not _DIGIT.search(word):
+        return parts
+    # An identifier is also found inside a path or a file name.
+    inner = [piece for piece in _PATH_JOINERS.split(word) if piece != word and piece not in parts]
+    return [word, *inner, *parts]
 
 
 def _fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", plain)
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", _HYPHENS.sub("-", plain))
 
 
-def _stemmer() -> Stemmer.Stemmer:
+def _stemmed_by_script(term: str) -> str:
+    script = "" if term.isascii() else unicodedata.name(term[0], "").partition(" ")[0]
+    language = _LANGUAGE_OF_SCRIPT.get(script)
+    return (_stemmer(language).stemWord(term) or term) if language else term
+
+
+def _stemmer(language: str) -> Stemmer.Stemmer:
     # A stemmer has internal state and must not be shared between threads.
-    if not hasattr(_per_thread, "stemmer"):
-        _per_thread.stemmer = Stemmer.Stemmer("english")
-    return _per_thread.stemmer
+    if not hasattr(_per_thread, language):
+        setattr(_per_thread, language, Stemmer.Stemmer(language))
+    return getattr(_per_thread, language)

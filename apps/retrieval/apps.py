@@ -3,3 +3,13 @@ from django.apps import AppConfig
 
 class RetrievalConfig(AppConfig):
     name = "apps.retrieval"
+
+    def ready(self) -> None:
+        from apps.core.signals import export_requested
+        from apps.retrieval import receivers
+        from apps.vault import signals
+
+        signals.document_indexed.connect(receivers.index_document)
+        signals.document_changed.connect(receivers.forget_document)
+        signals.document_deleting.connect(receivers.drop_document)
+        export_requested.connect(receivers.export_memory)

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.retrieval import views
+
+urlpatterns = [
+    path("search", views.SearchView.as_view()),
+    path("research", views.ResearchView.as_view()),
+]

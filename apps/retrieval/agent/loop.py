@@ -1,0 +1,116 @@
+"""The research agent: a model that drives the tools, in a context of its own that only grows."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from apps.core import prompts
+from apps.providers.query import Query
+from apps.providers.types import ChatModel, ChatRequest, Message, ModelError, Reply, Stop, ToolCall
+from apps.retrieval.agent.budget import Budget, Limit, cost_of
+from apps.retrieval.agent.ledger import Ledger
+from apps.retrieval.agent.tools import TOOLS, BadCall, Toolbox
+from apps.retrieval.plan import Planner
+
+_NOT_IN_VAULT = "NOT_FOUND"
+_MOST_CALLS_A_STEP = 4
+_MOST_WASTED_STEPS = 2
+_TOKENS_A_STEP_ADDS = 1500
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # Empty if the model gave no whole answer.
+    text: str = ""
+    limit: Limit | None = None
+
+    @property
+    def reports_gap(self) -> bool:
+        return self.text.strip().startswith(_NOT_IN_VAULT)
+
+
+class Agent:
+    def __init__(
+        self,
+        model: ChatModel,
+        planner: Planner,
+        ledger: Ledger,
+        budget: Budget,
+        query: Query,
+        max_tokens: int,
+    ) -> None:
+        self._model = model
+        self._budget = budget
+        self._max_tokens = max_tokens
+        self._toolbox = Toolbox(planner, ledger, budget, query)
+        self._system = prompts.render(
+            "retrieval/agent",
+            not_found=_NOT_IN_VAULT,
+            has_history=bool(planner.history),
+            has_chosen=planner.scope.document_ids is not None,
+        )
+        self._messages = [Message("user", query.text)]
+        self._calls_made: set[str] = set()
+        self._wasted_steps = 0
+
+    def run(self) -> Outcome:
+        limit = None
+        try:
+            while not (limit := self._limit()):
+                reply = self._ask()
+                if not reply.message.tool_calls or reply.stop in {Stop.CUT_OFF, Stop.REFUSED}:
+                    return _outcome(reply, Limit.NO_CALL if reply.stop == Stop.TOOL_USE else None)
+                self._messages += [reply.message, *self._results(reply.message.tool_calls)]
+            return self._conclude(limit)
+        except ModelError as error:
+            self._budget.run.note("research_model_failed", code=error.code)
+            return Outcome(limit=limit or (Limit.TIME if self._budget.seconds_left <= 0 else None))
+
+    def _limit(self) -> Limit | None:
+        if self._wasted_steps >= _MOST_WASTED_STEPS:
+            return Limit.REPEATS
+        request = self._request()
+        return self._budget.limit_before(request, reserved=cost_of(request) + _TOKENS_A_STEP_ADDS)
+
+    def _conclude(self, limit: Limit) -> Outcome:
+        # The tools stay declared: vendors refuse a history that holds calls to undeclared ones.
+        self._messages.append(Message("user", prompts.render("retrieval/conclude")))
+        if not self._calls_made or not self._budget.affords(self._request()):
+            return Outcome(limit=limit)
+        return _outcome(self._ask(), limit)
+
+    def _ask(self) -> Reply:
+        self._budget.run.raise_if_cancelled()
+        return self._budget.call(self._model, self._request())
+
+    def _request(self) -> ChatRequest:
+        return ChatRequest(self._system, tuple(self._messages), self._max_tokens, tools=TOOLS)
+
+    def _results(self, calls: Sequence[ToolCall]) -> list[Message]:
+        before = len(self._calls_made)
+        results = [
+            Message("tool", self._result(call, place), tool_call_id=call.id)
+            for place, call in enumerate(calls)
+        ]
+        self._wasted_steps += len(self._calls_made) == before
+        return results
+
+    def _result(self, call: ToolCall, place: int) -> str:
+        if place >= _MOST_CALLS_A_STEP or self._budget.seconds_left <= 0:
+            return "Error: too many calls at once."
+        signature = json.dumps([call.name, call.arguments], sort_keys=True).casefold()
+        if signature in self._calls_made:
+            return "Error: you made this call already. Use its result, or try something else."
+        self._calls_made.add(signature)
+        try:
+            result = self._toolbox.run(call)
+        except BadCall as error:
+            self._budget.run.note("research_bad_call")
+            return f"Error: {error}"
+        self._budget.run.note("research_tool", tool=call.name)
+        return result
+
+
+def _outcome(reply: Reply, limit: Limit | None) -> Outcome:
+    is_whole = reply.stop == Stop.COMPLETE and not reply.message.tool_calls
+    return Outcome(reply.text if is_whole else "", limit)

@@ -1,0 +1,80 @@
+"""Chooses the quotes that fit a budget, and writes them out with their markers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from apps.core.text import estimate_tokens
+from apps.retrieval.citations import without_markers
+from apps.retrieval.types import Findings, Passage, Quote
+
+# A reader is shown only sentences that come near the best one; a model can skim the rest.
+_SHARE_FOR_A_READER = 0.6
+_MOST_TRIED = 200
+
+
+@dataclass(frozen=True)
+class Room:
+    tokens: int
+    characters: int | None = None
+
+    def holds(self, text: str) -> bool:
+        is_short = self.characters is None or len(text) <= self.characters
+        return is_short and estimate_tokens(text) <= self.tokens
+
+
+def for_a_reader(findings: Findings, room: Room) -> list[Quote]:
+    best = findings.quotes[0]
+    floor = _SHARE_FOR_A_READER * best.score
+    wanted = [q for q in findings.quotes if q.score >= floor or q.passage == best.passage]
+    return _fitting(findings, wanted, room)
+
+
+def for_a_model(findings: Findings, room: Room) -> list[Quote]:
+    """Each leading passage's best sentence, then the whole best passage, then the rest."""
+    if findings.is_overview:
+        return _fitting(findings, findings.quotes, room)
+    best_of = {quote.passage: quote for quote in reversed(findings.quotes)}
+    openers = [best_of[passage] for passage in findings.passages[:5] if passage in best_of]
+    context = [quote for quote in findings.quotes if quote.passage == findings.quotes[0].passage]
+    return _fitting(findings, [*findings.quotes[:3], *openers, *context, *findings.quotes], room)
+
+
+def by_passage(quotes: Sequence[Quote]) -> dict[Passage, list[str]]:
+    """Passages in the quotes' order, each with its runs of neighbouring sentences."""
+    passages = dict.fromkeys(quote.passage for quote in quotes)
+    return {p: list(_runs(p, [q for q in quotes if q.passage == p])) for p in passages}
+
+
+def write(quotes: Sequence[Quote]) -> str:
+    numbered = enumerate(by_passage(quotes).values(), 1)
+    return "\n".join(f"{run} [{number}]" for number, runs in numbered for run in runs)
+
+
+def _fitting(findings: Findings, wanted: Sequence[Quote], room: Room) -> list[Quote]:
+    chosen: dict[str, Quote] = {}
+    for quote in wanted[:_MOST_TRIED]:
+        if quote.text not in chosen and room.holds(write([*chosen.values(), quote])):
+            chosen[quote.text] = quote
+        elif not chosen:
+            return _cut_to_fit(quote, room)
+    if findings.is_overview:
+        return sorted(chosen.values(), key=lambda quote: quote.passage.chunk_id)
+    return list(chosen.values())
+
+
+def _cut_to_fit(quote: Quote, room: Room) -> list[Quote]:
+    ends = range(quote.end, quote.start, -1)
+    at_words = sorted(ends, key=lambda end: not quote.passage.text[end : end + 1].isspace())
+    shortened = (replace(quote, end=end) for end in at_words)
+    return next(([each] for each in shortened if room.holds(write([each]))), [])
+
+
+def _runs(passage: Passage, quotes: list[Quote]) -> Iterator[str]:
+    spans: list[list[int]] = []
+    for quote in sorted(quotes, key=lambda quote: quote.start):
+        if spans and not passage.text[spans[-1][1] : quote.start].strip():
+            spans[-1][1] = quote.end
+        else:
+            spans.append([quote.start, quote.end])
+    # A stray fence would turn the markers after it into code.
+    return (without_markers(passage.text[start:end]).replace("```", "") for start, end in spans)

@@ -1,0 +1,81 @@
+"""The fixed plan: read the request, search, follow the leads, and pick out the sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from apps.providers.query import Query
+from apps.retrieval import overview, passages, relevance
+from apps.retrieval.hops import follow_leads
+from apps.retrieval.quoting import rank_sentences
+from apps.retrieval.search import Results, find, reworded
+from apps.retrieval.types import Findings, Method, Scope, Turn
+from apps.retrieval.wording import read_request, topic_terms
+
+DEFAULT_CHUNKS = 8
+_CANDIDATES = 20
+# A passage that scores less than this share of the best is not about the question.
+_RELEVANT_SHARE = 0.45
+
+
+@dataclass(frozen=True)
+class Planner:
+    scope: Scope
+    max_chunks: int = DEFAULT_CHUNKS
+    history: Sequence[Turn] = ()
+
+    def investigate(self, query: Query) -> Findings:
+        request = read_request(query.text)
+        has_subject = bool(topic_terms(request.subject))
+        if not has_subject and self.history and (request.refers_back or not request.wants_overview):
+            return self._more_on(self.history[-1])
+        if request.wants_overview or (not has_subject and request.subject != query.text):
+            meant = overview.documents_meant(self.scope, request.subject, self.max_chunks)
+            if meant:
+                return overview.outline(self.scope, meant, self.max_chunks)
+        subject = reworded(query, request.subject or query.text)
+        is_expected = request.is_personal or self.scope.document_ids is not None
+        findings = self.look_up(subject, is_expected=is_expected, follows_leads=True)
+        if not findings.quotes and request.refers_back and self.history:
+            return self._within(self.history[-1]).look_up(subject, is_expected=True)
+        return findings
+
+    def look_up(
+        self,
+        query: Query,
+        *,
+        method: Method = Method.HYBRID,
+        is_expected: bool = False,
+        follows_leads: bool = False,
+    ) -> Findings:
+        results = find(self.scope, query, max(_CANDIDATES, self.max_chunks), method)
+        if not results.passages:
+            return Findings()
+        if follows_leads:
+            results = replace(results, passages=follow_leads(self.scope, query, results))
+        findings = self._read(query, results, is_expected=is_expected)
+        return replace(findings, searches=2 if follows_leads else 1)
+
+    def _more_on(self, turn: Turn) -> Findings:
+        """More on an earlier question: what its documents say that has not been read yet."""
+        seen = {chunk_id for earlier in self.history for chunk_id in earlier.chunk_ids}
+        subjects = (read_request(earlier.question).subject for earlier in reversed(self.history))
+        question = Query(next(filter(topic_terms, subjects), turn.question))
+        nearby = find(self._within(turn).scope, question, len(seen) + self.max_chunks).passages
+        unseen = [passage for passage in nearby if passage.chunk_id not in seen]
+        more = unseen or passages.load(self.scope, turn.chunk_ids)
+        return overview.as_outline(more[: min(self.max_chunks, 3)])
+
+    def _within(self, turn: Turn) -> "Planner":
+        return replace(self, scope=self.scope.narrowed(turn.document_ids))
+
+    def _read(self, query: Query, results: Results, *, is_expected: bool) -> Findings:
+        floor = _RELEVANT_SHARE * results.passages[0].score
+        relevant = [passage for passage in results.passages if passage.score >= floor]
+        read = relevant[: self.max_chunks]
+        ranked = rank_sentences(query, read, results.weights)
+        strength = max((evidence.strength for evidence in ranked.evidence), default=0.0)
+        if not relevance.is_found(strength, is_expected=is_expected):
+            return Findings(read)
+        return Findings(
+            read, ranked.quotes, relevance.confidence(strength), unread=len(relevant) - len(read)
+        )

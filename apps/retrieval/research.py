@@ -1,0 +1,130 @@
+"""The one gate to a vault's text. The agent goes first; the fixed plan is there if it fails."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from uuid import UUID
+
+from django.conf import settings
+
+from apps.core.text import estimate_tokens
+from apps.providers import registry
+from apps.providers.query import Query
+from apps.providers.run import Run
+from apps.providers.types import ChatModel
+from apps.retrieval import memory, overview, passages, reports
+from apps.retrieval.agent.budget import Budget, Limit
+from apps.retrieval.agent.ledger import Ledger
+from apps.retrieval.agent.loop import Agent, Outcome
+from apps.retrieval.handback import Room
+from apps.retrieval.plan import DEFAULT_CHUNKS, Planner
+from apps.retrieval.types import Findings, Research, Scope
+
+MAX_RESPONSE_TOKENS = 1500
+MAX_CHUNKS = 100
+
+_AGENT_CHUNKS = 30
+_QUOTED_CHARACTERS = 560
+_QUOTED_TOKENS_FOR_A_MODEL = 600
+_REASONS = {
+    Limit.STEPS: "it reached its limit of steps",
+    Limit.TOKENS: "it reached its limit of tokens",
+    Limit.TIME: "it reached its limit of time",
+    Limit.REPEATS: "the model kept repeating a call",
+    Limit.NO_CALL: "the model asked for a tool but named none",
+}
+
+
+def research(
+    *,
+    user_id: int,
+    query: Query,
+    run: Run,
+    document_ids: Iterable[UUID | str] | None = None,
+    conversation_id: UUID | None = None,
+    max_chunks: int | None = None,
+    max_response_tokens: int = MAX_RESPONSE_TOKENS,
+    for_model: bool = False,
+) -> Research:
+    """`for_model` asks for longer quotes, since a model will write the answer from them."""
+    history = memory.recall(user_id, conversation_id)
+    planner = Planner(Scope.of(user_id, document_ids), max_chunks or DEFAULT_CHUNKS, history)
+    inquiry = _Inquiry(planner, query, run, Ledger(max_chunks or _AGENT_CHUNKS))
+    result = inquiry.carry_out(min(max_response_tokens, MAX_RESPONSE_TOKENS), for_model=for_model)
+    if conversation_id and result.found:
+        memory.remember(
+            user_id=user_id,
+            conversation_id=conversation_id,
+            question=query.text,
+            cited=result.cited,
+        )
+    run.note("research", reason=result.stop_reason, steps=result.steps, cited=len(result.cited))
+    return result
+
+
+class _Inquiry:
+    def __init__(self, planner: Planner, query: Query, run: Run, ledger: Ledger) -> None:
+        self._planner = planner
+        self._query = query
+        self._ledger = ledger
+        self._budget = Budget(run)
+        self._findings = Findings(searches=0)
+
+    def carry_out(self, tokens: int, *, for_model: bool) -> Research:
+        outcome = self._run_agent(tokens)
+        notice = _notice(outcome.limit, tokens)
+        tokens -= estimate_tokens(notice)
+        result = reports.from_agent(outcome.text, self._ledger, tokens)
+        result = result or self._follow_plan(outcome, tokens, for_model=for_model)
+        return self._accounted(replace(result, summary=result.summary + notice), outcome.limit)
+
+    def _run_agent(self, tokens: int) -> Outcome:
+        model = _research_model()
+        if model is None or not passages.newest_documents(self._planner.scope, 1):
+            return Outcome()
+        return Agent(model, self._planner, self._ledger, self._budget, self._query, tokens).run()
+
+    def _follow_plan(self, outcome: Outcome, tokens: int, *, for_model: bool) -> Research:
+        findings = self._planner.investigate(self._query)
+        is_chosen = self._planner.scope.document_ids is not None
+        if for_model and is_chosen and findings.passages and not findings.quotes:
+            # The user vouched for these documents, so let the model judge them.
+            findings = replace(overview.as_outline(findings.passages), confidence=0.1)
+        self._findings = findings
+        # The model's "not found" stands only if it saw the best that there is.
+        if outcome.reports_gap and all(map(self._ledger.has_shown, findings.passages[:1])):
+            return reports.nothing_found(tokens)
+        return reports.from_quotes(
+            findings, _room(findings, tokens, for_model), for_model=for_model
+        )
+
+    def _accounted(self, result: Research, limit: Limit | None) -> Research:
+        shown = self._ledger.passages
+        reached = [*(s.document_id for s in result.cited), *(p.document_id for p in shown)]
+        lacked_vectors = bool(self._findings.passages) and self._query.vector is None
+        return replace(
+            result,
+            is_complete=limit is None and not lacked_vectors,
+            stop_reason=limit or result.stop_reason,
+            chunks_analyzed=max(len(shown), len(self._findings.passages)),
+            tokens_used=self._budget.tokens,
+            steps=self._budget.steps or self._findings.searches,
+            document_ids=list(dict.fromkeys(reached)),
+        )
+
+
+def _research_model() -> ChatModel | None:
+    if settings.RESEARCH_MODEL == "none":
+        return None
+    fast = registry.fast_model() if settings.RESEARCH_MODEL == "fast" else None
+    return fast or registry.main_model()
+
+
+def _room(findings: Findings, tokens: int, for_model: bool) -> Room:
+    if not for_model:
+        return Room(tokens, _QUOTED_CHARACTERS)
+    return Room(tokens if findings.is_overview else min(tokens, _QUOTED_TOKENS_FOR_A_MODEL))
+
+
+def _notice(limit: Limit | None, tokens: int) -> str:
+    notice = f"\n(Research stopped early: {_REASONS[limit]}.)" if limit else ""
+    return notice if 2 * estimate_tokens(notice) <= tokens else ""

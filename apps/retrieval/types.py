@@ -1,0 +1,119 @@
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from uuid import UUID
+
+
+class Method(StrEnum):
+    HYBRID = "hybrid"
+    VECTOR = "vector"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What may be read: one user's vault, or some of its documents."""
+
+    user_id: int
+    document_ids: tuple[UUID, ...] | None = None
+
+    @classmethod
+    def of(cls, user_id: int, document_ids: Iterable[UUID | str] | None) -> "Scope":
+        """Choosing no documents means the whole vault."""
+        return cls(user_id, tuple(UUID(str(each)) for each in document_ids or ()) or None)
+
+    def includes(self, document_id: UUID) -> bool:
+        return self.document_ids is None or document_id in self.document_ids
+
+    def narrowed(self, document_ids: Iterable[UUID]) -> "Scope":
+        return Scope(self.user_id, tuple(filter(self.includes, document_ids)))
+
+
+@dataclass(frozen=True)
+class Passage:
+    chunk_id: int
+    document_id: UUID
+    title: str
+    page: int | None
+    text: str
+    score: float = 0.0
+    # See `Scale.closeness`. None if either side has no vector of the current embedder.
+    closeness: float | None = None
+
+    def as_source(self, number: int, *, cited: bool) -> "Source":
+        where = (self.document_id, self.title, self.page)
+        return Source(number, *where, self.text, round(self.score, 4), cited, self.chunk_id)
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A sentence, list item or table row."""
+
+    passage: Passage
+    start: int
+    end: int
+    score: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What searching turned up for one question. Both lists are best first."""
+
+    passages: list[Passage] = field(default_factory=list)
+    # Empty if the passages do not bear on the question.
+    quotes: list[Quote] = field(default_factory=list)
+    confidence: float = 0.0
+    searches: int = 1
+    # Relevant passages that there was no room to read.
+    unread: int = 0
+    # A document is outlined in its own order, and nothing in it is beside the point.
+    is_overview: bool = False
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier question of the conversation, and what its answer cited."""
+
+    question: str
+    chunk_ids: list[int]
+    document_ids: list[UUID]
+
+
+@dataclass(frozen=True)
+class Source:
+    number: int
+    document_id: UUID
+    title: str
+    page: int | None
+    excerpt: str
+    score: float = 0.0
+    cited: bool = False
+    chunk_id: int = 0
+
+
+@dataclass(frozen=True)
+class Research:
+    summary: str
+    # The cited ones come first.
+    sources: list[Source] = field(default_factory=list)
+    found: bool = False
+    is_quoted: bool = False
+    # False if a limit stopped the agent, or the embedder was down, so a new run may do better.
+    is_complete: bool = True
+    stop_reason: str = "answered"
+    confidence: float = 0.0
+    chunks_analyzed: int = 0
+    tokens_used: int = 0
+    steps: int = 0
+    # Relevant passages that the budget dropped.
+    left_out: int = 0
+    # Every document whose title or text reached a prompt or the summary.
+    document_ids: list[UUID] = field(default_factory=list)
+
+    @property
+    def cited(self) -> list[Source]:
+        return [source for source in self.sources if source.cited]

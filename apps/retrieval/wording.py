@@ -1,0 +1,100 @@
+"""Parts what a request is about from its instructions on where to look and what to do."""
+
+import re
+from dataclasses import dataclass
+
+from apps.core.terms import terms
+from apps.retrieval import titles
+
+_KINDS = r"(?:notes?|documents?|docs?|files?|vault|uploads?|pdfs?|records|knowledge ?base)"
+_ADJECTIVES = r"(?:(?:own|uploaded|saved|personal|attached|selected|chosen) ){0,2}"
+_OWN = rf"(?:all (?:of )?)?(?:my|our|the|this|that|these|those) {_ADJECTIVES}{_KINDS}\b"
+_MINE = rf"(?:all (?:of )?)?(?:(?:my|our|this|these) {_ADJECTIVES}{_KINDS}|the (?:vault|{_KINDS}(?=[,:?]|\.?$)))\b"
+_THAT_I_GAVE = r"(?: (?:that )?(?:i|we)(?: have|'ve)? (?:uploaded|saved|shared|added))?"
+_ON = r"(?:about|on|for|regarding|concerning)\b"
+_SAY = r"(?:says?|mentions?|tells? (?:me|us)|states?|contains?|covers?|have)\b"
+_LOOK = (
+    r"(?:check|search|consult|read|scan|review|use|open|find"
+    r"|(?:look|go|dig)(?: (?:it|this) up)?)(?: (?:in|at|into|through|over))?"
+)
+_COURTESY = r"(?:(?:can|could|would|will) you |please |kindly )*"
+
+_INSTRUCTIONS = re.compile(
+    rf"\b(?:{_COURTESY}{_LOOK} {_OWN}{_THAT_I_GAVE}"
+    rf"(?: {_ON}| (?:and|to) (?:tell me|see|find(?: out)?|answer)\b(?: {_ON})?)?"
+    rf"|(?:what )?(?:do|does|did) {_OWN}{_THAT_I_GAVE} {_SAY}(?: anything)?(?: {_ON})?"
+    rf"|what (?:did|have) (?:i|we) (?:writ(?:e|ten)|noted?|saved?|upload(?:ed)?)(?: down)? {_ON}"
+    rf"|(?:according to|based on|as per|using) {_OWN}{_THAT_I_GAVE}"
+    rf"|(?:is there anything |what(?: is|'s) )?(?:in|from|per) {_MINE}{_THAT_I_GAVE}(?: {_ON})?"
+    rf"|^{_OWN} {_ON}"
+    rf"|^{_COURTESY}(?:tell me|look up|search for|find out)\b(?: more\b)?(?: {_ON})?"
+    r"|please\b)[,:;.]?",
+    re.I,
+)
+_OVERVIEW = re.compile(
+    rf"^{_COURTESY}(?:(?:give|write|show|make|provide|tell)(?: me| us)? |what (?:is|are) )?"
+    r"(?:an? |the )?(?:(?:short|brief|quick|briefly) )?"
+    r"(?:summari[sz]e|sum up|recap|outline|tl;?dr|(?:summary|overview|gist)(?= of|\W*$)"
+    r"|(?:key|main) (?:points|ideas|takeaways|findings)|(?:explain )?everything)\b"
+    r"(?: (?:of|in|from|about|on)\b)?(?P<named>.*)"
+    r"|^what (?:does|do|did) (?P<saying>.{1,200}) (?:say|contain|cover)\W*$"
+    r"|^what(?: is|'s| are) (?:(?P<about>.{1,200}) about\W*$|in (?P<inside>.{1,200})$)",
+    re.I,
+)
+_REFERS_BACK = re.compile(r"\b(?:it|its|that|this|those|they|them|their|he|she|his|her)\b", re.I)
+_PERSONAL = re.compile(r"\b(?:my|our|mine|I|we)\b", re.I)
+# These shape a question, and the passage that answers it has no reason to hold them.
+_FRAMING = frozenset(
+    terms(
+        "many much say said tell explain describe mention please more else anything something "
+        "kind type compare comparison versus vs detail elaborate know"
+    )
+)
+_CONTAINERS = frozenset(terms("note document doc file vault upload pdf text content everything"))
+_LONGEST_PARSED = 2000
+
+
+@dataclass(frozen=True)
+class Request:
+    subject: str
+    wants_overview: bool
+    refers_back: bool
+    is_personal: bool
+
+
+def read_request(text: str) -> Request:
+    plain = " ".join(text.replace("’", "'").split())
+    subject = _without_instructions(plain)
+    overview = _OVERVIEW.match(plain) or _OVERVIEW.match(subject)
+    if overview:
+        subject = _without_instructions(overview[overview.lastgroup or 0]).strip(" ?.!\"'“”")
+    return Request(
+        subject=subject,
+        wants_overview=bool(overview),
+        refers_back=bool(_REFERS_BACK.search(subject)),
+        is_personal=bool(_PERSONAL.search(subject)),
+    )
+
+
+def search_text(text: str) -> str:
+    """The text without its instructions, unless it is nothing else."""
+    subject = _without_instructions(text)
+    return subject if subject != text and terms(subject) else text
+
+
+def key_terms(text: str) -> list[str]:
+    """Each term once, without those that only frame a question, unless there are no others."""
+    found = list(dict.fromkeys(terms(text)))
+    return [term for term in found if term not in _FRAMING] or found
+
+
+def topic_terms(text: str) -> set[str]:
+    """Empty for "this document" or "tell me more", which name no topic."""
+    return set(terms(titles.plain(text))) - _CONTAINERS - _FRAMING
+
+
+def _without_instructions(text: str) -> str:
+    # A pasted text is not worded as an instruction, and would be slow to match.
+    if len(text) > _LONGEST_PARSED or not _INSTRUCTIONS.search(text):
+        return text
+    return " ".join(_INSTRUCTIONS.sub(" ", text).split()).strip(" ,:;-")

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
@@ -45,6 +45,10 @@ class ApiKeyScheme(OpenApiAuthenticationExtension):
     def get_security_definition(self, auto_schema: Any) -> dict[str, Any]:
         description = "A service key also sends `X-On-Behalf-Of: EXTERNAL_ID`."
         return {"type": "http", "scheme": "bearer", "description": description}
+
+
+def user_of(request: Request) -> User:
+    return cast(User, request.user)
 
 
 def _named_user(request: Request) -> str:

@@ -1,9 +1,10 @@
 """Plain SQL for hot paths, where compiling an ORM query costs more than running it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 Params = Sequence[Any] | Mapping[str, Any]
 
@@ -25,3 +26,33 @@ def release_connection() -> None:
     if connection.in_atomic_block:
         raise RuntimeError("A transaction must not be held through a slow call.")
     connection.close()
+
+
+def insert_together(instances: Sequence[models.Model], *, wait_for_disk: bool = True) -> None:
+    """Insert new rows of several tables in one statement, and so atomically.
+
+    Without `wait_for_disk`, a crash of PostgreSQL can lose them for up to about a second.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+    inserts = [f"r{n} AS ({_insert_of(type(row))})" for n, row in enumerate(instances)]
+    values = [
+        field.get_db_prep_save(getattr(row, field.attname), database)
+        for row in instances
+        for field in _given_fields(type(row))
+    ]
+    result = "1" if wait_for_disk else "set_config('synchronous_commit', 'off', true)"
+    execute(f"WITH {', '.join(inserts)} SELECT {result}", values)
+    for row in instances:
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _given_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
+    return [field for field in model._meta.fields if field is not model._meta.auto_field]
+
+
+@cache
+def _insert_of(model: type[models.Model]) -> str:
+    columns = [f'"{field.column}"' for field in _given_fields(model)]
+    places = ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({places})"

@@ -43,9 +43,10 @@ def bump_own(subject: OwnSubject, user_id: int) -> None:
     _bump(f"{subject}:{user_id}")
 
 
-def lock_vault(user_id: int) -> None:
-    """Keep the user's vault from changing until this transaction ends."""
-    sql.execute(_UPSERT.format("core_version"), [f"vault:{user_id}", 0])
+def lock_vault(user_id: int) -> int:
+    """Keep the user's vault from changing until this transaction ends, and give its stamp."""
+    statement = f"{_UPSERT.format('core_version')} RETURNING value"
+    return int(sql.rows(statement, [f"vault:{user_id}", 0])[0][0])
 
 
 def forget_user(user_id: int) -> None:

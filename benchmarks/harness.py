@@ -1,0 +1,64 @@
+"""What every benchmark shares: its arguments, a throwaway install, timing and tables."""
+
+import argparse
+import json
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import django
+
+T = TypeVar("T")
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the evaluation data's folder")
+    return parser
+
+
+def read_jsonl(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+@contextmanager
+def fresh_install(home: Path | None = None, **settings: str) -> Iterator[None]:
+    """Set Django up on an empty home with default settings. Import models only inside it."""
+    foreign = ("DEPTHAWARE_", "ANTHROPIC_", "OPENAI_", "DATABASE_URL", "REDIS_URL")
+    for name in [name for name in os.environ if name.startswith(foreign)]:
+        del os.environ[name]
+    with tempfile.TemporaryDirectory(prefix="depthaware-bench-") as scratch:
+        settings = {"HOME": str(home or scratch), "ENV_FILE": os.devnull, **settings}
+        os.environ.update({f"DEPTHAWARE_{name}": value for name, value in settings.items()})
+        os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+        django.setup()
+        from apps.runtime.database import available
+
+        with available(with_tables=True):
+            yield
+
+
+def median_ms(action: Callable[[T], object], inputs: Iterable[T]) -> float:
+    timings = []
+    for item in inputs:
+        started = time.perf_counter()
+        action(item)
+        timings.append(time.perf_counter() - started)
+    return statistics.median(timings) * 1000
+
+
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "MISSED"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """In Markdown, ready for docs/benchmarks.md."""
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(map(str, row))} |")
+    print(flush=True)

@@ -40,6 +40,8 @@ def main() -> None:
 
 def _services_for(arguments: list[str]) -> AbstractContextManager[None]:
     command = arguments[0] if arguments else "help"
+    if command == "makemigrations":
+        database.pretend_there_is_none()
     asks_for_help = bool({"-h", "--help"} & set(arguments))
     if asks_for_help or command in _WITHOUT_SERVICES or command not in get_commands():
         return nullcontext()

@@ -22,7 +22,7 @@ def available(*, with_tables: bool) -> Iterator[None]:
         try:
             _require_reachable()
             # A database that other machines share is only upgraded when someone asks.
-            if with_tables and (is_embedded() or not connection.introspection.table_names()):
+            if with_tables and (is_embedded() or is_blank()):
                 migrate()
             disconnect()
             yield
@@ -32,6 +32,10 @@ def available(*, with_tables: bool) -> Iterator[None]:
 
 def is_embedded() -> bool:
     return "postgres" in settings.EMBEDDED_SERVERS
+
+
+def is_blank() -> bool:
+    return not connection.introspection.table_names()
 
 
 def migrate() -> None:
@@ -47,6 +51,11 @@ def one_at_a_time() -> Iterator[None]:
     with _connect() as holder:
         holder.execute("SELECT pg_advisory_lock(%s)", [_SET_UP_LOCK])
         yield
+
+
+def pretend_there_is_none() -> None:
+    """Keep `makemigrations` from waiting for a server, only to compare its history."""
+    connection.settings_dict["ENGINE"] = "django.db.backends.dummy"
 
 
 def disconnect() -> None:

@@ -39,3 +39,11 @@ def _describe(error: BaseException) -> str:
 def _frames_and_type(error: BaseException) -> str:
     frames = "".join(traceback.format_tb(error.__traceback__))
     return f"{frames}{type(error).__module__}.{type(error).__qualname__}"
+
+
+def keep_our_logging(**_: object) -> None:
+    """Celery sets up logging of its own unless its signal has a receiver."""
+
+
+def use_task_id(*, task_id: str, **_: object) -> None:
+    request_id.set(task_id)

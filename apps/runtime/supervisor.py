@@ -8,11 +8,13 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 from apps.runtime.locks import wait_until
+from config.home import Home
 
 SUPERVISED = "DEPTHAWARE_SUPERVISED"
 STOP_SECONDS = 8
@@ -24,27 +26,38 @@ _IMPORT_ROOT = Path(__file__).resolve().parents[2]
 _FRUGAL = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
 
-class Child:
-    """One command of this program, in a process group of its own."""
+def spawn(arguments: Sequence[str], output: BinaryIO | None = None) -> subprocess.Popen[bytes]:
+    """Run one of this program's commands in a process group of its own."""
+    return subprocess.Popen(
+        # -P keeps a stray config.py in the working folder from shadowing ours.
+        [sys.executable, "-P", "-m", "config", *arguments],
+        env=_child_environment(),
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+    )
 
-    def __init__(self, name: str, arguments: Sequence[str], log: Path | None = None) -> None:
+
+def kill(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+
+
+class Child:
+    def __init__(self, home: Home, name: str, arguments: Sequence[str]) -> None:
         self.name = name
-        self.log = log
+        self.log = home.folder("logs") / f"{name}.log"
+        self._pid_file = home.folder("run") / f"{name}.pid"
         self._arguments = arguments
         self.start()
 
     def start(self) -> None:
         self._started_at = time.monotonic()
-        with self.log.open("ab") if self.log else nullcontext() as output:
-            # -P keeps a stray config.py in the working folder from shadowing ours.
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "config", *self._arguments],
-                env=_child_environment(),
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+        with self.log.open("ab") as output:
+            self.process = spawn(self._arguments, output)
+        self._pid_file.write_text(str(self.process.pid))
 
     @property
     def is_alive(self) -> bool:
@@ -54,17 +67,12 @@ class Child:
     def is_due_for_restart(self) -> bool:
         return not self.is_alive and time.monotonic() - self._started_at > RESTART_PAUSE_SECONDS
 
-    def kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
-
     def last_words(self) -> str:
-        lines = self.log.read_text(errors="replace").splitlines() if self.log else []
+        lines = self.log.read_text(errors="replace").splitlines()
         return f"{' '.join(lines[-1:])} (see {self.log})"
 
     def trim_log(self) -> None:
-        if self.log and self.log.exists() and self.log.stat().st_size > LOG_BYTES:
+        if self.log.exists() and self.log.stat().st_size > LOG_BYTES:
             shutil.copyfile(self.log, self.log.with_suffix(".old.log"))
             os.truncate(self.log, 0)
 
@@ -77,7 +85,7 @@ class Supervisor:
         """Restart the children that died, and return them."""
         dead = [child for child in self.children if child.is_due_for_restart]
         for child in dead:
-            child.kill()
+            kill(child.process)
             child.start()
         for child in self.children:
             child.trim_log()
@@ -90,7 +98,7 @@ class Supervisor:
             wait_until(lambda: not any(child.is_alive for child in self.children), STOP_SECONDS)
         finally:
             for child in self.children:
-                child.kill()
+                kill(child.process)
 
 
 def end_with_supervisor() -> None:

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.runtime import views
+
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("metrics", views.prometheus_metrics, name="metrics"),
+]

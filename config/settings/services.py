@@ -98,8 +98,9 @@ CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
 MEDIA_ROOT = _home.uploads
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+S3_BUCKET = env.text("S3_BUCKET")
 STORAGES = {
-    "default": _uploads_storage(env.text("S3_BUCKET")),
+    "default": _uploads_storage(S3_BUCKET),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
@@ -108,7 +109,7 @@ WEB_THREADS = env.integer("WEB_THREADS", 200, low=1)
 INDEXING_PROCESSES = env.integer("INDEXING_PROCESSES", 1, low=1)
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 
-RUNTIME_MIDDLEWARE: list[str] = []
+RUNTIME_MIDDLEWARE = ["apps.runtime.middleware.observe_requests"]
 
 LOGGING = {
     "version": 1,
@@ -125,5 +126,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # Its warnings quote the path. Our own line for each request gives the route.
         "django.request": {"level": "ERROR"},
+        "depthaware.requests": {"level": "INFO" if env.flag("LOG_REQUESTS", True) else "WARNING"},
     },
 }

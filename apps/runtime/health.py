@@ -1,0 +1,59 @@
+"""Which parts of the installation work. Only PostgreSQL is needed to answer at all."""
+
+from dataclasses import dataclass
+
+from django.db import Error
+
+from apps.core import redis, sql
+from apps.providers.health import embedder_problem
+from apps.runtime import workers
+
+_WITHOUT_WORKER = {
+    "default": "No worker is running, so upkeep such as refitting the FAQ matcher waits.",
+    "indexing": "No worker is running, so new documents wait to be indexed.",
+}
+
+
+@dataclass(frozen=True)
+class Health:
+    # For each component, what is wrong with it, or None.
+    problems: dict[str, str | None]
+
+    @property
+    def can_answer(self) -> bool:
+        return self.problems["database"] is None
+
+    @property
+    def status(self) -> str:
+        if not self.can_answer:
+            return "down"
+        return "degraded" if any(self.problems.values()) else "ok"
+
+
+def check_health() -> Health:
+    return Health(
+        {
+            "database": _database_problem(),
+            "redis": _redis_problem(),
+            **{f"worker_{queue}": _worker_problem(queue) for queue in workers.QUEUES},
+            "embedder": embedder_problem(),
+        }
+    )
+
+
+def _database_problem() -> str | None:
+    try:
+        sql.rows("SELECT 1")
+    except Error:
+        return "PostgreSQL does not answer, so no question can be answered."
+    return None
+
+
+def _redis_problem() -> str | None:
+    if redis.attempt(lambda client: bool(client.ping()), otherwise=False):
+        return None
+    return "Redis does not answer. Questions are answered, but queued work and rate limits pause."
+
+
+def _worker_problem(queue: str) -> str | None:
+    return None if workers.has_worker(queue) else _WITHOUT_WORKER[queue]

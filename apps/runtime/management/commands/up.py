@@ -1,0 +1,40 @@
+import signal
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+
+from apps.runtime.addresses import Address, add_address_arguments
+from apps.runtime.stack import running_stack
+from apps.runtime.welcome import welcome
+from config.home import Home
+
+
+class Command(BaseCommand):
+    help = "Run everything: PostgreSQL, Redis, the web server, the workers and the scheduler."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_address_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, _interrupt_once)
+        home, address = Home(settings.HOME), Address(host, port)
+        with suppress(KeyboardInterrupt), running_stack(home, address, say=self._say) as stack:
+            self._say(welcome(home, address))
+            stack.watch()
+        self._say("Stopped.")
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second signal, such as make passes on, must not cut the shutdown short."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
+    raise KeyboardInterrupt

@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from celery import signals
+from django.core.management.base import BaseCommand
+
+from apps.runtime import workers
+from config.celery import app
+
+
+class Command(BaseCommand):
+    help = "Run a Celery worker for one queue. An installation needs one for each."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", choices=workers.QUEUES)
+
+    def handle(self, *args: Any, queue: str, **options: Any) -> None:
+        signals.worker_ready.connect(lambda **_: workers.start_heartbeat(queue), weak=False)
+        app.start(workers.celery_arguments(queue))

@@ -1,0 +1,59 @@
+"""The web server: gunicorn with threads, since a request mostly waits for a model."""
+
+import gc
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from django.core.handlers.wsgi import WSGIHandler
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from apps.providers import registry
+from apps.providers.health import embedder_problem
+from apps.runtime.addresses import Address
+
+_WARM_UP_SECONDS = 10
+
+
+class WebServer(BaseApplication):
+    def __init__(self, address: Address, *, processes: int, threads: int) -> None:
+        self._options = {
+            "bind": str(address),
+            "workers": processes,
+            "worker_class": "gthread",
+            "threads": threads,
+            "worker_connections": threads + 1000,
+            # Longer than a proxy's or a load balancer's, so that they close first.
+            "keepalive": 75,
+            "timeout": 60,
+            "graceful_timeout": 30,
+            "preload_app": True,
+            "control_socket_disable": True,
+            "post_worker_init": _warm_up,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Callable[..., Any]:
+        # Importing the views before the fork shares their memory, and spares the first request.
+        get_resolver().resolve("/healthz")
+        application = WSGIHandler()
+        gc.freeze()
+        return application
+
+
+def _warm_up(worker: object) -> None:
+    """Load the models before taking requests, but do not let a slow download keep us from them."""
+    loading = threading.Thread(target=_load_models, name="warm-up", daemon=True)
+    loading.start()
+    loading.join(_WARM_UP_SECONDS)
+
+
+def _load_models() -> None:
+    registry.main_model()
+    registry.fast_model()
+    embedder_problem()

@@ -1,0 +1,57 @@
+"""How each queue's worker runs, and how it shows that it is alive."""
+
+import os
+import threading
+import time
+
+from django.conf import settings
+
+from apps.core import redis
+
+QUEUES = ("default", "indexing")
+_HEARTBEAT_SECONDS = 3
+_SILENCE_SECONDS = 15
+_CHILD_KILOBYTES = 700_000
+
+
+def celery_arguments(queue: str) -> list[str]:
+    return [
+        *("--quiet", "worker", "--queues", queue, "--hostname", f"{queue}-{os.getpid()}@%h"),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+        *_pool_arguments(queue),
+    ]
+
+
+def _pool_arguments(queue: str) -> list[str]:
+    if queue == "default":
+        return ["--pool", "threads", "--concurrency", "4"]
+    # Parsers can crash, hang or swell, so each runs in a process that can be replaced.
+    return [
+        *("--pool", "prefork", "--concurrency", str(settings.INDEXING_PROCESSES)),
+        *("--max-memory-per-child", str(_CHILD_KILOBYTES)),
+    ]
+
+
+def start_heartbeat(queue: str) -> None:
+    def beat() -> None:
+        while True:
+            mark_alive(queue)
+            time.sleep(_HEARTBEAT_SECONDS)
+
+    threading.Thread(target=beat, name="heartbeat", daemon=True).start()
+
+
+def mark_alive(queue: str) -> None:
+    redis.attempt(lambda client: client.set(_key(queue), 1, ex=_SILENCE_SECONDS), otherwise=None)
+
+
+def has_worker(queue: str) -> bool:
+    return redis.attempt(lambda client: bool(client.exists(_key(queue))), otherwise=False)
+
+
+def waiting_tasks(queue: str) -> int:
+    return redis.attempt(lambda client: client.llen(queue), otherwise=0)
+
+
+def _key(queue: str) -> str:
+    return f"worker-alive:{queue}"

@@ -56,7 +56,7 @@ def parse_delimited(text: str, *, expected: Collection[str] = ()) -> list[Row]:
     else:
         sample = text[:_SAMPLE_CHARACTERS]
         separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate, expected))
-    return _rows(_records(text, separator))
+    return as_rows(_records(text, separator))
 
 
 def read_workbook(content: bytes, *, max_unpacked_mb: int = 250) -> list[Sheet]:
@@ -104,7 +104,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, Sequence[str]]]:
         line = reader.line_num + 1
 
 
-def _rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
+def as_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
     rows, cell_count = [], 0
     for line, record in records:
         if (cell_count := cell_count + len(record)) > _MOST_CELLS:
@@ -128,7 +128,7 @@ def _read_xlsx(content: bytes) -> list[Sheet]:
             sheet.reset_dimensions()
             records = ([_xlsx_text(cell) for cell in row] for row in sheet.iter_rows())
             is_hidden = sheet.sheet_state != "visible"
-            sheets.append(Sheet(sheet.title, _rows(enumerate(records, start=1)), is_hidden))
+            sheets.append(Sheet(sheet.title, as_rows(enumerate(records, start=1)), is_hidden))
     return sheets
 
 
@@ -157,7 +157,7 @@ def _read_xls(content: bytes) -> list[Sheet]:
     return [
         Sheet(
             sheet.name,
-            _rows(enumerate(([text(cell) for cell in row] for row in sheet.get_rows()), start=1)),
+            as_rows(enumerate(([text(cell) for cell in row] for row in sheet.get_rows()), start=1)),
             is_hidden=bool(sheet.visibility),
         )
         for sheet in book.sheets()

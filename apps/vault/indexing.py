@@ -16,7 +16,7 @@ from apps.providers import registry
 from apps.providers.types import Embedder, ModelError
 from apps.vault import chunking, files, revisions, uploads
 from apps.vault.claims import MAX_ATTEMPTS, Claim, ClaimLost
-from apps.vault.extraction.extract import extract
+from apps.vault.extraction.sandbox import extract_bounded
 from apps.vault.extraction.types import Extracted, Limits
 from apps.vault.models import Chunk
 
@@ -55,7 +55,8 @@ def embed_passages(embedder: Embedder, title: str, texts: Sequence[str]) -> Iter
 def _index(claim: Claim) -> None:
     sql.release_connection()
     content = files.read(str(claim.revision.file))
-    extracted = extract(content, uploads.extension_of(claim.revision.file_name), _limits())
+    extension = uploads.extension_of(claim.revision.file_name)
+    extracted = extract_bounded(content, extension, _limits())
     chunks = _embedded_chunks(claim, extracted)
     while chunks[0].embedder != registry.embedder().id:
         chunks = _embedded_chunks(claim, extracted)

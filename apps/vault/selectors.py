@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from apps.core import sql
 from apps.core.errors import Conflict, NotFound
 from apps.vault.models import Document, Revision, State, Status
+from apps.vault.uploads import title_of
 
 _NO_SUCH_DOCUMENT = "There is no such document."
 
@@ -36,6 +37,11 @@ def indexing_count(user_id: int) -> int:
         [user_id],
     )
     return int(count)
+
+
+def chosen_title(document: Document) -> str:
+    """Empty if the title only follows the file's name."""
+    return "" if document.title == title_of(document.file_name) else document.title
 
 
 def get_text(document: Document) -> str:

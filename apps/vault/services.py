@@ -31,8 +31,7 @@ def replace_document(
 ) -> Document:
     """With a blank title, one that the user chose is kept, and any other follows the file."""
     document = selectors.get_document(user_id, document_id)
-    if not title and document.title != uploads.title_of(document.file_name):
-        title = document.title
+    title = title or selectors.chosen_title(document)
     upload = uploads.prepare(title=title, file_name=file_name, content=content)
     receipt = intake.replace(
         user_id=user_id, document_id=document.pk, upload=upload, now=timezone.now()

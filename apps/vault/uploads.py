@@ -40,11 +40,8 @@ def prepare(*, title: str, file_name: str, content: "bytes | File[bytes]") -> Up
 
 def check_size(size: int) -> None:
     if size > settings.MAX_FILE_MB * MEGABYTE:
-        raise too_large()
-
-
-def too_large() -> TooLarge:
-    return TooLarge(f"The file is over the size limit of {settings.MAX_FILE_MB} MB.", field="file")
+        message = f"The file is over the size limit of {settings.MAX_FILE_MB} MB."
+        raise TooLarge(message, field="file")
 
 
 def title_of(file_name: str) -> str:

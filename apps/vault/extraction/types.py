@@ -15,7 +15,7 @@ class Unreadable(Invalid):
 class Limits:
     unpacked_mb: int
     pages: int
-    seconds: int
+    seconds: float
     memory_mb: int
 
 
@@ -36,3 +36,8 @@ class Extracted:
     @property
     def text(self) -> str:
         return "\n\n".join(section.text for section in self.sections)
+
+
+def check_page_count(count: int, limits: Limits) -> None:
+    if count > limits.pages:
+        raise Unreadable(f"The file has {count:,} pages; the limit is {limits.pages:,}.")

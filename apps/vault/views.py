@@ -1,0 +1,127 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.core.api import user_id_of, validated
+from apps.core.errors import Invalid
+from apps.vault import files, parsers, selectors, services, uploads
+from apps.vault.models import Document
+from apps.vault.serializers import (
+    DocumentSerializer,
+    DocumentTextSerializer,
+    FileUploadSerializer,
+    StatusFilterSerializer,
+    TextReplacementSerializer,
+    TextUploadSerializer,
+)
+
+_FILE = {"multipart/form-data": FileUploadSerializer}
+
+
+class UploadView(GenericAPIView[Document]):
+    parser_classes = [parsers.TextParser, MultiPartParser]
+    serializer_class = DocumentSerializer
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # Before authentication, since the CSRF check of a session reads the body.
+        parsers.check_length(request)
+        super().initial(request, *args, **kwargs)
+
+
+class DocumentsView(UploadView):
+    @extend_schema(
+        operation_id="documents_list",
+        parameters=[StatusFilterSerializer],
+        responses=DocumentSerializer(many=True),
+    )
+    def get(self, request: Request) -> Response:
+        """Your documents, newest first."""
+        wanted = validated(StatusFilterSerializer, request.query_params)
+        page = self.paginate_queryset(selectors.documents_of(user_id_of(request)).filter(**wanted))
+        return self.get_paginated_response(DocumentSerializer(page, many=True).data)
+
+    @extend_schema(
+        request={**_FILE, "application/json": TextUploadSerializer},
+        responses={201: DocumentSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """Add a file or a text. It is indexed in the background, so watch its `status`."""
+        document = services.add_document(user_id=user_id_of(request), **_upload(request))
+        return Response(DocumentSerializer(document).data, status=201)
+
+
+class DocumentView(UploadView):
+    def get(self, request: Request, document_id: UUID) -> Response:
+        document = selectors.get_document(user_id_of(request), document_id)
+        return Response(DocumentSerializer(document).data)
+
+    @extend_schema(request={**_FILE, "application/json": TextReplacementSerializer})
+    def put(self, request: Request, document_id: UUID) -> Response:
+        """Replace it. The old text is out of service at once, and returns if the new one fails."""
+        old = selectors.get_document(user_id_of(request), document_id)
+        document = services.replace_document(
+            user_id=old.user_id, document_id=old.pk, **_upload(request, replacing=old)
+        )
+        return Response(DocumentSerializer(document).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, document_id: UUID) -> Response:
+        """Erase it, with everything that was made from its text."""
+        services.delete_document(user_id=user_id_of(request), document_id=document_id)
+        return Response(status=204)
+
+
+class TextView(APIView):
+    @extend_schema(responses=DocumentTextSerializer)
+    def get(self, request: Request, document_id: UUID) -> Response:
+        """The text of the current revision, as extracted."""
+        document = selectors.get_document(user_id_of(request), document_id)
+        return Response({"text": selectors.get_text(document)})
+
+
+class RetryView(APIView):
+    @extend_schema(request=None, responses=DocumentSerializer)
+    def post(self, request: Request, document_id: UUID) -> Response:
+        """Index a failed upload again."""
+        document = services.retry_document(user_id=user_id_of(request), document_id=document_id)
+        return Response(DocumentSerializer(document).data)
+
+
+class DownloadView(APIView):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, document_id: UUID) -> FileResponse:
+        """The file as uploaded, in a form that no browser will run."""
+        document = selectors.get_document(user_id_of(request), document_id)
+        revision = selectors.get_served_revision(document)
+        return FileResponse(
+            files.open_file(str(revision.file)),
+            as_attachment=True,
+            filename=revision.file_name,
+            content_type="application/octet-stream",
+            headers={"Content-Security-Policy": "sandbox", "Cache-Control": "private, no-store"},
+        )
+
+
+def _upload(request: Request, replacing: Document | None = None) -> dict[str, Any]:
+    if request.content_type.startswith("multipart/") and "text" not in request.data:
+        if len(request.FILES.getlist("file")) > 1:
+            raise Invalid("Send one file a request.", field="file")
+        form = validated(FileUploadSerializer, request.data)
+        return {"title": form["title"], "file_name": form["file"].name, "content": form["file"]}
+    if request.FILES:
+        raise Invalid("Send a file or a text, not both.", field="file")
+    body = validated(TextReplacementSerializer if replacing else TextUploadSerializer, request.data)
+    title = body.get("title", replacing.title if replacing else "")
+    return {
+        "title": title,
+        "file_name": uploads.text_file_name(title),
+        "content": body["text"].encode(),
+    }

@@ -17,6 +17,8 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
+    run_before = [("vault", "0001_initial")]
+
     operations = [
         migrations.CreateModel(
             name="FaqFit",
@@ -177,6 +179,8 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name": "FAQ entry",
+                "verbose_name_plural": "FAQ entries",
                 "default_permissions": (),
             },
         ),

@@ -84,6 +84,9 @@ class AnswerCache(models.Model):
 
     class Meta:
         default_permissions = ()
+        # The admin shows the global entries alone.
+        verbose_name = "FAQ entry"
+        verbose_name_plural = "FAQ entries"
         constraints = [
             models.CheckConstraint(
                 condition=Q(scope="global", user=None) | Q(scope="user", user__isnull=False),

@@ -1,0 +1,122 @@
+"""Stores a user's answer, unless what it was made from has changed since."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from apps.accounts.models import User
+from apps.answercache import screening
+from apps.answercache.matching.volatility import is_time_relative
+from apps.answercache.models import AnswerCache, AnswerCacheScope, Phrasing, PhrasingKind
+from apps.answercache.types import Key, Stored
+from apps.core import versions
+from apps.core.text import clean
+from apps.vault.models import Document
+
+
+def store(
+    *,
+    key: Key,
+    answer: str,
+    now: datetime,
+    citations: Sequence[dict[str, Any]] = (),
+    source_document_ids: Iterable[UUID | str] = (),
+    searched_vault: bool = False,
+    found_nothing: bool = False,
+    conversation_id: UUID | None = None,
+    tokens: int = 0,
+) -> Stored:
+    """Replaces the entry of the same key. Call it outside a transaction: it may embed."""
+    if is_time_relative(key.query.text):
+        return Stored(None, "time_relative")
+    if not clean(answer).strip():
+        return Stored(None, "empty_answer")
+    cited = [citation["document_id"] for citation in citations if citation.get("document_id")]
+    entry = AnswerCache(
+        **_key_fields(key),
+        question_text=key.query.text,
+        answer_text=clean(answer),
+        citations=[{name: _plain(value) for name, value in each.items()} for each in citations],
+        searched_vault=searched_vault,
+        found_nothing=found_nothing,
+        source_conversation_id=conversation_id,
+        tokens=tokens,
+        created_at=now,
+        last_used_at=now,
+        last_validated_at=now,
+        expires_at=now + timedelta(days=settings.CACHE_EXPIRY_DAYS),
+    )
+    query = key.query
+    owner = {"entry": entry, "user_id": key.user_id, "kind": PhrasingKind.QUESTION}
+    question = Phrasing.of(query.text, query.vector, query.embedder.id, created_at=now, **owner)
+    return _write(key, entry, question, {UUID(str(pk)) for pk in [*source_document_ids, *cited]})
+
+
+@transaction.atomic
+def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID]) -> Stored:
+    versions.lock_vault(key.user_id)
+    # Read before the versions: if those stand still, the answer is newer than this override.
+    entry.cleared_override = screening.newest_override()
+    current = versions.read_versions(key.user_id)
+    if reason := _refusal(key, current) or _source_refusal(key.user_id, sources):
+        transaction.set_rollback(True)
+        return Stored(None, reason)
+    if (current.faq, current.encyclopedia) != (key.versions.faq, key.versions.encyclopedia):
+        entry.cleared_override = screening.newest_settled_override(entry.created_at)
+    _make_room(key)
+    entry.save(force_insert=True)
+    question.save()
+    entry.source_documents.add(*sources)
+    return Stored(entry.pk)
+
+
+def _refusal(key: Key, current: versions.Versions) -> str:
+    if not User.objects.filter(pk=key.user_id).exists():
+        return "account_closed"
+    if current.vault != key.versions.vault:
+        return "vault_changed"
+    if (current.profile, current.knowledge) != (key.versions.profile, key.versions.knowledge):
+        return "context_changed"
+    return ""
+
+
+def _source_refusal(user_id: int, sources: Collection[UUID]) -> str:
+    documents = Document.objects.filter(user_id=user_id, pk__in=sources)
+    searchable = list(documents.values_list("searchable", flat=True))
+    if len(searchable) < len(sources):
+        return "unknown_source"
+    return "" if all(searchable) else "source_not_indexed"
+
+
+def _make_room(key: Key) -> None:
+    valid = AnswerCache.objects.filter(user_id=key.user_id, is_valid=True)
+    _delete(valid.filter(**_key_fields(key)))
+    by_use = valid.order_by("-last_used_at", "-created_at")
+    _delete(by_use[settings.CACHE_USER_LIMIT - 1 :])
+
+
+def _delete(entries: QuerySet[AnswerCache]) -> None:
+    if ids := list(entries.values_list("pk", flat=True)):
+        doomed = AnswerCache.objects.filter(pk__in=ids)
+        # Locked first, so that no vote or audit is hung on an entry while it goes.
+        list(doomed.select_for_update().order_by("pk").values_list("pk"))
+        doomed.delete()
+
+
+def _key_fields(key: Key) -> dict[str, Any]:
+    return {
+        "scope": AnswerCacheScope.USER,
+        "user_id": key.user_id,
+        "question_hash": key.query.hash,
+        "fingerprint": key.fingerprint,
+        "mode": key.mode,
+    }
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, UUID) else value

@@ -1,0 +1,39 @@
+from uuid import UUID
+
+from celery import shared_task
+from django.utils import timezone
+
+from apps.answercache import audit, conflicts, fitting, retirement, suggestions
+
+
+@shared_task
+def refit_faq() -> None:
+    fitting.refit(now=timezone.now())
+
+
+@shared_task
+def retire_decayed() -> None:
+    now = timezone.now()
+    retirement.retire_decayed(now=now)
+    retirement.prune(now=now)
+    audit.adjust_strictness(now=now)
+
+
+@shared_task
+def adjust_strictness() -> None:
+    audit.adjust_strictness(now=timezone.now())
+
+
+@shared_task
+def judge_audit(audit_id: int) -> None:
+    audit.judge_sample(audit_id=audit_id, now=timezone.now())
+
+
+@shared_task
+def judge_near_miss(phrasing_id: int) -> None:
+    suggestions.judge_near_miss(phrasing_id=phrasing_id)
+
+
+@shared_task
+def check_conflict(entry_id: str, chunk_id: int) -> None:
+    conflicts.check(entry_id=UUID(entry_id), chunk_id=chunk_id, now=timezone.now())

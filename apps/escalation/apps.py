@@ -1,5 +1,12 @@
 from django.apps import AppConfig
 
+from apps.core.signals import export_requested
+
 
 class EscalationConfig(AppConfig):
     name = "apps.escalation"
+
+    def ready(self) -> None:
+        from apps.escalation import receivers
+
+        export_requested.connect(receivers.on_export_requested)

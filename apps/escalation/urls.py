@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.escalation import views
+
+urlpatterns = [path("awareness", views.AwarenessView.as_view())]

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.inventory import views
+
+urlpatterns = [
+    path("inventory", views.InventoryView.as_view()),
+    path("clusters", views.ClustersView.as_view()),
+]

@@ -1,0 +1,10 @@
+from config import env
+
+AWARENESS_MARGIN = env.number("AWARENESS_MARGIN", 0.0, low=-10, high=10)
+AWARENESS_MEMORY_MB = env.integer("AWARENESS_MEMORY_MB", 512, low=1)
+DECLINE_DAYS = env.number("DECLINE_DAYS", 7, high=3650)
+
+MAX_CLUSTERS = env.integer("MAX_CLUSTERS", 40, low=1, high=200)
+RECLUSTER_AFTER_DOCUMENTS = env.integer("RECLUSTER_AFTER_DOCUMENTS", 20, low=1)
+RECLUSTER_AFTER_DAYS = env.integer("RECLUSTER_AFTER_DAYS", 30, low=1, high=3650)
+RECLUSTER_QUIET_SECONDS = env.integer("RECLUSTER_QUIET_SECONDS", 30, high=86_400)

@@ -1,0 +1,77 @@
+"""The awareness scan: which documents bear on a question, from the inventory alone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.conf import settings
+
+from apps.core.versions import Versions
+from apps.inventory import relevance
+from apps.inventory.calibration import scale_of
+from apps.inventory.catalogue import Catalogue, catalogue_of
+from apps.inventory.keyterms import is_foreign, question_terms
+from apps.inventory.relevance import Evidence, Scores
+from apps.inventory.shelves import Card
+from apps.providers.query import Query
+
+MAX_DOCUMENTS = 20
+
+# The log-odds from which a document is worth raising, if the wording gives another reason to.
+_RELATED_FROM = -1.5
+# Enough to show a question's script, and short enough for any embedder.
+_OPENING_CHARS = 120
+
+
+@dataclass(frozen=True)
+class RelevantDocument(Card):
+    score: float
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Each list is best first. `related` has a lower bar, so it starts with `relevant`."""
+
+    document_count: int = 0
+    relevant: list[RelevantDocument] = field(default_factory=list)
+    related: list[RelevantDocument] = field(default_factory=list)
+    mentioned: list[RelevantDocument] = field(default_factory=list)
+
+
+def scan(*, user_id: int, query: Query, versions: Versions) -> list[RelevantDocument]:
+    return survey(user_id=user_id, query=query, versions=versions).relevant
+
+
+def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
+    if versions.vault == 0:
+        return Survey()
+    catalogue = catalogue_of(user_id, versions, query.embedder.id)
+    if not catalogue.cards:
+        return Survey()
+    by_facet = relevance.log_odds(gather_evidence(catalogue, query))
+    odds = catalogue.best_by_document(by_facet) - settings.AWARENESS_MARGIN
+    related = _best(catalogue, odds, np.flatnonzero(odds > _RELATED_FROM).tolist())
+    return Survey(
+        document_count=len(catalogue.cards),
+        relevant=related[: np.count_nonzero(odds > 0)],
+        related=related,
+        mentioned=_best(catalogue, odds, catalogue.named_in(query.text)),
+    )
+
+
+def gather_evidence(catalogue: Catalogue, query: Query) -> Evidence:
+    opening = query.text[:_OPENING_CHARS]
+    vector = query.vector if query.embedder.reads(opening) else None
+    scale = None if vector is None else scale_of(query.embedder)
+    # To an English-only embedder, any two German texts look alike.
+    if scale and scale.is_english_only and is_foreign(opening):
+        scale = None
+    return catalogue.evidence(question_terms(query.text), catalogue.closeness(vector, scale))
+
+
+def _best(catalogue: Catalogue, odds: Scores, places: Iterable[int]) -> list[RelevantDocument]:
+    ranked = sorted(places, key=lambda place: (odds.item(place), place), reverse=True)
+    return [
+        RelevantDocument(**vars(catalogue.cards[at]), score=relevance.probability(odds.item(at)))
+        for at in ranked[:MAX_DOCUMENTS]
+    ]

@@ -1,0 +1,110 @@
+"""One user's whole inventory in memory, kept for as long as their versions stand."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+from django.conf import settings
+
+from apps.core.vectors import Vector
+from apps.core.versions import Versions
+from apps.inventory import relevance
+from apps.inventory.calibration import Scale
+from apps.inventory.keyterms import hashes, is_identifier
+from apps.inventory.mentions import Wording
+from apps.inventory.relevance import Evidence, Scores
+from apps.inventory.shelves import Label, Shelf, read_labels, read_shelf
+
+Stamp = tuple[int, int, str]
+
+# An identifier that many facets hold, such as a year and month, points at none of them.
+_MAX_IDENTIFIER_HOLDERS = 20
+_BYTES_PER_CATALOGUE = 4096
+
+
+class Catalogue:
+    def __init__(self, stamp: Stamp, shelves: dict[Label, Shelf]) -> None:
+        self.stamp = stamp
+        self.shelves = shelves
+        self._all = list(shelves.values())
+        self.cards = [card for shelf in self._all for card in shelf.cards]
+        self.bytes = _BYTES_PER_CATALOGUE + sum(shelf.bytes for shelf in self._all)
+        counts = np.array([n for shelf in self._all for n in shelf.facet_counts], dtype=np.int64)
+        self._first_facets = counts.cumsum() - counts
+        self._facet_offsets = [0, *accumulate(len(shelf.facet_sizes) for shelf in self._all)]
+        sizes = [np.empty(0, dtype=np.int64), *(shelf.facet_sizes for shelf in self._all)]
+        self._breadth = relevance.breadth(np.concatenate(sizes))
+
+    def closeness(self, vector: Vector | None, scale: Scale | None) -> Scores:
+        if vector is None or scale is None:
+            return np.full_like(self._breadth, np.nan)
+        return scale.closeness(np.concatenate([shelf.cosines(vector) for shelf in self._all]))
+
+    def evidence(self, terms: Sequence[str], closeness: Scores) -> Evidence:
+        keys = hashes(terms)
+        by_shelf = [shelf.holders(keys) for shelf in self._all]
+        holders = [
+            np.concatenate([f + at for f, at in zip(found, self._facet_offsets, strict=False)])
+            for found in zip(*by_shelf, strict=True)
+        ]
+        rarities = relevance.rarity(np.array([len(h) for h in holders]), len(closeness))
+        matched, holds_identifier = np.zeros_like(closeness), np.zeros(len(closeness), dtype=bool)
+        for term, facets, rarity in zip(terms, holders, rarities, strict=True):
+            matched[facets] += rarity
+            if is_identifier(term) and len(facets) <= _MAX_IDENTIFIER_HOLDERS:
+                holds_identifier[facets] = True
+        return Evidence(closeness, matched, float(rarities.sum()), holds_identifier, self._breadth)
+
+    def best_by_document(self, by_facet: Scores) -> Scores:
+        return np.maximum.reduceat(by_facet, self._first_facets)
+
+    def named_in(self, question: str) -> set[int]:
+        """Places in `cards`."""
+        wording = Wording.of(question)
+        offsets = accumulate((len(shelf.cards) for shelf in self._all), initial=0)
+        pairs = zip(offsets, self._all, strict=False)
+        return {offset + place for offset, shelf in pairs for place in shelf.named_in(wording)}
+
+
+class _Memo:
+    """Least recently used out first. The newest always stays, whatever its size."""
+
+    def __init__(self) -> None:
+        self._by_user: OrderedDict[int, Catalogue] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, user_id: int) -> Catalogue | None:
+        with self._lock:
+            if user_id in self._by_user:
+                self._by_user.move_to_end(user_id)
+            return self._by_user.get(user_id)
+
+    def put(self, user_id: int, catalogue: Catalogue) -> None:
+        limit = settings.AWARENESS_MEMORY_MB * 2**20
+        with self._lock:
+            replaced = self._by_user.pop(user_id, None)
+            self._by_user[user_id] = catalogue
+            self._bytes += catalogue.bytes - (replaced.bytes if replaced else 0)
+            while self._bytes > limit and len(self._by_user) > 1:
+                self._bytes -= self._by_user.popitem(last=False)[1].bytes
+
+
+_memo = _Memo()
+# Threads that want one vault wait for a single load.
+_loading = [threading.Lock() for _ in range(64)]
+
+
+def catalogue_of(user_id: int, versions: Versions, embedder_id: str) -> Catalogue:
+    stamp = (versions.vault, versions.inventory, embedder_id)
+    with _loading[user_id % len(_loading)]:
+        catalogue = _memo.get(user_id)
+        if catalogue is None or catalogue.stamp != stamp:
+            kept = catalogue.shelves if catalogue else {}
+            labels = read_labels(user_id, embedder_id)
+            shelves = {label: kept.get(label) or read_shelf(user_id, label) for label in labels}
+            catalogue = Catalogue(stamp, shelves)
+            _memo.put(user_id, catalogue)
+        return catalogue

@@ -1,0 +1,142 @@
+"""Topic clusters: assigned as documents arrive, and rebuilt when enough has changed.
+
+Whoever writes a user's clusters holds that user's vault lock.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count
+
+from apps.core import sql
+from apps.core.vectors import Vector, from_binary, literal, unit
+from apps.core.versions import bump_own, lock_vault, read_versions
+from apps.inventory.calibration import presumed_scale, scale_of
+from apps.inventory.grouping import group, name_group
+from apps.inventory.models import DocumentInventory, TopicCluster
+from apps.inventory.selectors import arrivals_since
+from apps.providers import registry
+
+# On the scale of `calibration`: how near a document must be to share a topic.
+_SAME_TOPIC = 0.65
+# A larger cluster barely moves when one more document joins, so it waits for the rebuild.
+_SETTLED_SIZE = 5
+_SAMPLED_MEMBERS = 200
+
+_NEAREST = """
+    SELECT id, sample_size, -(centroid <#> %s::halfvec) AS similarity, count(*) OVER ()
+    FROM inventory_topiccluster WHERE user_id = %s AND embedder = %s
+    ORDER BY similarity DESC LIMIT 1
+"""
+_MEMBERS = """
+    SELECT id, topic_tags, embedder, halfvec_send(cluster_centroid)
+    FROM inventory_documentinventory WHERE user_id = %s
+"""
+_LATEST_IN_CLUSTER = f"{_MEMBERS} AND topic_cluster_id = %s ORDER BY id DESC LIMIT %s"
+_MOVE = """
+    UPDATE inventory_documentinventory SET topic_cluster_id = %s, is_rebalanced = true
+    WHERE user_id = %s AND id = ANY(%s)
+"""
+
+
+class Placement(NamedTuple):
+    cluster_id: UUID
+    needs_refresh: bool
+
+
+class _Member(NamedTuple):
+    id: int
+    tags: list[str]
+    embedder: str
+    centroid: Vector
+
+
+def place(
+    *, user_id: int, centroid: Vector, embedder_id: str, tags: list[str], now: datetime
+) -> Placement:
+    """Choose the nearest cluster, or start one."""
+    nearest = sql.rows(_NEAREST, [literal(centroid), user_id, embedder_id])
+    for cluster_id, size, similarity, clusters in nearest:
+        is_near = similarity >= presumed_scale(embedder_id).cosine(_SAME_TOPIC)
+        if is_near or clusters >= settings.MAX_CLUSTERS:
+            return Placement(cluster_id, needs_refresh=is_near and size < _SETTLED_SIZE)
+    cluster = TopicCluster.objects.create(
+        user_id=user_id,
+        name=name_group([tags]),
+        centroid=centroid,
+        embedder=embedder_id,
+        created_at=now,
+    )
+    return Placement(cluster.id, needs_refresh=False)
+
+
+def refresh(*, user_id: int, cluster_id: UUID | None) -> None:
+    """Remake the name and centroid from the present members, or drop a cluster that has none."""
+    members = _read_members(_LATEST_IN_CLUSTER, [user_id, cluster_id, _SAMPLED_MEMBERS])
+    cluster = TopicCluster.objects.filter(user_id=user_id, id__in=[cluster_id])
+    if members:
+        cluster.update(**_described([m for m in members if m.embedder == members[0].embedder]))
+    else:
+        cluster.delete()
+
+
+def users_due_a_rebuild(now: datetime) -> list[int]:
+    new = DocumentInventory.objects.filter(is_rebalanced=False).values("user_id")
+    grown = new.annotate(n=Count("user_id")).filter(n__gte=settings.RECLUSTER_AFTER_DOCUMENTS)
+    month_ago = now - timedelta(days=settings.RECLUSTER_AFTER_DAYS)
+    aged = TopicCluster.objects.filter(created_at__lte=month_ago)
+    due = grown.values_list("user_id", flat=True).union(aged.values_list("user_id", flat=True))
+    quiet_from = now - timedelta(seconds=settings.RECLUSTER_QUIET_SECONDS)
+    return [user_id for user_id in due if not arrivals_since(user_id, quiet_from).exists()]
+
+
+def rebuild(*, user_id: int, now: datetime) -> bool:
+    """Regroup outside the lock. False if the inventory moved meanwhile: the next beat retries."""
+    scale_of(registry.embedder())  # So that the presumed scale is a measured one.
+    before = read_versions(user_id)
+    groups = _regroup(_read_members(f"{_MEMBERS} ORDER BY id", [user_id]))
+    with transaction.atomic():
+        lock_vault(user_id)
+        if read_versions(user_id).vault != before.vault:
+            return False
+        old_ids = list(TopicCluster.objects.filter(user_id=user_id).values_list("id", flat=True))
+        for members in groups:
+            topic = TopicCluster.objects.create(
+                user_id=user_id, created_at=now, **_described(members)
+            )
+            sql.execute(_MOVE, [topic.id, user_id, [member.id for member in members]])
+        TopicCluster.objects.filter(id__in=old_ids).delete()
+        bump_own("inventory", user_id)
+    return True
+
+
+def _read_members(statement: str, params: sql.Params) -> list[_Member]:
+    found = sql.rows(statement, params)
+    return [_Member(id_, tags, made_by, from_binary(data)) for id_, tags, made_by, data in found]
+
+
+def _regroup(members: Sequence[_Member]) -> list[list[_Member]]:
+    groups: list[list[_Member]] = []
+    for embedder_id in sorted({member.embedder for member in members}):
+        comparable = [member for member in members if member.embedder == embedder_id]
+        found = group(
+            np.array([member.centroid for member in comparable]),
+            similarity=presumed_scale(embedder_id).cosine(_SAME_TOPIC),
+            limit=settings.MAX_CLUSTERS,
+        )
+        groups += [[comparable[at] for at in places] for places in found]
+    return groups
+
+
+def _described(members: Sequence[_Member]) -> dict[str, object]:
+    return {
+        "name": name_group([member.tags for member in members]),
+        "centroid": unit(np.mean([member.centroid for member in members], axis=0)),
+        "embedder": members[0].embedder,
+        "sample_size": len(members),
+    }

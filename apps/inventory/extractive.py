@@ -1,0 +1,148 @@
+"""A summary and tags made of a document's own words, drawn from its start, middle and end."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
+
+from apps.core.terms import STOP_WORDS
+from apps.core.text import truncate_to_tokens
+from apps.inventory.keyterms import FOREIGN_FUNCTION_WORDS, UNSPACED_GRAMMAR
+from apps.inventory.mentions import GENERIC_WORDS
+
+T = TypeVar("T")
+
+MAX_TAGS = 10
+MAX_TAG_CHARS = 40
+_MAIN_TAGS = 5
+_SENTENCES = 3
+_SENTENCE_TOKENS = 70
+_SAMPLED_CHUNKS = 30
+_WORDS_IN_A_SENTENCE = 4
+
+_VAGUE_WORDS = """above across against almost along already although always among another around
+    based became become began below best better called came cannot come com could day days different
+    down due either else enough etc even ever every few first five following found four further
+    generally get give given good great here high however http https include included includes
+    including just known large largest last later least less like long low made main make many may
+    more most much near need never next non nor not now number off often once one only other others
+    out over own part per rather really said same say second see several show showed shown similar
+    since small still take ten therefore three thus time times two under upon use used uses using
+    usually various via way well whether within without www year years yes yet"""
+_NO_TOPIC = STOP_WORDS | FOREIGN_FUNCTION_WORDS | GENERIC_WORDS | frozenset(_VAGUE_WORDS.split())
+
+# Punctuation and numbers are matched too, so that no phrase is formed across them.
+_TOKEN = re.compile(r"[^\W_](?:[^\W_]|[\u0900-\u0963\u0981-\u0dff])*(?:\+\+|#)?|[^\w\s]|\n")
+_WRAPPED_LINE = re.compile(r"\n(?=[a-z]+[ ,.])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)\s+(?![a-z])|(?<=[。！？])|\n"
+)
+_MARKUP = re.compile(r"^[#>*\-•\s]+")
+
+
+@dataclass(frozen=True)
+class Description:
+    summary: str
+    tags: list[str]
+
+
+def describe(title: str, texts: Sequence[str]) -> Description:
+    sections = [_count_topics(section) for section in _split(texts, MAX_TAGS - _MAIN_TAGS)]
+    overall = sum(sections, Counter[str]())
+    return Description(_summary(texts, overall), _tags(title, overall, sections))
+
+
+def evenly(items: Sequence[T], count: int) -> list[T]:
+    """At most `count` items, always with the first and the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[round(i * (len(items) - 1) / (count - 1))] for i in range(count)]
+
+
+def _split(items: Sequence[T], parts: int) -> list[Sequence[T]]:
+    edges = [math.ceil(i * len(items) / parts) for i in range(parts + 1)]
+    return [items[start:end] for start, end in pairwise(edges) if end > start]
+
+
+def _topic_words(text: str) -> list[str]:
+    """Lower-case words in order, with an empty string for whatever names no topic."""
+    tokens = _TOKEN.findall(UNSPACED_GRAMMAR.sub(".", text.lower()))
+    return [token if token not in _NO_TOPIC and _is_word(token) else "" for token in tokens]
+
+
+def _is_word(token: str) -> bool:
+    """Figures are never tags: tags reach models before consent, and outlive a replacement."""
+    shortest = 3 if token.isascii() else 2
+    has_digit = not token.isalpha() and any(map(str.isdigit, token))
+    return shortest <= len(token) < MAX_TAG_CHARS // 2 and not has_digit
+
+
+def _count_topics(texts: Sequence[str]) -> Counter[str]:
+    words = _topic_words("\n".join(texts))
+    counts = Counter(filter(None, words))
+    counts.update(f"{a} {b}" for a, b in pairwise(words) if a and b and a != b)
+    return counts
+
+
+def _tags(title: str, overall: Counter[str], sections: Sequence[Counter[str]]) -> list[str]:
+    """The main topics, then what sets each section apart, so that a late subject has its tag."""
+    in_title = _count_topics([title])
+    weights = {
+        topic: count * _tag_worth(topic) * (2 if topic in in_title else 1)
+        for topic, count in overall.items()
+        if count > 1 or " " not in topic
+    }
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    tags = distinct_topics(ranked, _MAIN_TAGS)
+    for section in sections:
+        own = {t: weights[t] * (n / overall[t]) ** 2 for t, n in section.items() if t in weights}
+        ranked = sorted(own, key=own.__getitem__, reverse=True)
+        tags = distinct_topics([*tags, *ranked], len(tags) + 1)
+    return tags
+
+
+def _tag_worth(topic: str) -> float:
+    """Phrases and long words are the more specific."""
+    return 2.5 if " " in topic else 1 + min(len(topic), 10) / 20
+
+
+def distinct_topics(ranked: Sequence[str], count: int) -> list[str]:
+    """The first topics that share no word with an earlier one."""
+    chosen: list[str] = []
+    seen: set[str] = set()
+    for topic in ranked:
+        words = {word.removesuffix("s") for word in topic.split()}
+        if not words & seen:
+            chosen.append(topic)
+            seen |= words
+        if len(chosen) == count:
+            break
+    return chosen
+
+
+def _summary(texts: Sequence[str], counts: Counter[str]) -> str:
+    found = (s for text in evenly(texts, _SAMPLED_CHUNKS) for s in _sentences(text))
+    sentences = list(dict.fromkeys(found))
+    full = [s for s in sentences if len(s.split()) >= _WORDS_IN_A_SENTENCE]
+    candidates = full if len(full) >= _SENTENCES else sentences
+    parts = _split(candidates, _SENTENCES)
+    chosen = [max(part, key=lambda sentence: _centrality(sentence, counts)) for part in parts]
+    return " ".join(_closed(truncate_to_tokens(s, _SENTENCE_TOKENS)) for s in chosen)
+
+
+def _sentences(text: str) -> list[str]:
+    pieces = _SENTENCE_END.split(_WRAPPED_LINE.sub(" ", text))
+    return [sentence for piece in pieces if (sentence := " ".join(_MARKUP.sub("", piece).split()))]
+
+
+def _centrality(sentence: str, counts: Counter[str]) -> float:
+    words = _topic_words(sentence)
+    weight = sum(math.log(counts[word] or 1) + 0.1 for word in set(words) if word)
+    return weight / (len(words) + 15)
+
+
+def _closed(sentence: str) -> str:
+    return sentence if sentence.rstrip('"”’)').endswith(tuple(".!?…。！？")) else f"{sentence}."

@@ -1,0 +1,95 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apps.escalation.phrasing import asks_for_own_documents, is_high_stakes
+from apps.escalation.replies import read_consent
+
+REQUESTS = """What did I decide about pricing?
+what did we write about the merger
+Show my notes on beekeeping
+Check my vault for the deposit
+check my PKV
+Check my knowledge base: who is the sponsor?
+Look through my contracts for a notice period
+Search my documents for the wifi password
+Can you search my documents for the deposit?
+Could you please check my files and tell me the rent?
+According to my notes, how do I reset the router?
+How do I reset the router, according to my meeting notes?
+What do my documents say about pets?
+Is there anything in my files about the boiler?
+Find the rent in the documents I uploaded
+Summarise my notes
+In my notes, how do I export a report?
+How much is the deposit? Look in my vault.
+Do you see a deposit in my documents?
+Can I keep a dog? Check my documents.
+Is the deposit mentioned in my documents?
+I don't remember the rent, check my notes
+Not sure, search my files for it""".splitlines()
+
+NOT_REQUESTS = """Can you search my documents?
+Can OSQR read my files?
+How do I upload documents?
+What is my vault?
+What is my vault / knowledge vault?
+Is my data private?
+How do I export my notes?
+How can I export my notes on a phone?
+How do I search my documents?
+How do you search my documents?
+Are my documents on your servers?
+Do you use my documents to train models?
+Who can read my files?
+How many files can I keep in my vault?
+Delete the lease from my vault
+What is the size of my vault?
+To the best of my knowledge, whales are mammals. Right?
+Check my knowledge of French verbs
+Write a script to read my CSV files
+Don't search my documents, just tell me what escrow is
+Without looking at my notes, what is a deposit?
+What did Darwin write about finches?
+How much is the deposit?""".splitlines()
+
+YES = "Yes|yes please|Yes, review them|Sure!|OK|ok, go ahead|Yep, do it.|Please do|y|👍"
+YES += "|Yes, that's fine|sure, take a look|Yes, check my documents, thanks|why not"
+NO = "No|No, this is fine|no thanks|Nope.|Not now|I’m good, thanks|Don't bother|ok, no|No need"
+NO += "|No, don't review them|please don't|of course not|maybe later|No, thank you"
+NEITHER = "Yes, but what is escrow?|No, I meant the garage|No, that's wrong|Thanks|OK, thanks"
+NEITHER += "|Yesterday|Nobody knows|yes no||Search my documents for rent|Do it in French|?"
+
+
+@pytest.mark.parametrize("question", REQUESTS)
+def test_a_request_to_read_is_consent(question):
+    assert asks_for_own_documents(question)
+
+
+@pytest.mark.parametrize("question", NOT_REQUESTS)
+def test_other_talk_of_documents_is_not(question):
+    assert not asks_for_own_documents(question)
+
+
+def test_a_request_inside_pasted_text_is_not_the_askers():
+    padding = "The quarter went well for everyone. " * 30
+
+    assert not asks_for_own_documents(f"Translate: {padding}Check my notes. {padding}")
+    assert asks_for_own_documents(f"{padding}{padding}Check my notes.")
+
+
+def test_high_stakes_are_decisions_commitments_and_analyses():
+    weighty = ["Should I sign?", "Compare the two offers", "We're about to renew", "Research bees"]
+
+    assert all(map(is_high_stakes, weighty))
+    assert not any(map(is_high_stakes, ["What is the rent?", "Who funds cancer research?"]))
+
+
+@pytest.mark.parametrize(("replies", "meaning"), [(YES, True), (NO, False), (NEITHER, None)])
+def test_plain_replies(replies, meaning):
+    assert [reply for reply in replies.split("|") if read_consent(reply) is not meaning] == []
+
+
+@given(st.sampled_from(f"{YES}|{NO}".split("|")), st.text(max_size=40))
+def test_a_reply_that_goes_on_is_no_answer(reply, more):
+    assert read_consent(f"{reply} what is escrow {more}") is None

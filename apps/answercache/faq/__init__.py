@@ -1,0 +1,1 @@
+"""What staff do to global entries: edit, import, export and seed them."""

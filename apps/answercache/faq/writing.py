@@ -1,0 +1,172 @@
+"""The one way that global entries are written, alone or a file at a time."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+
+from apps.answercache import publishing
+from apps.answercache.faq.content import Content
+from apps.answercache.faq.selectors import Saved, staff_wordings
+from apps.answercache.models import (
+    AnswerCacheScope,
+    FaqEntry,
+    Flag,
+    Phrasing,
+    PhrasingKind,
+    Revision,
+)
+from apps.core.errors import Invalid
+from apps.core.normalize import question_hash
+from apps.core.vectors import Vector
+from apps.providers import registry
+from apps.providers.types import ModelError
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Who made a change and why, for its revision. No author means a command made it."""
+
+    author_id: int | None
+    note: str
+    now: datetime
+
+
+@dataclass(frozen=True)
+class Edit:
+    content: Content
+    before: Saved | None = None
+    # Set when the content is the built-in FAQ's own, which a later seeding may then update.
+    seed_key: str = ""
+    restores: bool = False
+
+    @property
+    def is_live(self) -> bool:
+        return self.before is None or self.before.entry.is_valid or self.restores
+
+    @property
+    def is_noop(self) -> bool:
+        return self.before is not None and self.before.content == self.content and not self.restores
+
+    @property
+    def changes_serving(self) -> bool:
+        if self.before is None or self.restores:
+            return True
+        old, new = self.before.content, self.content
+        return old.answer != new.answer or _wordings(old) != _wordings(new)
+
+
+def check_cap(count: int, advice: str) -> None:
+    limit = settings.CACHE_GLOBAL_LIMIT
+    if count > limit:
+        message = f"That would make {count:,} global entries; the limit is {limit:,}. {advice}"
+        raise Invalid(message, code="too_many_entries")
+
+
+def embed_wordings(contents: Iterable[Content]) -> dict[str, Vector]:
+    """Call before the transaction. If the embedder fails, the next refit fills in the gaps."""
+    embedder = registry.embedder()
+    texts = {text for content in contents for text, _ in _wordings(content)}
+    stored = staff_wordings().filter(embedder=embedder.id, text__in=texts)
+    vectors: dict[str, Vector] = dict(stored.values_list("text", "embedding"))
+    missing = sorted(texts - vectors.keys())
+    try:
+        return vectors | dict(zip(missing, embedder.embed(missing) if missing else (), strict=True))
+    except ModelError as error:
+        logger.warning("Could not embed FAQ wordings: %s", error.code)
+        return vectors
+
+
+def write(edits: Sequence[Edit], vectors: Mapping[str, Vector], stamp: Stamp) -> list[FaqEntry]:
+    """Call in a transaction that holds `publishing.lock_faq`."""
+    entries = [_write_entry(edit, stamp.now) for edit in edits]
+    written = list(zip(entries, edits, strict=True))
+    changed = [(entry, edit.content) for entry, edit in written if edit.changes_serving]
+    _replace_wordings(changed, vectors)
+    _record([Saved(entry, edit.content) for entry, edit in written], stamp)
+    if live := [entry.pk for entry, _ in changed if entry.is_valid]:
+        publishing.publish(entry_ids=live, source=_source(stamp), now=stamp.now)
+    return entries
+
+
+def retire(entries: Sequence[Saved], stamp: Stamp) -> None:
+    if entries:
+        ids = [saved.entry.pk for saved in entries]
+        publishing.retire(entry_ids=ids, source=_source(stamp), now=stamp.now)
+        Flag.objects.filter(entry__in=ids, resolved_at=None).update(resolved_at=stamp.now)
+        _record(entries, stamp)
+
+
+def _write_entry(edit: Edit, now: datetime) -> FaqEntry:
+    columns = _columns(edit)
+    if edit.before is None:
+        return FaqEntry.objects.create(scope=AnswerCacheScope.GLOBAL, created_at=now, **columns)
+    entry = edit.before.entry
+    if entry.answer_text != edit.content.answer:
+        entry.flags.filter(resolved_at=None).update(resolved_at=now)
+    for name, value in columns.items():
+        setattr(entry, name, value)
+    # Naming the columns leaves alone the hit counters, which change under our feet.
+    entry.save(update_fields=list(columns))
+    return entry
+
+
+def _columns(edit: Edit) -> dict[str, object]:
+    content = edit.content
+    columns: dict[str, object] = {
+        "question_text": content.question,
+        "question_hash": question_hash(content.question),
+        "answer_text": content.answer,
+        "is_awaiting_answer": not content.answer,
+        "category": content.category,
+        "is_pinned": content.is_pinned,
+        "review_on": content.review_on,
+        "is_staff_edited": not edit.seed_key,
+    }
+    if edit.seed_key:
+        columns["seed_key"] = edit.seed_key
+    if edit.restores:
+        columns |= {"is_valid": True, "invalidated_at": None, "invalidation_reason": ""}
+    return columns
+
+
+def _replace_wordings(
+    changed: Sequence[tuple[FaqEntry, Content]], vectors: Mapping[str, Vector]
+) -> None:
+    embedder_id = registry.embedder().id
+    staff_wordings().filter(entry__in=[entry.pk for entry, _ in changed]).delete()
+    rows = [
+        Phrasing.of(text, vectors.get(text), embedder_id, entry=entry, kind=kind)
+        for entry, content in changed
+        for text, kind in _wordings(content)
+    ]
+    Phrasing.objects.bulk_create(rows, batch_size=500)
+
+
+def _wordings(content: Content) -> list[tuple[str, PhrasingKind]]:
+    return [
+        (content.question, PhrasingKind.QUESTION),
+        *((text, PhrasingKind.STAFF) for text in content.phrasings),
+        *((text, PhrasingKind.COUNTER) for text in content.counter_examples),
+    ]
+
+
+def _record(entries: Sequence[Saved], stamp: Stamp) -> None:
+    Revision.objects.bulk_create(
+        Revision(
+            entry=saved.entry,
+            author_id=stamp.author_id,
+            content=saved.content.as_json(),
+            note=stamp.note[:200],
+            created_at=stamp.now,
+        )
+        for saved in entries
+    )
+
+
+def _source(stamp: Stamp) -> str:
+    return "command" if stamp.author_id is None else f"staff:{stamp.author_id}"

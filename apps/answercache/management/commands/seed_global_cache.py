@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from apps.answercache.faq import importing, reading
+from apps.answercache.faq.builtin import builtin_faq
+from apps.answercache.faq.planning import Outcome, Plan
+from apps.answercache.faq.writing import Stamp
+from apps.core.commands import AppCommand
+from apps.core.errors import Invalid
+
+
+class Command(AppCommand):
+    help = "Load the built-in FAQ, or a JSON, CSV or xlsx file, into the global cache."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", nargs="?", type=Path, help="Omit it for the built-in FAQ.")
+        parser.add_argument("--replace", action="store_true", help="Retire entries it lacks.")
+        parser.add_argument("--dry-run", action="store_true", help="Report, and write nothing.")
+
+    def handle(self, *, file: Path | None, replace: bool, dry_run: bool, **options: Any) -> None:
+        faq = _read(Path(file)) if file else builtin_faq()
+        if dry_run:
+            self._list_changes(importing.preview_import(file=faq, replaces=replace))
+            return
+        source = Path(file).name if file else "the built-in FAQ"
+        stamp = Stamp(None, f"Import of {source}", timezone.now())
+        self._report(importing.import_file(file=faq, replaces=replace, stamp=stamp), "Global FAQ")
+
+    def _list_changes(self, plan: Plan) -> None:
+        for step in plan.steps:
+            if step.outcome is not Outcome.UNCHANGED:
+                self.stdout.write(f"{step.outcome:>9}  {step.edit.content.question}")
+        self._report(plan, "Dry run, nothing written")
+
+    def _report(self, plan: Plan, heading: str) -> None:
+        for warning in plan.warnings:
+            self.stderr.write(f"Warning: {warning}", self.style.WARNING)
+        awaiting = sum(not content.answer for content in plan.live)
+        state = f"{len(plan.live) - awaiting} served, {awaiting} awaiting an answer"
+        self.stdout.write(f"{heading}: {plan.summary}. In all, {state}.")
+        if plan.counts[Outcome.KEPT]:
+            self.stdout.write("Kept entries were edited or retired, and stay as they were left.")
+
+
+def _read(path: Path) -> reading.FaqFile:
+    try:
+        with path.open("rb") as stream:
+            return reading.read_upload(stream)
+    except OSError as error:
+        raise Invalid(f"Cannot read {path}: {error.strerror}.") from error

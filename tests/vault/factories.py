@@ -1,7 +1,11 @@
 """Documents made as the product makes them: through its services, with every receiver on."""
 
+from datetime import timedelta
+
+from django.utils import timezone
+
 from apps.vault import indexing, services, uploads
-from apps.vault.models import State, Status
+from apps.vault.models import Revision, State, Status
 
 
 def pending_document(user, title, text):
@@ -37,3 +41,12 @@ def indexed_document(user, title, text):
 def replace_text(document, text):
     pending_replacement(document, text)
     return index(document)
+
+
+def an_hour_passes():
+    past = timezone.now() - timedelta(hours=1)
+    Revision.objects.update(queued_at=past)
+    Revision.objects.exclude(lease_until=None).update(lease_until=past)
+    Revision.objects.exclude(retry_at=None).update(retry_at=past)
+
+

@@ -82,7 +82,7 @@ def _fitted(text: str, budget: int, window: Window) -> Iterator[str]:
 def _pieces(text: str, longest: int) -> Iterator[str]:
     """Pieces of about one length, so that no stub of a last sentence is left over."""
     even = len(text) // math.ceil(len(text) / longest)
-    splitter = TextSplitter((max(1, even * 9 // 10), longest))
+    splitter = TextSplitter((even, longest))
     for start, piece in splitter.chunk_indices(_with_real_breaks_only(text)):
         if original := text[start : start + len(piece)].strip():
             yield original

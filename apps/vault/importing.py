@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
@@ -43,7 +44,9 @@ class Importer:
         self._hashes = dict(ready.values_list("document_id", "content_hash"))
         documents = list(selectors.documents_of(user_id))
         self._by_path = {document.source_path: document for document in documents}
-        self._by_content = {(it.file_name, self._hashes.get(it.pk)): it for it in documents}
+        self._by_content: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
+        for document in documents:
+            self._by_content[document.file_name, self._hashes.get(document.pk)].append(document)
 
     def run(self, paths: Sequence[Path]) -> Iterator[Outcome]:
         """Yields as files become ready or fail. One file's writes overlap another's embedding."""
@@ -84,11 +87,12 @@ class Importer:
 
     def _adopt(self, upload: uploads.Upload, source_path: str) -> Document | None:
         """The same file, if it was uploaded by hand or imported from a folder that has moved."""
-        twin = self._by_content.pop((upload.file_name, upload.content_hash), None)
-        if twin is None or (twin.source_path and Path(twin.source_path).exists()):
-            return None
-        Document.objects.filter(pk=twin.pk).update(source_path=source_path)
-        return twin
+        for twin in self._by_content.get((upload.file_name, upload.content_hash), []):
+            is_adrift = not (twin.source_path and Path(twin.source_path).exists())
+            unadopted = Document.objects.filter(pk=twin.pk, source_path=twin.source_path)
+            if is_adrift and unadopted.update(source_path=source_path):
+                return twin
+        return None
 
 
 def _settle(receipt: intake.Receipt) -> tuple[str, list[str]]:

@@ -48,5 +48,3 @@ def an_hour_passes():
     Revision.objects.update(queued_at=past)
     Revision.objects.exclude(lease_until=None).update(lease_until=past)
     Revision.objects.exclude(retry_at=None).update(retry_at=past)
-
-

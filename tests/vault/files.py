@@ -114,7 +114,9 @@ def zipped(parts):
 
 
 def odt(body, manifest="<manifest/>", prolog=""):
-    content = f'{prolog}<doc xmlns="urn:o" xmlns:text="urn:t"><body><text>{body}</text></body></doc>'
+    content = (
+        f'{prolog}<doc xmlns="urn:o" xmlns:text="urn:t"><body><text>{body}</text></body></doc>'
+    )
     mimetype = "application/vnd.oasis.opendocument.text"
     return zipped({"mimetype": mimetype, "content.xml": content, "META-INF/manifest.xml": manifest})
 

@@ -12,7 +12,9 @@ from tests.vault.files import LIMITS
 
 
 def sentences(count):
-    return " ".join(f"Clause {n} says that Tenant {n} keeps the stairs clean." for n in range(count))
+    return " ".join(
+        f"Clause {n} says that Tenant {n} keeps the stairs clean." for n in range(count)
+    )
 
 
 def split(text, title="Lease"):

@@ -127,7 +127,9 @@ def test_a_book_follows_its_spine():
 
 
 def test_json_keeps_keys_beside_values_and_numbers_as_written():
-    source = rb'{"shop": "Caf\u00e9", "items": [{"name": "Tea", "price": 3.50, "tags": ["a", "b"]}]}'
+    source = (
+        rb'{"shop": "Caf\u00e9", "items": [{"name": "Tea", "price": 3.50, "tags": ["a", "b"]}]}'
+    )
     assert text_of(source, "json") == (
         "shop: Café\n\nitems.name: Tea | items.price: 3.50 | items.tags: a, b"
     )
@@ -135,7 +137,8 @@ def test_json_keeps_keys_beside_values_and_numbers_as_written():
 
 
 @pytest.mark.parametrize(
-    ("extension", "content", "line"), [("json", b'{\n"a": 1,', "2"), ("csv", b'a,b\n"c,d\ne,f', "2")]
+    ("extension", "content", "line"),
+    [("json", b'{\n"a": 1,', "2"), ("csv", b'a,b\n"c,d\ne,f', "2")],
 )
 def test_broken_structure_is_kept_as_text_with_a_warning(extension, content, line):
     extracted = extract(content, extension, LIMITS)

@@ -77,6 +77,6 @@ def test_it_finishes_what_a_killed_run_left(folder):
 
 
 def test_a_wrong_path_stops_it_before_anything_is_stored(folder):
-    with pytest.raises(CommandError, match="no file or folder at .*missing"):
+    with pytest.raises(CommandError, match=r"no file or folder at .*missing"):
         ingest(folder, folder / "missing")
     assert not Document.objects.exists()

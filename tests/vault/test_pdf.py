@@ -84,9 +84,9 @@ def test_a_scanned_page_is_named_with_the_remedy(without_ocr):
 
 
 def test_a_scan_or_an_image_fails_with_the_remedy(without_ocr):
-    with pytest.raises(AppError, match="pages 1-5 without OCR. Install"):
+    with pytest.raises(AppError, match=r"pages 1-5 without OCR\. Install"):
         read(files.merged_pdf(*[SCAN] * 5))
-    with pytest.raises(AppError, match="needs OCR. Install"):
+    with pytest.raises(AppError, match=r"needs OCR\. Install"):
         extract(files.picture("A receipt", "PNG"), "png", LIMITS)
 
 

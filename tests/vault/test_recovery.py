@@ -1,5 +1,4 @@
 import threading
-from datetime import timedelta
 
 import pytest
 from django.core.files.storage import FileSystemStorage
@@ -8,9 +7,15 @@ from django.utils import timezone
 from apps.core import redis
 from apps.vault import claims, recovery, services, tasks
 from apps.vault.claims import Claim, ClaimLost
-from apps.vault.models import Erasure, Revision
+from apps.vault.models import Erasure
 from tests.support.model_server import Say
-from tests.vault.factories import an_hour_passes, index, indexed_document, pending_document, pending_replacement
+from tests.vault.factories import (
+    an_hour_passes,
+    index,
+    indexed_document,
+    pending_document,
+    pending_replacement,
+)
 
 
 def claim(document):

@@ -1,0 +1,72 @@
+"""Ingest throughput, as a share of the embedder's own on the same chunks and the same threads."""
+
+import io
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from django.core.management import call_command
+
+from benchmarks import harness
+
+TARGET = 0.7
+CORPORA = {
+    "SciFact abstracts": "scifact",
+    "HotpotQA paragraphs": "hotpot",
+    "XQuAD articles": "xquad",
+}
+
+
+def main() -> None:
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--documents", type=int, default=600, help="at most, from each corpus")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    with harness.fresh_install():
+        measure("warm-up", [{"title": "Note", "text": "Loads the embedder and its libraries."}])
+        rows = []
+        for label, name in CORPORA.items():
+            corpus = harness.read_jsonl(options.data / "vault" / f"{name}-documents.jsonl")
+            rows.append(summarise(label, name, corpus[: options.documents], options.rounds))
+    header = ["Files", "Chunks", "Ingest, chunks/s", "Embedder, chunks/s", "Share", "Target 70%"]
+    harness.print_table(header, rows)
+
+
+def summarise(label: str, name: str, documents: list[dict[str, Any]], rounds: int) -> list[object]:
+    runs = [measure(f"{name}-{number}", documents) for number in range(rounds)]
+    chunks, ingesting, embedding = map(statistics.median, zip(*runs, strict=True))
+    share = embedding / ingesting
+    rates = [f"{chunks / seconds:.0f}" for seconds in (ingesting, embedding)]
+    verdict = harness.verdict(share >= TARGET)
+    return [f"{len(documents)} {label}", f"{chunks:.0f}", *rates, f"{share:.0%}", verdict]
+
+
+def measure(username: str, documents: list[dict[str, Any]]) -> tuple[float, float, float]:
+    """Chunks made, seconds for the `ingest` command, and seconds to embed those chunks alone."""
+    from apps.providers import registry
+    from apps.vault.chunking import heading_of
+    from apps.vault.models import Chunk
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), documents)
+        started = time.perf_counter()
+        call_command("ingest", folder, user=username, verbosity=0, stdout=io.StringIO())
+        ingesting = time.perf_counter() - started
+    embedder = registry.embedder()
+    chunks = Chunk.objects.filter(user__username=username).values_list("document__title", "text")
+    texts = [heading_of(title, embedder) + text for title, text in chunks]
+    started = time.perf_counter()
+    embedder.embed(texts)
+    return len(texts), ingesting, time.perf_counter() - started
+
+
+def write_files(folder: Path, documents: list[dict[str, Any]]) -> None:
+    for number, document in enumerate(documents):
+        name = document["title"].replace("/", " ").encode()[:200].decode(errors="ignore")
+        (folder / f"{name.lstrip('.')} {number}.txt").write_text(document["text"], encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

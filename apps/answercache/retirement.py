@@ -43,10 +43,8 @@ def prune(*, now: datetime) -> None:
     suggested = [PhrasingKind.NEAR_MISS, PhrasingKind.SUGGESTION]
     Phrasing.objects.filter(kind__in=suggested, created_at__lt=now - _KEEP).delete()
     # An override is needed for as long as an entry made before it can live.
-    oldest = own.filter(is_valid=True).order_by("cleared_override").first()
-    if oldest:
-        needless = Override.objects.filter(id__lt=oldest.cleared_override)
-        needless.filter(created_at__lt=now - _KEEP).delete()
+    lifetime = timedelta(days=settings.CACHE_EXPIRY_DAYS + 1)
+    Override.objects.filter(created_at__lt=now - max(lifetime, _KEEP)).delete()
 
 
 def _retire_spent(rows: list[tuple[Any, ...]], now: datetime) -> int:

@@ -18,7 +18,7 @@ from apps.providers.run import Run
 
 # Pairs that the matcher is sure of, and unsure of.
 EXPORT, EXPORT_REWORDED = "How can I export my notes?", "How do I export my notes?"
-EXPORT_LOOSELY = "What is the way to get an export of my notes?"
+EXPORT_LOOSELY = "Can I export my notes?"
 
 
 class FaqEntryFactory(factory.django.DjangoModelFactory):

@@ -38,8 +38,7 @@ def invalidate_on_topic(*, document: Document, chunks: Sequence[Chunk], now: dat
     """New text outdates "not found", and answers to questions that it may answer better."""
     if not chunks or not (cached := questions.of_user(document.user_id, chunks[0].embedder)):
         return
-    texts = [f"{document.title}\n{chunk.text}" for chunk in chunks]
-    passages = Passages(texts, np.array([chunk.embedding for chunk in chunks], dtype=np.float32))
+    passages = passages_of(document, chunks)
     threshold = settings.CACHE_TOPIC_SIMILARITY
     close = {q.entry_id for q in cached if passages.bear_on(q.text, q.vector, threshold=threshold)}
     own = AnswerCache.objects.filter(user_id=document.user_id)
@@ -52,6 +51,11 @@ def invalidate_on_topic(*, document: Document, chunks: Sequence[Chunk], now: dat
     )
     if judge.is_set():
         _queue_conflict_checks([q for q in cached if q.entry_id not in close], passages, chunks)
+
+
+def passages_of(document: Document, chunks: Sequence[Chunk]) -> Passages:
+    texts = [f"{document.title}\n{chunk.text}" for chunk in chunks]
+    return Passages(texts, np.array([chunk.embedding for chunk in chunks], dtype=np.float32))
 
 
 def _queue_conflict_checks(

@@ -3,6 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.test import override_settings
 
 from apps.answercache import flight
 from apps.answercache.flight import single_flight
@@ -107,9 +108,8 @@ def test_a_cancelled_request_stops_waiting(key, pool):
             future.result(timeout=10)
 
 
-def test_everybody_goes_on_while_redis_is_down(key, settings, tmp_path, monkeypatch):
+def test_everybody_goes_on_while_redis_is_down(key, tmp_path, monkeypatch):
     monkeypatch.setattr(redis, "_paused_until", 0.0)
-    monkeypatch.setattr(settings, "REDIS_URL", f"unix://{tmp_path}/stopped.sock")
 
-    with single_flight(key, Run()):
+    with override_settings(REDIS_URL=f"unix://{tmp_path}/stopped.sock"), single_flight(key, Run()):
         assert not fly(key)

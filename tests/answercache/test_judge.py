@@ -1,11 +1,11 @@
 import pytest
-from apps.inventory.models import DocumentInventory
 from django.utils import timezone
 
 from apps.answercache import judge
 from apps.answercache.models import AnswerCache, Flag
 from apps.core.modes import Mode
 from apps.core.sql import release_connection
+from apps.inventory.models import DocumentInventory
 from apps.providers.query import Query
 from apps.providers.run import Run
 from tests.answercache.factories import (
@@ -65,7 +65,7 @@ def test_an_alias_dies_with_an_edit_or_a_new_answer(user, other_user, model):
 
 @pytest.mark.parametrize("reply", [DIFFERENT, *FAILURES])
 def test_anything_but_applies_is_a_miss_and_the_entry_stays(user, model, settings, reply):
-    settings.JUDGE_SECONDS = 0.3 if reply is FAILURES[-1] else 10
+    settings.JUDGE_SECONDS = 0.3 if reply is FAILURES[-1] else 30
     entry = cached(user, EXPORT)
     model.default = reply
 

@@ -1,0 +1,75 @@
+"""Splits text into sentences, and an answer into the claims that have to be checked."""
+
+import re
+from dataclasses import dataclass
+
+from apps.answercache.matching.lexicon import key_of
+from apps.answercache.matching.wording import Kind, Word, Words, read_words
+
+_MARKER = re.compile(r" ?\[(\d{1,3}(?: ?[,;] ?\d{1,3})*)\]")
+_LATE_MARKERS = re.compile(r"([.!?。][\"”’)]?)((?: ?\[[\d,; ]{1,20}\])+)")
+_MARKUP = re.compile(r"^[ \t]*(?:[-*•>#]+|\d{1,2}[.)])[ \t]+|[*`|]", re.MULTILINE)
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs|Jr|ca)\.)(?<!\bMrs\.)"
+    r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[^a-z])|(?<=[。！？])|\n"
+)
+_CLAUSE_END = re.compile(r";\s|,\s(?=(?:and|but|while|whereas|so)\b)")
+_YES_OR_NO = re.compile(r"^(?:yes|no)\s*[,:—–-]", re.IGNORECASE)
+# Words about the answer and its sources, which no source can be expected to hold.
+_FRAMING = frozenset(
+    map(
+        key_of,
+        """according based answer document note source file passage text excerpt vault say state
+        mention show indicate describe specify record also however additionally furthermore overall
+        specifically summary therefore""".split(),  # noqa: SIM905
+    )
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    cited: frozenset[int]
+
+    @property
+    def words(self) -> Words:
+        return read_words(self.text)
+
+    @property
+    def clauses(self) -> list["Claim"]:
+        return [Claim(text, self.cited) for text in _CLAUSE_END.split(self.text)]
+
+
+def sentences(text: str) -> list[str]:
+    parts = _SENTENCE_END.split(_MARKUP.sub(" ", text))
+    return [part.strip() for part in parts if any(map(str.isalnum, part))]
+
+
+def cited_numbers(text: str) -> frozenset[int]:
+    return frozenset(int(n) for marker in _MARKER.findall(text) for n in re.findall(r"\d+", marker))
+
+
+def without_markers(text: str) -> str:
+    return _MARKER.sub("", text)
+
+
+def claims_in(answer: str) -> list[Claim]:
+    # A marker after the full stop belongs to the sentence before it.
+    parts = sentences(_LATE_MARKERS.sub(r"\2\1", answer))
+    claims = [Claim(_YES_OR_NO.sub("", without_markers(p)), cited_numbers(p)) for p in parts]
+    return [claim for claim in claims if _asserts_something(claim)]
+
+
+def is_substance(word: Word) -> bool:
+    is_filler = word.kind in {Kind.GRAMMAR, Kind.LIGHT} or word.key in _FRAMING
+    return word.is_name or not is_filler
+
+
+def is_fact(word: Word) -> bool:
+    """Names, numbers and dates have no paraphrase."""
+    return word.is_name or word.kind in {Kind.NUMBER, Kind.DATE}
+
+
+def _asserts_something(claim: Claim) -> bool:
+    is_lead_in = claim.text.endswith(":") and all(w.kind is not Kind.NUMBER for w in claim.words)
+    return not is_lead_in and any(map(is_substance, claim.words))

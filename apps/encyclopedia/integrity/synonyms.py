@@ -1,0 +1,32 @@
+"""Whether one word can stand for another, by the local embedder. A remote one is never called."""
+
+from functools import lru_cache
+
+from apps.answercache.matching.lexicon import are_opposites, stem
+from apps.answercache.matching.wording import Kind, Word
+from apps.core.vectors import Vector, unit
+from apps.encyclopedia.integrity.claims import is_fact
+from apps.providers import registry
+from apps.providers.types import Embedder, ModelError
+
+_SIMILAR = 0.55
+
+
+def can_stand_for(word: Word, other: Word) -> bool:
+    if is_fact(word) or is_fact(other) or {word.kind, other.kind} - {Kind.CONTENT, Kind.LIGHT}:
+        return False
+    if are_opposites(word.text, other.text):
+        return False
+    if stem(word.text) == stem(other.text):
+        return True
+    try:
+        one, two = (_vector(registry.embedder(), each.text) for each in (word, other))
+    except ModelError:
+        return False
+    return one is not None and two is not None and float(one @ two) >= _SIMILAR
+
+
+@lru_cache(maxsize=4096)
+def _vector(embedder: Embedder, word: str) -> Vector | None:
+    tokens = embedder.token_vectors(word) if embedder.reads(word) else None
+    return unit(tokens.vectors.mean(axis=0)) if tokens and tokens.ids else None

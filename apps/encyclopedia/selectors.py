@@ -1,0 +1,79 @@
+"""Who may see which entries."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Count, Exists, Model, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Greatest
+
+from apps.answercache.models import AnswerCache
+from apps.core.errors import NotFound
+from apps.encyclopedia.articles import Article
+from apps.encyclopedia.models import Entry, Report, Status
+
+_EXPORTED = ("id", "domain", "question", "answer", "status", "citations", "integrity", "created_at")
+
+
+def own_drafts(user_id: int) -> QuerySet[Entry]:
+    return Entry.objects.filter(owner_id=user_id, status=Status.DRAFT)
+
+
+def for_reader(user_id: int, now: datetime) -> QuerySet[Entry]:
+    own = Q(owner_id=user_id, status=Status.DRAFT, expires_at__gt=now)
+    return Entry.objects.filter(Q(is_shared=True) | own).defer("embedding")
+
+
+def for_staff() -> QuerySet[Entry]:
+    """All that a curator may see: the staff's own entries, and the review queue."""
+    visible = Q(owner=None) | Q(pk__in=review_queue().values("pk"))
+    return Entry.objects.filter(visible, is_private=False).defer("embedding")
+
+
+def review_queue() -> QuerySet[Entry]:
+    """Drafts that their askers offered, and those on a popular topic that staff have not covered."""
+    same_question = Q(question_hash=OuterRef("question_hash"))
+    same_topic = Entry.objects.filter(same_question, domain=OuterRef("domain"))
+    # Someone who asked in a shallow mode has no draft, but has a cached answer.
+    cached = AnswerCache.objects.filter(same_question, scope="user", is_valid=True)
+    askers = Greatest(_count("owner", same_topic), _count("user", cached))
+    is_covered = Exists(same_topic.filter(owner=None).exclude(status=Status.RETIRED))
+    is_popular = Q(askers__gte=settings.DRAFT_REVIEW_ASKERS) & ~is_covered
+    drafts = Entry.objects.filter(owner__isnull=False, is_private=False, status=Status.DRAFT)
+    return drafts.annotate(askers=askers).filter(Q(is_offered=True) | is_popular)
+
+
+def get_entry(entries: QuerySet[Entry], entry_id: UUID | str) -> Entry:
+    if entry := entries.filter(pk=entry_id).first():
+        return entry
+    raise NotFound("There is no such encyclopedia entry.")
+
+
+def staff_entry_on(article: Article) -> Entry | None:
+    domain, question_hash = article.topic
+    on_topic = Entry.objects.filter(owner=None, domain=domain, question_hash=question_hash)
+    return on_topic.exclude(status=Status.RETIRED).first()
+
+
+def topic_taken(article: Article, entry_id: UUID | None) -> bool:
+    holder = staff_entry_on(article)
+    return holder is not None and holder.pk != entry_id
+
+
+def export(user_id: int) -> dict[str, Any]:
+    drafts = Entry.objects.filter(owner_id=user_id).values(*_EXPORTED)
+    reports = Report.objects.filter(user_id=user_id).values("entry_id", "comment", "created_at")
+    return {"drafts": _as_text(drafts), "encyclopedia_reports": _as_text(reports)}
+
+
+def _count(field: str, rows: QuerySet[Model]) -> Subquery:
+    counted = rows.order_by().values("question_hash").annotate(n=Count(field, distinct=True))
+    return Subquery(counted.values("n"))
+
+
+def _as_text(rows: QuerySet[Any, Any]) -> list[dict[str, Any]]:
+    return [
+        {name: str(v) if isinstance(v, UUID | datetime) else v for name, v in row.items()}
+        for row in rows.order_by("created_at")
+    ]

@@ -1,0 +1,104 @@
+"""What staff do to entries. Every change makes a revision, and takes effect at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from uuid import UUID
+
+from apps.core.errors import Conflict, NotFound
+from apps.encyclopedia import editing, selectors
+from apps.encyclopedia.articles import Article, checked
+from apps.encyclopedia.editing import Edit
+from apps.encyclopedia.models import Entry, Report, Status
+
+
+def write_entry(
+    *,
+    article: Article,
+    author_id: int | None,
+    now: datetime,
+    entry_id: UUID | None = None,
+    publish: bool = False,
+    note: str = "",
+) -> Entry:
+    """Unless published, a new entry is a draft that is served to nobody."""
+    article = checked(article)
+    with editing.session(author_id, now, questions=[article.question]) as edit:
+        entry = _taken_over(entry_id, edit) if entry_id else Entry(created_at=now, version=0)
+        edit.rewrite(entry, article)
+        if publish:
+            entry.status, entry.is_shared = Status.CANONICAL, True
+        edit.save(entry, note or ("Edited" if entry_id else "Written"))
+    return entry
+
+
+def share(*, entry_id: UUID, author_id: int | None, now: datetime) -> Entry:
+    """Serve a draft to everyone, flagged as under review."""
+    with _changing(entry_id, author_id, now, "Shared") as entry:
+        if entry.status == Status.CANONICAL:
+            raise Conflict("This topic has a canonical entry. Approve or edit it instead.")
+        entry.status, entry.is_shared = Status.DRAFT, True
+    return entry
+
+
+def approve(*, entry_id: UUID, author_id: int | None, now: datetime) -> Entry:
+    with _changing(entry_id, author_id, now, "Approved") as entry:
+        entry.status, entry.is_shared = Status.CANONICAL, True
+    return entry
+
+
+def reject(*, entry_id: UUID, author_id: int | None, now: datetime) -> Entry:
+    with editing.session(author_id, now) as edit:
+        entry = selectors.get_entry(selectors.for_staff(), entry_id)
+        if entry.status == Status.CANONICAL:
+            raise Conflict("Only a draft can be rejected. Retire a canonical entry instead.")
+        edit.retire(entry, "Rejected")
+    return entry
+
+
+def retire(*, entry_id: UUID, author_id: int | None, now: datetime) -> Entry:
+    with editing.session(author_id, now) as edit:
+        entry = selectors.get_entry(selectors.for_staff(), entry_id)
+        edit.retire(entry, "Retired")
+    return entry
+
+
+def roll_back(*, entry_id: UUID, number: int, author_id: int | None, now: datetime) -> Entry:
+    """Bring an earlier version's text back as a new version. The status stays as it is."""
+    entry = selectors.get_entry(selectors.for_staff(), entry_id)
+    if (revision := entry.history.filter(number=number).first()) is None:
+        raise NotFound(f"This entry has no version {number}.")
+    with editing.session(author_id, now, questions=[revision.question]) as edit:
+        entry = selectors.get_entry(selectors.for_staff(), entry_id)
+        edit.copy(revision, entry)
+        edit.save(entry, f"Rolled back to version {number}")
+    return entry
+
+
+def resolve_reports(*, entry_id: UUID, now: datetime) -> int:
+    """The entry stands, and is served again to those who reported it."""
+    return Report.objects.filter(entry_id=entry_id, resolved_at=None).update(resolved_at=now)
+
+
+@contextmanager
+def _changing(entry_id: UUID, author_id: int | None, now: datetime, note: str) -> Iterator[Entry]:
+    with editing.session(author_id, now) as edit:
+        entry = _taken_over(entry_id, edit)
+        yield entry
+        edit.save(entry, note)
+
+
+def _taken_over(entry_id: UUID, edit: Edit) -> Entry:
+    """The staff's entry that a change to this one goes into. A user's draft loses its owner."""
+    entry = selectors.get_entry(selectors.for_staff().select_for_update(of=["self"]), entry_id)
+    if entry.owner_id is None:
+        return entry
+    if holder := selectors.staff_entry_on(entry.article):
+        edit.copy(entry, holder)
+        holder.mode = entry.mode
+        entry.delete()
+        return holder
+    entry.owner_id = entry.expires_at = None
+    entry.fingerprint, entry.version = "", 0
+    entry.is_offered = entry.searched_vault = False
+    return entry

@@ -32,7 +32,7 @@ def for_staff() -> QuerySet[Entry]:
 
 
 def review_queue() -> QuerySet[Entry]:
-    """Drafts that their askers offered, and those on a popular topic that staff have not covered."""
+    """Drafts that their askers offered, and those on a popular topic with no entry yet."""
     same_question = Q(question_hash=OuterRef("question_hash"))
     same_topic = Entry.objects.filter(same_question, domain=OuterRef("domain"))
     # Someone who asked in a shallow mode has no draft, but has a cached answer.

@@ -15,7 +15,8 @@ from apps.providers.query import Query
 NEAREST = 3
 
 _SHARED = """
-    SELECT status, domain, id, question_hash, CASE WHEN embedder = %s THEN halfvec_send(embedding) END
+    SELECT status, domain, id, question_hash,
+        CASE WHEN embedder = %s THEN halfvec_send(embedding) END
     FROM encyclopedia_entry WHERE is_shared
 """
 

@@ -1,0 +1,59 @@
+"""Entries made as the product makes them."""
+
+from django.utils import timezone
+
+from apps.answercache.types import Key
+from apps.core.modes import Mode
+from apps.core.versions import read_versions
+from apps.encyclopedia import drafts, lookup, services
+from apps.encyclopedia.articles import Article
+from apps.encyclopedia.integrity import Integrity
+from apps.providers.query import Query
+from apps.providers.run import Run
+
+QUESTION = "How can I export my notes?"
+REWORDED = "How do I export my notes?"
+ANSWER = "Open Settings and choose Export."
+
+
+def key_for(user, question=QUESTION, mode=Mode.CONTEMPLATE, fingerprint="plain"):
+    return Key(user.pk, Query(question), mode, fingerprint, read_versions(user.pk))
+
+
+def canonical(question=QUESTION, answer=ANSWER, domain="", **options):
+    options = {"publish": True, "author_id": None, "now": timezone.now(), **options}
+    return services.write_entry(article=Article(question, answer, domain), **options)
+
+
+def drafted(user, question=QUESTION, answer=ANSWER, *, key=None, score=1.0, sources=(), **options):
+    defaults = {"domain": "", "citations": [], "is_private": False, "now": timezone.now()}
+    return drafts.write_draft(
+        key=key or key_for(user, question),
+        answer=answer,
+        source_document_ids=[document.pk for document in sources],
+        integrity=Integrity(score, {"support": score}),
+        **{**defaults, "searched_vault": bool(sources), **options},
+    )
+
+
+def offered(user, question=QUESTION, answer=ANSWER):
+    entry_id = drafted(user, question, answer)
+    drafts.offer_for_review(user_id=user.pk, entry_id=entry_id, now=timezone.now())
+    return entry_id
+
+
+def act(service, entry_id, **options):
+    return service(entry_id=entry_id, author_id=None, now=timezone.now(), **options)
+
+
+def find_canonical(user, question=QUESTION, **options):
+    return _find(lookup.find_canonical, user, question, **options)
+
+
+def find_draft(user, question=QUESTION, **options):
+    return _find(lookup.find_draft, user, question, **options)
+
+
+def _find(tier, user, question, mode=Mode.CONTEMPLATE, fingerprint="plain", **options):
+    key = key_for(user, question, mode, fingerprint)
+    return tier(key=key, **{"domain": "", "run": Run(), "now": timezone.now(), **options})

@@ -1,7 +1,7 @@
 FROM python:3.12-slim
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 \
-    OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MALLOC_ARENA_MAX=2
+    MALLOC_ARENA_MAX=2
 
 COPY requirements /src/requirements
 RUN pip install --no-deps -r /src/requirements/base.txt -r /src/requirements/s3.txt

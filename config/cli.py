@@ -3,15 +3,12 @@
 import os
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from typing import NoReturn
 
 import django
-from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
-from django.db import OperationalError
 
-from apps.runtime import database, supervisor
-from apps.runtime.errors import StartupError
+from apps.runtime import database
+from apps.runtime.failures import failures_in_one_line
 
 # These need no database, or see to it themselves.
 _WITHOUT_SERVICES = {
@@ -23,19 +20,12 @@ _ON_ANY_SCHEMA = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
-    is_supervised = bool(os.environ.pop(supervisor.SUPERVISED, None))
-    if is_supervised:
-        supervisor.end_with_supervisor()
-    try:
+    # Work is spread over processes already, and numpy's idle threads would spin against them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    with failures_in_one_line():
         django.setup()
-        with nullcontext() if is_supervised else _services_for(sys.argv[1:]):
+        with _services_for(sys.argv[1:]):
             execute_from_command_line(sys.argv)
-    except (ImproperlyConfigured, StartupError) as error:
-        _fail(str(error))
-    except OperationalError as error:
-        _fail(f"The database failed: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def _services_for(arguments: list[str]) -> AbstractContextManager[None]:
@@ -46,7 +36,3 @@ def _services_for(arguments: list[str]) -> AbstractContextManager[None]:
     if asks_for_help or command in _WITHOUT_SERVICES or command not in get_commands():
         return nullcontext()
     return database.available(with_tables=command not in _ON_ANY_SCHEMA)
-
-
-def _fail(message: str) -> NoReturn:
-    sys.exit(f"depthaware: {' '.join(message.split())}")

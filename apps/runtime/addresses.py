@@ -6,7 +6,6 @@ from argparse import ArgumentParser, ArgumentTypeError
 from dataclasses import dataclass
 
 from apps.runtime.errors import StartupError
-from apps.runtime.locks import wait_until
 
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -25,8 +24,6 @@ class Address:
         return Address(_LOOPBACK_FOR.get(self.host, self.host), self.port)
 
     def require_free(self) -> None:
-        # A run that was killed a moment ago may still be letting go of the port.
-        wait_until(lambda: self._bind_error() is None, 1)
         error = self._bind_error()
         if error and error.errno == errno.EADDRINUSE:
             raise StartupError(

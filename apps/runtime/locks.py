@@ -27,6 +27,12 @@ def try_lock(path: Path) -> TextIO | None:
     return file
 
 
+def release(lock: TextIO) -> None:
+    """Unlike closing, this also works while a forked child still has the file open."""
+    fcntl.flock(lock, fcntl.LOCK_UN)
+    lock.close()
+
+
 def is_held(path: Path) -> bool:
     lock = try_lock(path)
     if lock:

@@ -6,19 +6,20 @@ from http import HTTPMethod
 from random import getrandbits
 
 from django.http import HttpRequest, HttpResponseBase
+from django.urls import resolve
 
-from apps.runtime import metrics
+from apps.runtime import metrics, views
 from apps.runtime.logs import request_id
 
 logger = logging.getLogger("depthaware.requests")
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
 
 _PLAIN_ID = re.compile(r"[A-Za-z0-9-]{8,64}")
 _METHODS = frozenset(method.value for method in HTTPMethod)
 
 
-def observe_requests(
-    get_response: Callable[[HttpRequest], HttpResponseBase],
-) -> Callable[[HttpRequest], HttpResponseBase]:
+def observe_requests(get_response: Handler) -> Handler:
     """Give each request an id, a log line and a place in the metrics."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
@@ -29,6 +30,18 @@ def observe_requests(
         response["X-Request-ID"] = request_id.get()
         _record(request, response.status_code, time.perf_counter() - started)
         return response
+
+    return middleware
+
+
+def answer_probes(get_response: Handler) -> Handler:
+    """Serve /healthz before the host name is checked, since probes come by IP address."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.path_info != "/healthz":
+            return get_response(request)
+        request.resolver_match = resolve(request.path_info)
+        return views.health(request)
 
     return middleware
 

@@ -26,6 +26,7 @@ class Stack:
     say: Callable[[str], None]
 
     def watch(self) -> NoReturn:
+        database.disconnect()
         while True:
             time.sleep(0.5)
             if settings.EMBEDDED_SERVERS:
@@ -48,7 +49,10 @@ def running_stack(home: Home, address: Address, *, say: Callable[[str], None]) -
 
 
 def sole_run(home: Home) -> TextIO:
-    if lock := locks.try_lock(home.folder("run") / "up.lock"):
+    path = home.folder("run") / "up.lock"
+    # The children of a run that was killed a moment ago may still hold it.
+    locks.wait_until(lambda: not locks.is_held(path), 2)
+    if lock := locks.try_lock(path):
         return lock
     raise StartupError(
         f"Already running in {home.path}. Stop that run first, or set another DEPTHAWARE_HOME."
@@ -59,7 +63,8 @@ def _prepare() -> None:
     # In a process of its own, so that the embedder's memory is given back afterwards.
     process = spawn(["prepare"])
     try:
-        if process.wait() != 0:
+        process.join()
+        if process.exitcode != 0:
             raise StartupError("Set-up did not finish. Mend the cause above and start again.")
     finally:
         kill(process)

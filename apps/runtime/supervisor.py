@@ -1,48 +1,50 @@
-"""Runs the program's long-lived commands as child processes, and restarts those that die."""
+"""Runs commands as child processes, and restarts those that die.
 
+Children are forked, so they start at once and share the memory of what is already imported.
+"""
+
+import gc
+import multiprocessing
 import os
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import BinaryIO
 
+from django.core.management import execute_from_command_line
+
+from apps.runtime import database
+from apps.runtime.failures import failures_in_one_line
 from apps.runtime.locks import wait_until
 from config.home import Home
 
-SUPERVISED = "DEPTHAWARE_SUPERVISED"
 STOP_SECONDS = 8
 RESTART_PAUSE_SECONDS = 5
 LOG_BYTES = 20_000_000
 
-_IMPORT_ROOT = Path(__file__).resolve().parents[2]
-# Requests are served in parallel, so threads inside numpy and an arena for each only cost memory.
-_FRUGAL = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
-
-def spawn(arguments: Sequence[str], output: BinaryIO | None = None) -> subprocess.Popen[bytes]:
+def spawn(arguments: Sequence[str], log: Path | None = None) -> BaseProcess:
     """Run one of this program's commands in a process group of its own."""
-    return subprocess.Popen(
-        # -P keeps a stray config.py in the working folder from shadowing ours.
-        [sys.executable, "-P", "-m", "config", *arguments],
-        env=_child_environment(),
-        stdin=subprocess.PIPE,
-        stdout=output,
-        stderr=output,
-        start_new_session=True,
-    )
+    database.disconnect()
+    gc.freeze()  # A collection would write to every shared page.
+    forking = multiprocessing.get_context("fork")
+    process = forking.Process(target=_run, args=(arguments, log, os.getpid()))
+    process.start()
+    return process
 
 
-def kill(process: subprocess.Popen[bytes]) -> None:
+def kill(process: BaseProcess) -> None:
+    assert process.pid
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
+    process.kill()
+    process.join()
 
 
 class Child:
@@ -55,13 +57,12 @@ class Child:
 
     def start(self) -> None:
         self._started_at = time.monotonic()
-        with self.log.open("ab") as output:
-            self.process = spawn(self._arguments, output)
+        self.process = spawn(self._arguments, self.log)
         self._pid_file.write_text(str(self.process.pid))
 
     @property
     def is_alive(self) -> bool:
-        return self.process.poll() is None
+        return self.process.is_alive()
 
     @property
     def is_due_for_restart(self) -> bool:
@@ -94,26 +95,26 @@ class Supervisor:
     def close(self) -> None:
         for child in self.children:
             child.process.terminate()
-        try:
-            wait_until(lambda: not any(child.is_alive for child in self.children), STOP_SECONDS)
-        finally:
-            for child in self.children:
-                kill(child.process)
+        wait_until(lambda: not any(child.is_alive for child in self.children), STOP_SECONDS)
+        for child in self.children:
+            kill(child.process)
 
 
-def end_with_supervisor() -> None:
-    """Called in a child. Its input closes when the supervisor dies, even by SIGKILL."""
+def _run(arguments: Sequence[str], log: Path | None, parent: int) -> None:
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with, args=[parent], name="lifeline", daemon=True).start()
+    if log:
+        with log.open("ab") as file:
+            os.dup2(file.fileno(), sys.stdout.fileno())
+            os.dup2(file.fileno(), sys.stderr.fileno())
+    with failures_in_one_line():
+        execute_from_command_line(["depthaware", *arguments])
 
-    def wait_then_end() -> None:
-        os.read(0, 1)
-        os.killpg(0, signal.SIGKILL)
 
-    threading.Thread(target=wait_then_end, name="lifeline", daemon=True).start()
-
-
-def _child_environment() -> dict[str, str]:
-    environment = {**_FRUGAL, **os.environ, SUPERVISED: "1"}
-    if (_IMPORT_ROOT / "manage.py").exists():  # A checkout need not be installed.
-        paths = [str(_IMPORT_ROOT), environment.get("PYTHONPATH")]
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    return environment
+def _end_with(parent: int) -> None:
+    """Even a supervisor that was killed outright leaves no process holding the port."""
+    while os.getppid() == parent:
+        time.sleep(0.25)
+    os.killpg(0, signal.SIGKILL)

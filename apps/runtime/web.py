@@ -16,7 +16,7 @@ from apps.runtime.addresses import Address
 _WARM_UP_SECONDS = 10
 
 
-class WebServer(BaseApplication):
+class WebServer(BaseApplication):  # type: ignore[misc]
     def __init__(self, address: Address, *, processes: int, threads: int) -> None:
         self._options = {
             "bind": str(address),

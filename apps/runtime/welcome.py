@@ -7,10 +7,13 @@ from pathlib import Path
 from django.conf import settings
 
 from apps.accounts.models import User
+from apps.providers.registry import main_model
 from apps.runtime import database
 from apps.runtime.addresses import Address
 from config import env
 from config.home import Home
+
+_SAME_DATABASE = ", with the same DATABASE_URL and REDIS_URL"
 
 
 def welcome(home: Home, address: Address) -> str:
@@ -22,11 +25,26 @@ def welcome(home: Home, address: Address) -> str:
         f"  Admin   {site}/admin/\n"
         f"  API     {site}/api/docs\n"
         f"  Health  {site}/healthz\n"
-        f"  Logs    {home.folder('logs')}\n\n"
-        "Try this in another terminal:\n\n"
+        f"  Logs    {home.folder('logs')}\n"
+        f"  Model   {_model()}\n\n"
+        f"{_host_name_hint(address)}"
+        f"Try this in another terminal{'' if database.is_embedded() else _SAME_DATABASE}:\n\n"
         f"  {_program(home)} ask {question} --user {shlex.quote(_admin_name())}\n\n"
         "Ctrl-C stops everything."
     )
+
+
+def _model() -> str:
+    model = main_model()
+    return (
+        model.id if model else "none; set ANTHROPIC_API_KEY or OPENAI_API_KEY for written answers"
+    )
+
+
+def _host_name_hint(address: Address) -> str:
+    if address.host in ("127.0.0.1", "::1", "localhost") or env.text("ALLOWED_HOSTS"):
+        return ""
+    return "To serve other machines, name this one in DEPTHAWARE_ALLOWED_HOSTS.\n\n"
 
 
 def _program(home: Home) -> str:
@@ -49,6 +67,4 @@ def _environment(home: Home) -> dict[str, str]:
 
 def _admin_name() -> str:
     admins = User.objects.filter(is_superuser=True, is_active=True).order_by("id")
-    name = admins.values_list("username", flat=True).first()
-    database.disconnect()
-    return name or "admin"
+    return admins.values_list("username", flat=True).first() or "admin"

@@ -109,7 +109,10 @@ WEB_THREADS = env.integer("WEB_THREADS", 200, low=1)
 INDEXING_PROCESSES = env.integer("INDEXING_PROCESSES", 1, low=1)
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 
-RUNTIME_MIDDLEWARE = ["apps.runtime.middleware.observe_requests"]
+RUNTIME_MIDDLEWARE = [
+    "apps.runtime.middleware.observe_requests",
+    "apps.runtime.middleware.answer_probes",
+]
 
 LOGGING = {
     "version": 1,

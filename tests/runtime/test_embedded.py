@@ -5,7 +5,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-import psycopg
 import pytest
 import redis
 
@@ -15,6 +14,7 @@ from apps.runtime.embedded.binaries import installed_programs
 from apps.runtime.embedded.servers import SERVERS
 from apps.runtime.errors import StartupError
 from config.home import Home
+from tests.runtime.probes import query
 from tests.support.live import eventually
 
 PROCESSES = ("keeper", "postgres", "redis")
@@ -38,13 +38,6 @@ def home(tmp_path_factory):
         query(home, "CREATE TABLE kept AS SELECT 7 AS number")
     yield home
     home.postgres_socket_folder().parent.unlink()
-
-
-def query(home, statement):
-    host = str(home.postgres_socket_folder())
-    with psycopg.connect(host=host, port=5432, user="depthaware", dbname="postgres") as connection:
-        cursor = connection.execute(statement)
-        return cursor.fetchone()[0] if cursor.description else None
 
 
 def lock_of(home, name):

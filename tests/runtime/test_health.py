@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from django.db import OperationalError
 
@@ -49,3 +50,22 @@ def test_a_browser_gets_a_page_that_names_what_is_down(client, db):
     response = client.get("/healthz", headers={"Accept": "text/html,*/*;q=0.8"})
     assert "<h1>depthaware is degraded</h1>" in response.text
     assert "new documents wait to be indexed" in response.text
+
+
+def test_a_probe_needs_no_known_host_name_or_https(client, running_workers, settings):
+    settings.ALLOWED_HOSTS, settings.SECURE_SSL_REDIRECT = ["example.com"], True
+    assert client.get("/healthz", headers={"Host": "127.0.0.2"}).status_code == 200
+    assert client.get("/metrics", headers={"Host": "127.0.0.2"}).status_code == 400
+
+
+def test_an_embedder_that_cannot_tell_texts_apart_is_named(client, running_workers, monkeypatch):
+    class Constant:
+        id = "compatible:constant"
+
+        def embed(self, texts, **_):
+            return np.full((len(texts), 4), 0.5)
+
+    monkeypatch.setattr("apps.providers.registry.embedder", Constant)
+    response = client.get("/healthz")
+    assert (response.status_code, failing(response)) == (200, {"embedder"})
+    assert "same vector" in response.text

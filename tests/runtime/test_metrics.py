@@ -1,17 +1,8 @@
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from apps.core.signals import question_answered
 from tests.accounts.factories import UserFactory
-
-
-def total(text, name, **labels):
-    return sum(
-        sample.value
-        for family in text_string_to_metric_families(text)
-        for sample in family.samples
-        if sample.name == name and labels.items() <= sample.labels.items()
-    )
+from tests.runtime.probes import total
 
 
 @pytest.fixture

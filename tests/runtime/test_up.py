@@ -10,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from apps.runtime import locks
-from tests.runtime.test_metrics import total
+from apps.runtime.embedded import running_services
+from config.home import Home
+from tests.runtime.probes import query, total
 from tests.support.live import Install, eventually, live_install
 
 
@@ -71,15 +73,17 @@ def test_processes_that_die_are_restarted(live, key):
 
 def test_a_backup_of_a_running_install_is_restored_elsewhere(live, key, tmp_path):
     note = {"title": "Café", "text": "Crème brûlée costs 7,50 €."}
-    document = live.request("POST", "/api/v1/documents", key=key, json=note).json()
+    live.request("POST", "/api/v1/documents", key=key, json=note)
     live.run("backup", tmp_path / "backup.zip")
     copy = Install(tmp_path)
-    copy.run("restore", tmp_path / "backup.zip")
-
-    assert document["id"] in copy.run("dumpdata", "vault.Document").stdout
+    with running_services(Home(copy.home), durable=False):
+        copy.run("restore", tmp_path / "backup.zip")
+        assert (
+            query(Home(copy.home), "SELECT count(*) FROM vault_document WHERE title = 'Café'") == 1
+        )
+        assert "--replace" in copy.run("restore", tmp_path / "backup.zip", check=False).stderr
     assert files_in(copy.home / "uploads") == files_in(live.home / "uploads") != {}
     assert (copy.home / "secret_key").read_text() == (live.home / "secret_key").read_text()
-    assert "--replace" in copy.run("restore", tmp_path / "backup.zip", check=False).stderr
 
 
 def files_in(folder):

@@ -1,4 +1,4 @@
-"""Lets any number of commands share a home's servers: the first starts them, the last stops them."""
+"""Lets commands share a home's servers: the first starts them, and the last stops them."""
 
 import signal
 import subprocess
@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from apps.runtime import locks
 from apps.runtime.embedded import keeper
@@ -28,12 +29,14 @@ def running_services(
         ensure_keeper(home, durable, names)
         yield
     finally:
-        with locks.wait_for_lock(keeper.turn_lock(home)):
-            membership.close()
-            if not locks.is_held(keeper.users_lock(home)):
-                locks.stop_holder(
-                    keeper.keeper_lock(home), signal.SIGTERM, patience=3 * STOP_SECONDS
-                )
+        _leave(home, membership)
+
+
+def _leave(home: Home, membership: TextIO) -> None:
+    with locks.wait_for_lock(keeper.turn_lock(home)):
+        locks.release(membership)
+        if not locks.is_held(keeper.users_lock(home)):
+            locks.stop_holder(keeper.keeper_lock(home), signal.SIGTERM, patience=3 * STOP_SECONDS)
 
 
 def ensure_keeper(home: Home, durable: bool, names: Sequence[str]) -> None:

@@ -1,7 +1,9 @@
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
 
 from apps.runtime import workers
@@ -16,5 +18,7 @@ class Command(BaseCommand):
         parser.add_argument("queue", choices=workers.QUEUES)
 
     def handle(self, *args: Any, queue: str, **options: Any) -> None:
+        # Celery's warning is about pickled tasks, and this worker accepts only JSON.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         signals.worker_ready.connect(lambda **_: workers.start_heartbeat(queue), weak=False)
         app.start(workers.celery_arguments(queue))

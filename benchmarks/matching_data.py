@@ -1,12 +1,16 @@
 """The evaluation files, cut into the rows that calibration may see and the rows that it may not."""
 
 import json
+import re
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-PAIR_SETS = ("quora", "comqa", "ambignq", "paws")
+PAIR_SETS = ("quora", "comqa", "ambignq", "paws", "everyday")
 _CALIBRATION_SHARE = 0.6
+_EVERYDAY_FILE = Path(__file__).with_name("matching_pairs.toml")
+_CHOICE = re.compile(r"\[(?:([^]|]*)\|)?([^]]*)]")
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,23 @@ def read_lines(path: Path) -> list[dict[str, Any]]:
 
 def read_pairs(data: Path, source: str) -> tuple[list[Pair], list[Pair]]:
     """A set's calibration rows, and its held-out rows."""
+    if source == "everyday":
+        pairs = _everyday_pairs()
+        return [pair for number, pair in enumerate(pairs) if number % 3], pairs[::3]
     rows = read_lines(data / "pairs" / f"{source}.jsonl")
     pairs = [Pair(source, row["cached"], row["asked"], row["same"]) for row in rows]
     cut = int(len(pairs) * _CALIBRATION_SHARE)
     return pairs[:cut], pairs[cut:]
+
+
+def _everyday_pairs() -> list[Pair]:
+    lists = tomllib.loads(_EVERYDAY_FILE.read_text(encoding="utf-8"))
+    return [
+        Pair("everyday", _choose(line, r"\1"), _choose(line, r"\2"), label == "same")
+        for label, lines in lists.items()
+        for line in lines.splitlines()
+    ]
+
+
+def _choose(line: str, side: str) -> str:
+    return " ".join(_CHOICE.sub(side, line).split()).replace(" ?", "?")

@@ -29,8 +29,10 @@ ROUNDS = 300
 # Under the 2% and over the 85% that are promised, by about the sampling error of these sets.
 WRONG_SHARE = 0.016
 KEPT_SHARE = 0.885
-WEIGHTS = {"comqa same": 3.0, "paws same": 0.3, "paws different": 0.6}
+WEIGHTS = {"comqa same": 3.0, "paws same": 0.3, "paws different": 0.6, "ambignq different": 0.5} | {"everyday same": 3.0, "everyday different": 4.0}
 PARAMETERS = {
+    "monotone_constraints_method": "intermediate",
+    "lambda_l2": 10,
     "objective": "binary",
     "num_leaves": 10,
     "learning_rate": 0.05,
@@ -55,6 +57,7 @@ class Row:
     pair: Pair
     measurements: dict[str, float]
     ceiling: Verdict
+    lowest_score: float = 0
 
 
 def measured(pair: Pair) -> Row:
@@ -66,7 +69,8 @@ def measured(pair: Pair) -> Row:
     if measurements["cosine"] < pairs.candidate_floor(asked.embedder.id):
         return Row(pair, measurements, Verdict.DIFFERENT)
     objection = guards.find_objection(alignment)
-    return Row(pair, measurements, objection.verdict if objection else Verdict.SAME)
+    ceiling = objection.verdict if objection else Verdict.SAME
+    return Row(pair, measurements, ceiling, pairs.lowest_score(alignment, measurements["cosine"]))
 
 
 def direction(name: str) -> int:
@@ -95,7 +99,7 @@ def cross_validated(rows: list[Row]) -> Scores:
     for fold in range(FOLDS):
         booster = boost([row for number, row in enumerate(rows) if number % FOLDS != fold])
         scores[fold::FOLDS] = booster.predict(table(rows[fold::FOLDS]))
-    return scores
+    return np.maximum(scores, [row.lowest_score for row in rows])
 
 
 def choose_thresholds(rows: list[Row], scores: Scores) -> dict[str, float]:

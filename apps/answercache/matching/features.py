@@ -18,6 +18,7 @@ _GUARDS = (
     guards.substitution,
     guards.added_condition,
     guards.other_form,
+    guards.other_tense,
 )
 
 
@@ -44,7 +45,7 @@ def _structure(alignment: Alignment) -> dict[str, float]:
     return {guard.__name__: float(bool(guard(alignment))) for guard in _GUARDS} | {
         "inversions": sum(a > b for a, b in combinations(order, 2)) / max(len(order), 1),
         "jumps": sum(a > b for a, b in pairwise(order)),
-        "other_tense": len({forms.tense_of(side) for side in alignment.sides} - {None}) > 1,
+        "tenses_differ": len({forms.tense_of(side) for side in alignment.sides} - {None}) > 1,
         "other_opener": len({forms.form_of(side) for side in alignment.sides}) > 1,
     }
 

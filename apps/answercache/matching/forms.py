@@ -4,6 +4,7 @@ from itertools import groupby
 
 from apps.answercache.matching import lexicon
 from apps.answercache.matching.alignment import Alignment, Side
+from apps.answercache.matching.wording import Kind
 
 _OPEN = {"what": "what", "which": "what", "who": "who", "whom": "who", "whose": "whose"} | {
     word: word for word in ("when", "where", "why", "how")
@@ -35,21 +36,25 @@ _TENSES = {
         "past": "was were did had",
         "present": "is are am do does can",
         "future": "will",
-        "advice": "should must ought",
+        "duty": "must ought",
     }.items()
     for verb in verbs.split()
 }
+_ARTICLES = {"a", "an", "the", "please", "exactly"}
+_ANYONE = {"i", "you", "we", "my", "your", "our"}
+_PLAIN_FORMS = {"which": "what", "are": "is", "does": "do", "were": "was", "has": "have"}
 _FRAGMENT = "fragment"
 
 
 def form_of(side: Side) -> str:
     """A question word, the verb that opens a yes-or-no question, or "fragment"."""
-    opener = next((word.text for word in side.words if word.text in _OPEN | _CLOSED), None)
-    if opener in _OPEN:
-        return _OPEN[opener]
-    if side.text_at(0) in _CLOSED:
-        return _CLOSED[side.text_at(0)]
-    return next((_OPEN[word.text] for word in side.words if word.text in _OPEN), _FRAGMENT)
+    texts = [word.text for word in side.words]
+    for position, text in enumerate(texts):
+        if text in _OPEN:
+            return _OPEN[text]
+        if text in _CLOSED and (position == 0 or side.text_at(position + 1) in {"i", "you", "we"}):
+            return _CLOSED[text]
+    return _FRAGMENT
 
 
 def tense_of(side: Side) -> str | None:
@@ -57,10 +62,11 @@ def tense_of(side: Side) -> str | None:
 
 
 def ask_for_different_things(alignment: Alignment) -> bool:
+    """The answer to "which is best, and why?" also answers "which is best?", but not the reverse."""
     if form_of(alignment.cached) != form_of(alignment.asked):
         return not any(_can_stand_for(side, form_of(other)) for side, other in alignment.both_ways)
     cached, asked = (_question_words(side) for side in alignment.sides)
-    return cached != asked
+    return not asked <= cached
 
 
 def concern_different_people(alignment: Alignment) -> bool:
@@ -70,16 +76,37 @@ def concern_different_people(alignment: Alignment) -> bool:
         return False
     if cached and asked:
         is_generic = len(cached) == len(asked) == 1 and "they" not in cached + asked
-        return not (is_generic and all(map(_asks_how_to, alignment.sides)))
-    owns = any(
-        word.text in {"my", "our", "your"} for side in alignment.sides for word in side.words
-    )
-    return owns and not any(map(_asks_how_to, alignment.sides))
+        return not (is_generic and all(map(_asks_for_advice, alignment.sides)))
+    return any(map(_asks_about_a_possession, alignment.sides))
+
+
+def concern_different_times(alignment: Alignment) -> bool:
+    """Tense is loose in a how-to question, and in one about a fixed fact: who is the first."""
+    tenses = {tense_of(side) for side in alignment.sides} - {None}
+    if len(tenses) < 2 or all(map(_asks_how_to, alignment.sides)):
+        return False
+    if tenses == {"past", "present"}:
+        words = alignment.asked.words
+        return not any(word.kind is Kind.NUMBER or word.key in lexicon.TIMELESS for word in words)
+    return "past" in tenses or "duty" in tenses
+
+
+def is_plain_rewording(alignment: Alignment) -> bool:
+    """The same words in the same order, but for articles and the wording of a how-to."""
+    cached, asked = map(_plain_keys, alignment.sides)
+    return cached == asked and len(cached) > 1
+
+
+def _plain_keys(side: Side) -> list[str]:
+    keys = [_PLAIN_FORMS.get(word.key, word.key) for word in side.words if word.key not in _ARTICLES]
+    return keys[:1] + [key for key in keys[2:] if key not in _ANYONE] if _asks_how_to(side) else keys
 
 
 def _can_stand_for(side: Side, form: str) -> bool:
     if form_of(side) == _FRAGMENT:
         return form in {"what", "who", "how"}
+    if {form_of(side), form} == {"can", "is"}:
+        return not _persons(side)
     nouns = lexicon.ASKS_FOR.get(form, frozenset())
     return form_of(side) == "what" and any(word.key in nouns for word in side.extra())
 
@@ -92,6 +119,14 @@ def _question_words(side: Side) -> set[str]:
 def _persons(side: Side) -> list[str]:
     persons = (_PERSONS[word.text] for word in side.words if word.text in _PERSONS)
     return [person for person, _ in groupby(persons)]
+
+
+def _asks_about_a_possession(side: Side) -> bool:
+    return side.text_at(0) in {"what", "who"} and side.text_at(2) in {"my", "our", "your"}
+
+
+def _asks_for_advice(side: Side) -> bool:
+    return _asks_how_to(side) or "should" in {side.text_at(0), side.text_at(1)}
 
 
 def _asks_how_to(side: Side) -> bool:

@@ -9,6 +9,9 @@ from apps.answercache.matching.alignment import Alignment, Side
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.matching.wording import Kind, Word
 
+# These mostly complete a word ("films to watch") and seldom narrow it, so the model weighs them.
+_LOOSE_PREPOSITIONS = frozenset({"of", "to"})
+
 Guard = Callable[[Alignment], str | None]
 
 
@@ -80,7 +83,7 @@ def added_value(alignment: Alignment) -> str | None:
     for side in alignment.sides:
         for position, word in enumerate(side.words):
             is_value = word.kind in {Kind.NUMBER, Kind.DATE, Kind.SYMBOL}
-            if is_value and position not in side.partners and not _is_pronoun_one(side, position):
+            if is_value and position not in side.partners:
                 return f"only one has {_quoted(word)}"
     return None
 
@@ -114,6 +117,19 @@ def other_form(alignment: Alignment) -> str | None:
     return "they are about different people" if forms.concern_different_people(alignment) else None
 
 
+def other_tense(alignment: Alignment) -> str | None:
+    return "they differ in tense or mood" if forms.concern_different_times(alignment) else None
+
+
+def added_item(alignment: Alignment) -> str | None:
+    for side in alignment.sides:
+        for position in side.extra_positions:
+            neighbours = {side.text_at(position - 1), side.text_at(position + 1)}
+            if side.words[position].kind is Kind.CONTENT and neighbours & {"and", "or"}:
+                return f"only one also asks about {_quoted(side.words[position])}"
+    return None
+
+
 def other_conjunction(alignment: Alignment) -> str | None:
     cached, asked = ({word.text for word in side.words} & {"and", "or"} for side in alignment.sides)
     return (
@@ -131,11 +147,6 @@ def _negations(side: Side) -> list[str]:
     ]
 
 
-def _is_pronoun_one(side: Side, position: int) -> bool:
-    before = side.text_at(position - 1)
-    return side.text_at(position) == "one" and before in {"which", "can", "does", "should", "this"}
-
-
 def _is_a_new_phrase(side: Side, position: int) -> bool:
     """The word ends a prepositional phrase of which the other question has nothing."""
     if side.words[position].kind is not Kind.CONTENT:
@@ -146,7 +157,7 @@ def _is_a_new_phrase(side: Side, position: int) -> bool:
             break
         start -= 1
     is_last = position + 1 == len(side.words) or not side.words[position + 1].has_meaning
-    return is_last and side.text_at(start) in lexicon.PREPOSITIONS
+    return is_last and side.text_at(start) in lexicon.PREPOSITIONS - _LOOSE_PREPOSITIONS
 
 
 CONTRADICTIONS: tuple[Guard, ...] = (other_values, negation, opposites, reversed_direction)
@@ -157,6 +168,8 @@ DOUBTS: tuple[Guard, ...] = (
     substitution,
     other_names,
     added_condition,
+    added_item,
     other_form,
+    other_tense,
     other_conjunction,
 )

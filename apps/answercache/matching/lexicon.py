@@ -13,7 +13,8 @@ DATA = Path(__file__).parent / "data"
 _LISTS = tomllib.loads((DATA / "lexicon.toml").read_text(encoding="utf-8"))
 
 # Endings that keep a word's sense. The stemmer also drops ones that do not: import(ant), manag(er).
-_INFLECTION = re.compile(r"e?s?|.?[iy]?e[ds]|.?y?ings?|.?ations?|e?ments?|e?l?y")
+_INFLECTION = re.compile(r"(?:at(?:e[ds]?|ings?|ions?)|e?ments?|ings?|ly|e?[ds]|e)$")
+_BRITISH_ISE = re.compile(r"(?<=\w{3}[iy])s(?=(?:e[ds]?|ing|ations?)$)")
 _STEMMER = Stemmer.Stemmer("english")
 _STEMMER_LOCK = threading.Lock()
 
@@ -25,10 +26,12 @@ def stem(word: str) -> str:
 
 
 def _uninflected(word: str) -> str:
+    word = _BRITISH_ISE.sub("z", word)
     root = stem(word)
     kept = next((at for at, letter in enumerate(root) if word[at : at + 1] != letter), len(root))
-    ending = word[kept:]
-    return root if _INFLECTION.fullmatch(ending) else word.removesuffix("s")
+    ending = _INFLECTION.sub("", word[kept:])
+    # A single letter left over is spelling: stop(p)ed, carr(y).
+    return root if len(ending) < 2 else f"{root}-{ending}"
 
 
 def _groups(name: str) -> list[list[str]]:
@@ -56,6 +59,7 @@ NEGATIONS = frozenset(_LISTS["negations"].split())
 CONDITIONS = frozenset(_LISTS["conditions"].split())
 AMOUNTS = frozenset(_LISTS["amounts"].split())
 CALENDAR = frozenset(_LISTS["calendar"].split())
+TIMELESS = _keys(_LISTS["timeless"])
 LIGHT = _keys(_LISTS["light"])
 ASKS_FOR = {kind: _keys(nouns) for kind, nouns in _LISTS["asks_for"].items()}
 NUMBER_WORDS = {word: str(value) for value, word in enumerate(_LISTS["cardinals"].split())} | {

@@ -5,7 +5,7 @@ Guards come first and can only lower the verdict. A learned model then scores wh
 
 import unicodedata
 
-from apps.answercache.matching import features, guards
+from apps.answercache.matching import features, forms, guards
 from apps.answercache.matching.alignment import Alignment, align
 from apps.answercache.matching.calibration import is_calibrated, load_calibration
 from apps.answercache.matching.evidence import word_vectors
@@ -18,6 +18,8 @@ __all__ = ["Match", "Verdict", "candidate_floor", "compare"]
 LONGEST_ALIGNED = 800
 _CALIBRATED_FLOOR = 0.65
 _UNCALIBRATED_FLOOR = 0.7
+_PLAIN_SIMILARITY = 0.8
+_PLAIN_SCORE = 0.9
 _IDENTICAL = 0.9999
 
 
@@ -44,7 +46,8 @@ def compare(cached: Query, asked: Query, *, strictness: float = 0) -> Match:
     measurements = measure(alignment, cached, asked) if is_calibrated(asked.embedder.id) else None
     if measurements is None:
         return Match(Verdict.UNSURE, min(cosine, 1), "this embedder has no calibration")
-    return _decide(load_calibration().forest.probability(measurements), objection, strictness)
+    learned = load_calibration().forest.probability(measurements)
+    return _decide(max(learned, lowest_score(alignment, cosine)), objection, strictness)
 
 
 def is_readable(query: Query) -> bool:
@@ -69,6 +72,12 @@ def measure(alignment: Alignment, cached: Query, asked: Query) -> dict[str, floa
             return None
         vectors.append(word_vectors(query.text, side.words, tokens, query.vector))
     return features.measure(alignment, *vectors)
+
+
+def lowest_score(alignment: Alignment, cosine: float) -> float:
+    """A plain rewording is served even if a synonym or an opening phrase has moved its vector."""
+    is_plain = cosine >= _PLAIN_SIMILARITY and forms.is_plain_rewording(alignment)
+    return _PLAIN_SCORE if is_plain else 0
 
 
 def _decide(score: float, objection: guards.Objection | None, strictness: float) -> Match:

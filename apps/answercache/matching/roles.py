@@ -9,6 +9,7 @@ from apps.answercache.matching.wording import Kind
 
 _CONJUNCTIONS = frozenset({"and", "or", "&", "versus", "vs"})
 _DETERMINERS = frozenset({"a", "an", "the", "my", "your", "our", "their", "some", "any", "this"})
+_PARTICLES = frozenset({"up", "down", "off", "out", "back"})
 _NO_PIVOT = _CONJUNCTIONS | _DETERMINERS | {"'s"}
 _ROLES = {"from": "source", "to": "goal", "into": "goal", "onto": "goal", "by": "agent"} | {
     "for": "purpose",
@@ -79,8 +80,10 @@ def _have_a_pivot(side: Side, first: int, last: int, shared: list[int]) -> bool:
 
 
 def _are_flipped_neighbours(side: Side, first: int, last: int) -> bool:
-    is_amount = {side.words[first].kind, side.words[last].kind} == {Kind.NUMBER, Kind.SYMBOL}
-    return last - first == 1 == side.partners[first] - side.partners[last] and not is_amount
+    is_amount = [side.words[first].kind, side.words[last].kind].count(Kind.NUMBER) == 1
+    has_particle = not _PARTICLES.isdisjoint({side.text_at(first), side.text_at(last)})
+    are_flipped = last - first == 1 == side.partners[first] - side.partners[last]
+    return are_flipped and not is_amount and not has_particle
 
 
 def _changed_roles(alignment: Alignment) -> list[tuple[str, frozenset[str]]]:

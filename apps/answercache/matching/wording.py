@@ -85,13 +85,14 @@ def _words_of(token: re.Match[str], *, is_name: bool) -> Iterator[Word]:
         if is_name and word.has_meaning:
             word = replace(word, is_name=True)
         elif is_name and _is_label(token[0]):
-            word = replace(word, kind=Kind.CONTENT, key=part.upper(), is_name=True)
+            key = lexicon.key_of("usa") if part == "us" else part.upper()
+            word = replace(word, kind=Kind.CONTENT, key=key, is_name=True)
         yield word
 
 
 def _is_label(token: str) -> bool:
     """Plan A, the IT desk and May are not the article, the pronoun and the verb."""
-    return token in {"A", "IT", "WHO", "OR", "IN", "AM", "May", "Will"}
+    return token in {"A", "IT", "US", "WHO", "OR", "IN", "AM", "May", "Will"}
 
 
 def _expanded(token: str) -> list[str]:
@@ -138,7 +139,10 @@ def _with_phrases_read(words: list[Word]) -> Iterator[Word]:
         length, reading = _phrase_at(words[position : position + _LONGEST_PHRASE], is_at_start)
         if length:
             span = words[position].start, words[position + length - 1].end
-            yield from (_word(text, *span) for text in reading)
+            is_name = words[position + length - 1].is_name
+            for text in reading:
+                word = _word(text, *span)
+                yield replace(word, is_name=is_name and word.has_meaning)
         else:
             yield words[position]
         is_at_start = is_at_start and bool(length) and not reading

@@ -1,15 +1,17 @@
 """Finds words that two questions share but give different parts to play."""
 
+import re
 from collections import defaultdict
 from itertools import combinations, pairwise
 
 from apps.answercache.matching import lexicon
 from apps.answercache.matching.alignment import Alignment, Side
-from apps.answercache.matching.wording import Kind
+from apps.answercache.matching.wording import Word
 
 _CONJUNCTIONS = frozenset({"and", "or", "&", "versus", "vs"})
 _DETERMINERS = frozenset({"a", "an", "the", "my", "your", "our", "their", "some", "any", "this"})
-_PARTICLES = frozenset({"up", "down", "off", "out", "back"})
+_FREE_WORDS = frozenset({"up", "down", "off", "out", "back", "$", "€", "£"})
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_PIVOT = _CONJUNCTIONS | _DETERMINERS | {"'s"}
 _ROLES = {"from": "source", "to": "goal", "into": "goal", "onto": "goal", "by": "agent"} | {
     "for": "purpose",
@@ -21,10 +23,9 @@ _ROLES = {"from": "source", "to": "goal", "into": "goal", "onto": "goal", "by": 
     "at": "place",
 }
 # These pairs of roles are often worded either way: "tips for travel", "tips on travel".
-_INTERCHANGEABLE = frozenset(
-    frozenset(pair.split("/"))
-    for pair in "purpose/goal purpose/place topic/place means/place goal/place".split()
-)
+_INTERCHANGEABLE = {frozenset({"purpose", "goal"})} | {
+    frozenset({"place", role}) for role in ("purpose", "topic", "means", "goal")
+}
 
 
 def reversed_direction(alignment: Alignment) -> str | None:
@@ -46,7 +47,7 @@ def exchanged_words(alignment: Alignment) -> tuple[str, str] | None:
     shared = [here for here in side.partners if side.words[here].text not in _NO_PIVOT]
     for first, last in combinations([here for here in shared if side.words[here].has_meaning], 2):
         if side.partners[first] > side.partners[last] and (
-            _have_a_pivot(side, first, last, shared) or _are_flipped_neighbours(side, first, last)
+            _have_a_pivot(side, first, last, shared) or _are_flipped_neighbours(side, alignment.asked, first, last)
         ):
             return side.words[first].text, side.words[last].text
     return None
@@ -79,11 +80,17 @@ def _have_a_pivot(side: Side, first: int, last: int, shared: list[int]) -> bool:
     )
 
 
-def _are_flipped_neighbours(side: Side, first: int, last: int) -> bool:
-    is_amount = [side.words[first].kind, side.words[last].kind].count(Kind.NUMBER) == 1
-    has_particle = not _PARTICLES.isdisjoint({side.text_at(first), side.text_at(last)})
-    are_flipped = last - first == 1 == side.partners[first] - side.partners[last]
-    return are_flipped and not is_amount and not has_particle
+def _are_flipped_neighbours(side: Side, other: Side, first: int, last: int) -> bool:
+    """Chocolate milk and milk chocolate, or the agent's client and the client's agent."""
+    links = (_between(side, first, last), _between(other, side.partners[last], side.partners[first]))
+    words = side.words[first], side.words[last]
+    if links[0] != links[1] or links[0] not in ([], ["'s"]):
+        return False
+    return not any(_moves_freely(word) for word in words)
+
+
+def _moves_freely(word: Word) -> bool:
+    return word.text in _FREE_WORDS or _YEAR.fullmatch(word.text) is not None
 
 
 def _changed_roles(alignment: Alignment) -> list[tuple[str, frozenset[str]]]:

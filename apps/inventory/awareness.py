@@ -1,5 +1,6 @@
 """The awareness scan: which documents bear on a question, from the inventory alone."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from apps.core.versions import Versions
 from apps.inventory import relevance
 from apps.inventory.calibration import scale_of
 from apps.inventory.catalogue import Catalogue, catalogue_of
-from apps.inventory.keyterms import is_foreign, question_terms
+from apps.inventory.keyterms import is_foreign
 from apps.inventory.relevance import Evidence, Scores
 from apps.inventory.shelves import Card
 from apps.providers.query import Query
@@ -21,6 +22,8 @@ MAX_DOCUMENTS = 20
 _RELATED_FROM = -1.5
 # Enough to show a question's script, and short enough for any embedder.
 _OPENING_CHARS = 120
+_LONG_MESSAGE_CHARS = 300
+_SENTENCE_BREAK = re.compile(r"[.?!:]\s+|\n+|[。？！](?=.)")
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,7 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
     catalogue = catalogue_of(user_id, versions, query.embedder.id)
     if not catalogue.cards:
         return Survey()
-    by_facet = relevance.log_odds(gather_evidence(catalogue, query))
-    odds = catalogue.best_by_document(by_facet) - settings.AWARENESS_MARGIN
+    odds = catalogue.best_by_document(_facet_odds(catalogue, query)) - settings.AWARENESS_MARGIN
     related = _best(catalogue, odds, np.flatnonzero(odds > _RELATED_FROM).tolist())
     return Survey(
         document_count=len(catalogue.cards),
@@ -64,9 +66,18 @@ def gather_evidence(catalogue: Catalogue, query: Query) -> Evidence:
     vector = query.vector if query.embedder.reads(opening) else None
     scale = None if vector is None else scale_of(query.embedder)
     # To an English-only embedder, any two German texts look alike.
-    if scale and scale.is_english_only and is_foreign(opening):
-        scale = None
-    return catalogue.evidence(question_terms(query.text), catalogue.closeness(vector, scale))
+    if vector is None or scale is None or (scale.is_english_only and is_foreign(opening)):
+        return catalogue.evidence(query.text)
+    return catalogue.evidence(query.text, catalogue.closeness(vector, scale))
+
+
+def _facet_odds(catalogue: Catalogue, query: Query) -> Scores:
+    odds = relevance.log_odds(gather_evidence(catalogue, query))
+    if len(query.text) < _LONG_MESSAGE_CHARS:
+        return odds
+    # A long preamble drowns the question, which usually comes last.
+    closing = _SENTENCE_BREAK.split(query.text[-_LONG_MESSAGE_CHARS:])[-1]
+    return np.maximum(odds, relevance.log_odds(catalogue.evidence(closing)))
 
 
 def _best(catalogue: Catalogue, odds: Scores, places: Iterable[int]) -> list[RelevantDocument]:

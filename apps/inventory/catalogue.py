@@ -7,12 +7,14 @@ from itertools import accumulate
 
 import numpy as np
 from django.conf import settings
+from numpy.typing import NDArray
 
+from apps.core.terms import identifiers
 from apps.core.vectors import Vector
 from apps.core.versions import Versions
 from apps.inventory import relevance
 from apps.inventory.calibration import Scale
-from apps.inventory.keyterms import hashes, is_identifier
+from apps.inventory.keyterms import hashes, question_terms
 from apps.inventory.mentions import Wording
 from apps.inventory.relevance import Evidence, Scores
 from apps.inventory.shelves import Label, Shelf, read_labels, read_shelf
@@ -37,23 +39,20 @@ class Catalogue:
         sizes = [np.empty(0, dtype=np.int64), *(shelf.facet_sizes for shelf in self._all)]
         self._breadth = relevance.breadth(np.concatenate(sizes))
 
-    def closeness(self, vector: Vector | None, scale: Scale | None) -> Scores:
-        if vector is None or scale is None:
-            return np.full_like(self._breadth, np.nan)
+    def closeness(self, vector: Vector, scale: Scale) -> Scores:
         return scale.closeness(np.concatenate([shelf.cosines(vector) for shelf in self._all]))
 
-    def evidence(self, terms: Sequence[str], closeness: Scores) -> Evidence:
-        keys = hashes(terms)
-        by_shelf = [shelf.holders(keys) for shelf in self._all]
-        holders = [
-            np.concatenate([f + at for f, at in zip(found, self._facet_offsets, strict=False)])
-            for found in zip(*by_shelf, strict=True)
-        ]
+    def evidence(self, question: str, closeness: Scores | None = None) -> Evidence:
+        if closeness is None:
+            closeness = np.full_like(self._breadth, np.nan)
+        terms = question_terms(question)
+        codes = {code for code in identifiers(question) if not code.isdigit()}
+        holders = self._holders(terms)
         rarities = relevance.rarity(np.array([len(h) for h in holders]), len(closeness))
         matched, holds_identifier = np.zeros_like(closeness), np.zeros(len(closeness), dtype=bool)
         for term, facets, rarity in zip(terms, holders, rarities, strict=True):
             matched[facets] += rarity
-            if is_identifier(term) and len(facets) <= _MAX_IDENTIFIER_HOLDERS:
+            if term in codes and len(facets) <= _MAX_IDENTIFIER_HOLDERS:
                 holds_identifier[facets] = True
         return Evidence(closeness, matched, float(rarities.sum()), holds_identifier, self._breadth)
 
@@ -66,6 +65,14 @@ class Catalogue:
         offsets = accumulate((len(shelf.cards) for shelf in self._all), initial=0)
         pairs = zip(offsets, self._all, strict=False)
         return {offset + place for offset, shelf in pairs for place in shelf.named_in(wording)}
+
+    def _holders(self, terms: Sequence[str]) -> list[NDArray[np.int32]]:
+        keys = hashes(terms)
+        by_shelf = [shelf.holders(keys) for shelf in self._all]
+        return [
+            np.concatenate([f + at for f, at in zip(found, self._facet_offsets, strict=False)])
+            for found in zip(*by_shelf, strict=True)
+        ]
 
 
 class _Memo:

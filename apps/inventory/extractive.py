@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from apps.core.terms import STOP_WORDS
-from apps.core.text import truncate_to_tokens
+from apps.core.text import estimate_tokens, truncate_to_tokens
 from apps.inventory.keyterms import FOREIGN_FUNCTION_WORDS, UNSPACED_GRAMMAR
 from apps.inventory.mentions import GENERIC_WORDS
 
@@ -89,19 +89,19 @@ def _count_topics(texts: Sequence[str]) -> Counter[str]:
 
 def _tags(title: str, overall: Counter[str], sections: Sequence[Counter[str]]) -> list[str]:
     """The main topics, then what sets each section apart, so that a late subject has its tag."""
-    in_title = _count_topics([title])
-    weights = {
-        topic: count * _tag_worth(topic) * (2 if topic in in_title else 1)
-        for topic, count in overall.items()
-        if count > 1 or " " not in topic
-    }
-    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-    tags = distinct_topics(ranked, _MAIN_TAGS)
+    weights = {t: n * _tag_worth(t) for t, n in overall.items() if n > 1 or " " not in t}
+    main = sorted(weights, key=weights.__getitem__, reverse=True)
+    tags = distinct_topics([*_subject_of(title), *main], _MAIN_TAGS)
     for section in sections:
         own = {t: weights[t] * (n / overall[t]) ** 2 for t, n in section.items() if t in weights}
         ranked = sorted(own, key=own.__getitem__, reverse=True)
         tags = distinct_topics([*tags, *ranked], len(tags) + 1)
-    return tags
+    return distinct_topics([*tags, *main], MAX_TAGS)
+
+
+def _subject_of(title: str) -> list[str]:
+    """The title's first phrase, or failing that its first word that names a topic."""
+    return sorted(_count_topics([title]), key=lambda topic: " " not in topic)[:1]
 
 
 def _tag_worth(topic: str) -> float:
@@ -141,7 +141,8 @@ def _sentences(text: str) -> list[str]:
 def _centrality(sentence: str, counts: Counter[str]) -> float:
     words = _topic_words(sentence)
     weight = sum(math.log(counts[word] or 1) + 0.1 for word in set(words) if word)
-    return weight / (len(words) + 15)
+    would_be_cut = estimate_tokens(sentence) > _SENTENCE_TOKENS
+    return weight / (len(words) + 15) / (2 if would_be_cut else 1)
 
 
 def _closed(sentence: str) -> str:

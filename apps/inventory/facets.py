@@ -13,7 +13,7 @@ from apps.inventory.keyterms import Hashes, hashes
 VECTOR_TYPE = np.dtype("<f2")
 TERM_TYPE = np.dtype("<u4")
 
-_MAX_FACETS = 256
+_MAX_FACETS = 512
 _MAX_TERMS_PER_FACET = 4096
 
 
@@ -36,8 +36,8 @@ def make_facets(title: str, texts: Sequence[str], vectors: Matrix) -> Facets:
 
 
 def facet_count(chunks: int) -> int:
-    """One a chunk up to 16, then ever fewer, so that a book stays cheap to scan."""
-    return min(chunks, int(4 * math.sqrt(chunks)), _MAX_FACETS)
+    """One a chunk up to 36, then ever fewer, so that a book stays cheap to scan."""
+    return min(chunks, int(6 * math.sqrt(chunks)), _MAX_FACETS)
 
 
 def _key_terms(texts: Sequence[str]) -> Hashes:

@@ -31,7 +31,6 @@ FOREIGN_FUNCTION_WORDS = frozenset(_FOREIGN_FUNCTION_WORDS.split())
 FILLER_TERMS = frozenset(terms(_ASKING_WORDS))
 
 _WORDS = re.compile(r"[^\W\d_]+")
-_QUANTITY = re.compile(r"[\d.]{,6}(?:-?[a-z]+)?|\d{4}[-/]\d{2,4}|[a-z]+-\d{1,2}")
 # Japanese grammar is written in hiragana; the rest are Chinese particles and question words.
 UNSPACED_GRAMMAR = re.compile(
     "[\u3040-\u309f]+|为什么|什么|多少|多久|怎么样?|如何|哪里|哪个|时候|请问|[的是吗呢了我你在有何]"
@@ -53,11 +52,6 @@ def question_terms(question: str) -> list[str]:
     found = [term for term in dict.fromkeys(terms(text)) if term not in FILLER_TERMS]
     half = _MAX_QUESTION_TERMS // 2
     return found if len(found) <= _MAX_QUESTION_TERMS else found[:half] + found[-half:]
-
-
-def is_identifier(term: str) -> bool:
-    """Such as INV-2024-0042 or E4102, which no other text holds by chance."""
-    return len(term) >= 5 and any(map(str.isdigit, term)) and not _QUANTITY.fullmatch(term)
 
 
 def hashes(keys: Iterable[str]) -> Hashes:

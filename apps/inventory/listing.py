@@ -8,7 +8,6 @@ from apps.core.normalize import normalize
 from apps.core.versions import Versions
 from apps.inventory.awareness import MAX_DOCUMENTS, RelevantDocument, survey
 from apps.inventory.catalogue import Catalogue, catalogue_of
-from apps.inventory.keyterms import question_terms
 from apps.inventory.shelves import Card
 from apps.providers.query import Query
 
@@ -94,7 +93,7 @@ def _everything(catalogue: Catalogue) -> Listing:
 
 def _holding_every_term(catalogue: Catalogue, topic: str) -> list[RelevantDocument]:
     """A passing mention is too little for an offer, but should not be denied when asked for."""
-    evidence = catalogue.evidence(question_terms(topic), catalogue.closeness(None, None))
+    evidence = catalogue.evidence(topic)
     matched = catalogue.best_by_document(evidence.matched)
     pairs = zip(catalogue.cards, matched.tolist(), strict=True)
     return _latest([card for card, weight in pairs if weight > 0.999 * evidence.asked])

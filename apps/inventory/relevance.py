@@ -6,6 +6,7 @@ rises with the vault, since the more facets there are, the closer the nearest st
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,21 +16,22 @@ Scores = NDArray[np.float32]
 # In a small vault every term is rare, so rarity is judged as if there were this many more facets.
 _IMAGINED_FACETS = 100
 _TERMS_IN_A_CHUNK = 120
-_IDENTIFIER_BONUS = 5.0
-_BREADTH_PENALTY = 1.0
+_MOST_TERMS = 400
+# No text holds a code such as INV-2024-0042 by chance, so that alone is enough.
+_IDENTIFIER_BONUS = 3.0
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(NamedTuple):
     closeness: float
     coverage: float
     matched: float
+    breadth: float
     vault_size: float
     bias: float
 
 
-WITH_VECTORS = Weights(closeness=7.5, coverage=4.3, matched=2.1, vault_size=-0.85, bias=-5.1)
-TERMS_ONLY = Weights(closeness=0.0, coverage=6.4, matched=4.5, vault_size=-0.73, bias=-4.3)
+WITH_VECTORS = Weights(7.5, 4.3, 2.1, -1.0, -0.85, -5.1)
+TERMS_ONLY = Weights(0.0, 6.4, 4.5, -1.0, -0.73, -4.3)
 
 
 @dataclass(frozen=True)
@@ -53,23 +55,31 @@ def rarity(holders: NDArray[np.int64], facets: int) -> Scores:
 
 def breadth(sizes: NDArray[np.int64]) -> Scores:
     """A facet that merges many chunks holds more of any question's terms by chance."""
-    return np.asarray(np.log(np.maximum(sizes / _TERMS_IN_A_CHUNK, 1)), dtype=np.float32)
+    return np.asarray(np.log(sizes.clip(_TERMS_IN_A_CHUNK, _MOST_TERMS) / _TERMS_IN_A_CHUNK), dtype=np.float32)
+
+
+def features(evidence: Evidence) -> list[Scores | float]:
+    """In the order of `Weights`."""
+    matched = evidence.matched
+    coverage = matched / (evidence.asked or 1)
+    vault_size = math.log(len(matched))
+    return [evidence.closeness, coverage, np.log1p(matched), evidence.breadth, vault_size, 1.0]
 
 
 def log_odds(evidence: Evidence) -> Scores:
-    odds = _weigh(evidence, WITH_VECTORS) + WITH_VECTORS.closeness * evidence.closeness
+    values = features(evidence)
+    odds = _weigh(values, WITH_VECTORS)
     if (lacks_vector := np.isnan(odds)).any():
-        odds = np.where(lacks_vector, _weigh(evidence, TERMS_ONLY), odds)
-    odds[evidence.holds_identifier] += _IDENTIFIER_BONUS
-    return odds - _BREADTH_PENALTY * evidence.breadth
+        odds = np.where(lacks_vector, _weigh(values, TERMS_ONLY), odds)
+    certain = evidence.holds_identifier
+    odds[certain] = np.maximum(odds[certain], 0) + _IDENTIFIER_BONUS
+    return odds
 
 
 def probability(odds: float) -> float:
     return round((1 + math.tanh(odds / 2)) / 2, 4)
 
 
-def _weigh(evidence: Evidence, weights: Weights) -> Scores:
-    matched = evidence.matched
-    prior = weights.bias + weights.vault_size * math.log(len(matched))
-    coverage = matched / (evidence.asked or 1)
-    return weights.coverage * coverage + weights.matched * np.log1p(matched) + prior
+def _weigh(values: list[Scores | float], weights: Weights) -> Scores:
+    pairs = zip(weights, values, strict=True)
+    return np.asarray(sum(weight * value for weight, value in pairs if weight))

@@ -50,11 +50,11 @@ def test_the_scan_never_reads_chunks_and_a_repeat_reads_nothing(user, django_ass
 
 
 def test_the_end_of_a_long_document_is_found(user):
-    filler = "\n\n".join(f"Lesson {n}. {BREAD} {BREAD}" for n in range(30))
+    filler = "\n\n".join(f"Lesson {n}. {BREAD} {BREAD}" for n in range(50))
     indexed_document(user, "Almanac", f"{filler}\n\n{TELESCOPE}")
 
     assert titles_found(user, "When should a telescope mirror be collimated?") == ["Almanac"]
-    assert len(DocumentInventory.objects.get().facet_sizes) < 31
+    assert len(DocumentInventory.objects.get().facet_sizes) < 51
 
 
 def test_an_identifier_finds_its_table(user):

@@ -46,7 +46,7 @@ def test_the_inventory_is_ready_with_the_document_and_private(user, api, other_a
     row = listed(api)
     assert (row["document_id"], row["summary_source"]) == (str(lease.id), "extractive")
     assert "800 euros" in row["summary"]
-    assert "deposit" in row["tags"] or "tenancy" in row["tags"]
+    assert {"lease", "deposit"} <= set(row["tags"])
     assert other_api.get("/api/v1/inventory").json()["results"] == []
 
 

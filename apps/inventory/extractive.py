@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -69,15 +70,15 @@ def _split(items: Sequence[T], parts: int) -> list[Sequence[T]]:
 
 def _topic_words(text: str) -> list[str]:
     """Lower-case words in order, with an empty string for whatever names no topic."""
-    tokens = _TOKEN.findall(UNSPACED_GRAMMAR.sub(".", text.lower()))
-    return [token if token not in _NO_TOPIC and _is_word(token) else "" for token in tokens]
+    return list(map(_as_topic, _TOKEN.findall(UNSPACED_GRAMMAR.sub(".", text.lower()))))
 
 
-def _is_word(token: str) -> bool:
+@lru_cache(maxsize=20_000)
+def _as_topic(token: str) -> str:
     """Figures are never tags: tags reach models before consent, and outlive a replacement."""
     shortest = 3 if token.isascii() else 2
-    has_digit = not token.isalpha() and any(map(str.isdigit, token))
-    return shortest <= len(token) < MAX_TAG_CHARS // 2 and not has_digit
+    is_word = shortest <= len(token) < MAX_TAG_CHARS // 2 and not any(map(str.isdigit, token))
+    return token if is_word and token not in _NO_TOPIC else ""
 
 
 def _count_topics(texts: Sequence[str]) -> Counter[str]:

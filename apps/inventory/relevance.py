@@ -30,8 +30,8 @@ class Weights(NamedTuple):
     bias: float
 
 
-WITH_VECTORS = Weights(7.5, 4.3, 2.1, -1.0, -0.85, -5.1)
-TERMS_ONLY = Weights(0.0, 6.4, 4.5, -1.0, -0.73, -4.3)
+WITH_VECTORS = Weights(7.5, 3.7, 2.7, -2.4, -1.0, -4.9)
+TERMS_ONLY = Weights(0.0, 5.1, 5.3, -4.0, -0.76, -4.5)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ def rarity(holders: NDArray[np.int64], facets: int) -> Scores:
 
 def breadth(sizes: NDArray[np.int64]) -> Scores:
     """A facet that merges many chunks holds more of any question's terms by chance."""
-    return np.asarray(np.log(sizes.clip(_TERMS_IN_A_CHUNK, _MOST_TERMS) / _TERMS_IN_A_CHUNK), dtype=np.float32)
+    return np.asarray(
+        np.log(sizes.clip(_TERMS_IN_A_CHUNK, _MOST_TERMS) / _TERMS_IN_A_CHUNK), dtype=np.float32
+    )
 
 
 def features(evidence: Evidence) -> list[Scores | float]:

@@ -1,10 +1,14 @@
 """When a document arrives, which cached questions does it invalidate?"""
 
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from benchmarks import harness
+
+Row = dict[str, Any]
 
 GENERAL_QUESTIONS = 500
 
@@ -18,14 +22,15 @@ def main() -> None:
     general = harness.read_jsonl(folder / "general-questions.jsonl")[:GENERAL_QUESTIONS]
     with harness.fresh_install():
         rows = [
-            [corpus, *measure(folder, corpus, general, arguments.documents)]
+            row
             for corpus in arguments.corpus
+            for row in measure(folder, corpus, general, arguments.documents)
         ]
-    header = ["Corpus", "Pairs", "Questions that it answers, dropped", "General questions, dropped"]
-    harness.print_table(header, rows)
+    dropped = ["Dropped, if it answers them", "Dropped, of general questions"]
+    harness.print_table(["Corpus", "Cached answer", "Pairs", *dropped], rows)
 
 
-def measure(folder: Path, corpus: str, general: list[dict[str, Any]], most: int) -> list[object]:
+def measure(folder: Path, corpus: str, general: list[Row], most: int) -> Iterator[list[object]]:
     from django.conf import settings
 
     from apps.providers.query import Query
@@ -33,19 +38,26 @@ def measure(folder: Path, corpus: str, general: list[dict[str, Any]], most: int)
     questions = harness.read_jsonl(folder / f"{corpus}-questions.jsonl")
     wanted = {name for row in questions for name in row["documents"]}
     documents = harness.read_jsonl(folder / f"{corpus}-documents.jsonl")
-    unrelated = [Query(row["question"]) for row in general]
-    threshold = settings.CACHE_TOPIC_SIMILARITY
-    answered: list[bool] = []
-    others: list[bool] = []
-    for document in [each for each in documents if each["id"] in wanted][:most]:
-        passages = index(document)
-        related = [Query(r["question"]) for r in questions if document["id"] in r["documents"]]
-        for results, queries in ((answered, related), (others, unrelated)):
-            results += [passages.bear_on(q.text, q.vector, threshold=threshold) for q in queries]
-    return [len(answered), f"{mean(answered):.1%}", f"{mean(others):.2%}"]
+    indexed = {row["id"]: index(row) for row in [d for d in documents if d["id"] in wanted][:most]}
+    related = [
+        (indexed[name], Query(row["question"]))
+        for row in questions
+        for name in row["documents"]
+        if name in indexed
+    ]
+    unrelated = list(product(indexed.values(), [Query(row["question"]) for row in general]))
+    for kind, threshold in (
+        ("from the vault", settings.CACHE_CONFLICT_SIMILARITY),
+        ("any other", settings.CACHE_TOPIC_SIMILARITY),
+    ):
+        shares = [
+            mean(passages.bear_on(q.text, q.vector, threshold=threshold) for passages, q in pairs)
+            for pairs in (related, unrelated)
+        ]
+        yield [corpus, kind, len(related), *(f"{share:.1%}" for share in shares)]
 
 
-def index(row: dict[str, Any]) -> Any:
+def index(row: Row) -> Any:
     from apps.accounts.services import ensure_user
     from apps.answercache.documents import passages_of
     from apps.vault import indexing, services

@@ -11,8 +11,8 @@ from apps.vault.models import Chunk
 
 def check(*, entry_id: UUID, chunk_id: int, now: datetime) -> None:
     entry = AnswerCache.objects.filter(pk=entry_id, is_valid=True).first()
-    chunk = entry and Chunk.objects.filter(pk=chunk_id, user_id=entry.user_id).first()
-    if entry is None or chunk is None:
+    chunk = Chunk.objects.filter(pk=chunk_id).first()
+    if entry is None or chunk is None or chunk.user_id != entry.user_id:
         return
     question, answer = entry.question_text, entry.answer_text
     if judge.contradicts(

@@ -39,8 +39,7 @@ def invalidate_on_topic(*, document: Document, chunks: Sequence[Chunk], now: dat
     if not chunks or not (cached := questions.of_user(document.user_id, chunks[0].embedder)):
         return
     passages = passages_of(document, chunks)
-    threshold = settings.CACHE_TOPIC_SIMILARITY
-    close = {q.entry_id for q in cached if passages.bear_on(q.text, q.vector, threshold=threshold)}
+    close = {question.entry_id for question in cached if _is_close(question, passages)}
     own = AnswerCache.objects.filter(user_id=document.user_id)
     invalidation.invalidate(
         own.filter(Q(found_nothing=True) | Q(pk__in=close)),
@@ -56,6 +55,13 @@ def invalidate_on_topic(*, document: Document, chunks: Sequence[Chunk], now: dat
 def passages_of(document: Document, chunks: Sequence[Chunk]) -> Passages:
     texts = [f"{document.title}\n{chunk.text}" for chunk in chunks]
     return Passages(texts, np.array([chunk.embedding for chunk in chunks], dtype=np.float32))
+
+
+def _is_close(question: questions.CachedQuestion, passages: Passages) -> bool:
+    """An answer made from the vault claims to speak for all of it, so it goes more readily."""
+    fairly_near, near = settings.CACHE_CONFLICT_SIMILARITY, settings.CACHE_TOPIC_SIMILARITY
+    threshold = fairly_near if question.searched_vault else near
+    return passages.bear_on(question.text, question.vector, threshold=threshold)
 
 
 def _queue_conflict_checks(

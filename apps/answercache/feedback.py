@@ -37,7 +37,7 @@ def record_feedback(
     if entry.is_global:
         _flag(entry, user_id, question, comment, now)
     else:
-        _withdraw(entry, now)
+        _withdraw(entry, user_id, now)
     is_news = was_similar and not (earlier and earlier.is_correction)
     if is_news and audit.count_report(entry=entry, user_id=user_id, now=now):
         enqueue(tasks.adjust_strictness)
@@ -63,10 +63,10 @@ def _flag(entry: AnswerCache, user_id: int, question: str, comment: str, now: da
     Phrasing.objects.filter(entry=entry, user_id=user_id).delete()
 
 
-def _withdraw(entry: AnswerCache, now: datetime) -> None:
+def _withdraw(entry: AnswerCache, user_id: int, now: datetime) -> None:
     """The same question in another mode goes too, or its older answer would surface next."""
     entries = AnswerCache.objects.filter(
-        user_id=entry.user_id,
+        user_id=user_id,
         question_hash=entry.question_hash,
         fingerprint=entry.fingerprint,
         created_at__lte=entry.created_at,

@@ -17,11 +17,12 @@ from apps.answercache.models import (
     Override,
     Phrasing,
     PhrasingKind,
+    Vote,
 )
 
 _BATCH = 2000
 _KEEP = timedelta(days=90)
-_KEEP_AUDITS = timedelta(days=400)
+_KEEP_EVIDENCE = timedelta(days=400)
 
 
 def retire_decayed(*, now: datetime) -> int:
@@ -39,7 +40,8 @@ def prune(*, now: datetime) -> None:
     own = AnswerCache.objects.filter(scope=AnswerCacheScope.USER)
     _delete_in_batches(own.filter(is_valid=False, invalidated_at__lt=now - _KEEP))
     unjudged = Q(is_wrong=None, created_at__lt=now - timedelta(days=1))
-    Audit.objects.filter(unjudged | Q(created_at__lt=now - _KEEP_AUDITS)).delete()
+    Audit.objects.filter(unjudged | Q(created_at__lt=now - _KEEP_EVIDENCE)).delete()
+    Vote.objects.filter(created_at__lt=now - _KEEP_EVIDENCE).delete()
     suggested = [PhrasingKind.NEAR_MISS, PhrasingKind.SUGGESTION]
     Phrasing.objects.filter(kind__in=suggested, created_at__lt=now - _KEEP).delete()
     # An override is needed for as long as an entry made before it can live.

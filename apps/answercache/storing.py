@@ -63,7 +63,8 @@ def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID])
     # Read before the versions: if those stand still, the answer is newer than this override.
     entry.cleared_override = screening.newest_override()
     current = versions.read_versions(key.user_id)
-    if reason := _refusal(key, current) or _source_refusal(key.user_id, sources):
+    documents = list(Document.objects.filter(user_id=key.user_id, pk__in=sources))
+    if reason := _refusal(key, current) or _source_refusal(documents, len(sources)):
         transaction.set_rollback(True)
         return Stored(None, reason)
     if (current.faq, current.encyclopedia) != (key.versions.faq, key.versions.encyclopedia):
@@ -71,7 +72,7 @@ def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID])
     _make_room(key)
     entry.save(force_insert=True)
     question.save()
-    entry.source_documents.add(*sources)
+    entry.source_documents.add(*documents)
     return Stored(entry.pk)
 
 
@@ -85,12 +86,10 @@ def _refusal(key: Key, current: versions.Versions) -> str:
     return ""
 
 
-def _source_refusal(user_id: int, sources: Collection[UUID]) -> str:
-    documents = Document.objects.filter(user_id=user_id, pk__in=sources)
-    searchable = list(documents.values_list("searchable", flat=True))
-    if len(searchable) < len(sources):
+def _source_refusal(documents: Collection[Document], wanted: int) -> str:
+    if len(documents) < wanted:
         return "unknown_source"
-    return "" if all(searchable) else "source_not_indexed"
+    return "" if all(document.searchable for document in documents) else "source_not_indexed"
 
 
 def _make_room(key: Key) -> None:

@@ -67,7 +67,7 @@ def judge_near_miss(*, phrasing_id: int) -> None:
         )
         approved = entry.phrasings.filter(
             kind=PhrasingKind.SUGGESTION,
-            user_id=near_miss.user_id,
+            user=near_miss.user,
             question_hash=near_miss.question_hash,
         )
         if ruling is Ruling.APPLIES and not approved.exists():

@@ -4,8 +4,8 @@ CACHE_USER_LIMIT = env.integer("CACHE_USER_LIMIT", 500, low=1)
 CACHE_GLOBAL_LIMIT = env.integer("CACHE_GLOBAL_LIMIT", 200, low=1)
 CACHE_EXPIRY_DAYS = env.integer("CACHE_EXPIRY_DAYS", 90, low=1, high=36_500)
 CACHE_RETIRE_CONFIDENCE = env.number("CACHE_RETIRE_CONFIDENCE", 0.3, high=1)
-# Cosines between a cached question and a new passage: over the first the answer is dropped,
-# and over the second the judge looks for a conflict.
+# Cosines between a cached question and a new passage. Over the first any answer is dropped. Over
+# the second an answer made from the vault is, and the judge checks the others for a conflict.
 CACHE_TOPIC_SIMILARITY = env.number("CACHE_TOPIC_SIMILARITY", 0.4, high=1)
 CACHE_CONFLICT_SIMILARITY = env.number("CACHE_CONFLICT_SIMILARITY", 0.3, high=1)
 

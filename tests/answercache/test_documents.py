@@ -89,11 +89,12 @@ def test_the_judge_reads_a_fairly_near_passage_for_a_conflict(
 ):
     settings.CACHE_TOPIC_SIMILARITY, settings.CACHE_CONFLICT_SIMILARITY = 0.95, 0.3
     entry = cached(user, "Are pets allowed?", "Yes.")
+    from_vault = cached(user, "Can I have a pet?", "Yes.", searched_vault=True)
     cached(user, UNRELATED)
     model.handler = lambda asked: {"verdict": verdict} if "<stored_answer>" in asked.last else None
 
     indexed_document(user, "Rules", "Residents may not keep dogs or cats.")
-    assert triggers(entry) == []
+    assert (triggers(entry), triggers(from_vault)) == ([], ["document_added"])
 
     assert worker.drain().count("apps.answercache.tasks.check_conflict") == 1
     assert triggers(entry) == expected

@@ -13,11 +13,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("core", "0001_initial"),
+        ("vault", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
-
-    run_before = [("vault", "0001_initial")]
 
     operations = [
         migrations.CreateModel(
@@ -176,6 +174,10 @@ class Migration(migrations.Migration):
                         related_name="cached_answers",
                         to=settings.AUTH_USER_MODEL,
                     ),
+                ),
+                (
+                    "source_documents",
+                    models.ManyToManyField(blank=True, related_name="+", to="vault.document"),
                 ),
             ],
             options={

@@ -3,7 +3,7 @@ from corsheaders.defaults import default_headers
 from config import env
 
 RATE_LIMIT = env.rate("RATE_LIMIT", "600/min")
-SIGN_IN_LIMIT = env.rate("SIGN_IN_LIMIT", "20/hour")
+SIGN_IN_LIMIT = env.rate("SIGN_IN_LIMIT", "10/hour")
 DAILY_TOKEN_BUDGET = env.integer("DAILY_TOKEN_BUDGET", 0)
 
 CORS_ALLOWED_ORIGINS = env.items("CORS_ORIGINS")

@@ -1,9 +1,11 @@
-import apps.core.vectors
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
-import uuid
 from django.conf import settings
 from django.db import migrations, models
+
+import apps.core.vectors
 
 
 class Migration(migrations.Migration):

@@ -1,0 +1,40 @@
+from uuid import UUID
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.chat import conversations, selectors
+from apps.chat.api import requests, responses
+from apps.chat.models import Conversation
+from apps.core.api import user_id_of, validated
+
+
+class ConversationListView(ListAPIView[Conversation]):
+    serializer_class = responses.ConversationSummarySerializer
+
+    def get_queryset(self) -> QuerySet[Conversation]:
+        return Conversation.objects.filter(user_id=user_id_of(self.request))
+
+
+class ConversationView(APIView):
+    @extend_schema(responses=responses.ConversationSerializer)
+    def get(self, request: Request, id: UUID) -> Response:
+        return Response(conversations.describe(selectors.get_conversation(user_id_of(request), id)))
+
+    @extend_schema(
+        request=requests.RenameSerializer, responses=responses.ConversationSummarySerializer
+    )
+    def patch(self, request: Request, id: UUID) -> Response:
+        conversation = selectors.get_conversation(user_id_of(request), id)
+        title = validated(requests.RenameSerializer, request.data)["title"]
+        conversations.rename(conversation=conversation, title=title)
+        return Response(conversations.summarise(conversation))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: UUID) -> Response:
+        conversations.delete(conversation=selectors.get_conversation(user_id_of(request), id))
+        return Response(status=204)

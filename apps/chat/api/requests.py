@@ -1,0 +1,71 @@
+"""What the routes accept."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from apps.chat.models import Turn
+from apps.chat.request import CachePolicy
+from apps.core.fields import DocumentIdsField, QuestionField, TextField
+from apps.core.modes import Mode
+
+_TEN_YEARS = 10 * 366 * 86_400
+
+
+class DomainField(TextField):
+    def __init__(self) -> None:
+        super().__init__(max_length=100, allow_blank=True, allow_null=True, default="")
+
+    def run_validation(self, data: Any = None) -> str:
+        return str(super().run_validation(data) or "").lower()
+
+
+class StreamSerializer(serializers.Serializer[Any]):
+    stream = serializers.BooleanField(default=False, help_text="Answer as server-sent events.")
+
+
+class AskSerializer(StreamSerializer):
+    question = QuestionField()
+    mode = serializers.ChoiceField(Mode.values, default=Mode.THOUGHTFUL.value)
+    conversation_id = serializers.UUIDField(required=False, allow_null=True)
+    document_ids = DocumentIdsField(help_text="Read only these. Choosing them is consent.")
+    domain = DomainField()
+    cache = serializers.ChoiceField(
+        [policy.value for policy in CachePolicy], default=CachePolicy.USE.value
+    )
+
+
+class FeedbackSerializer(serializers.Serializer[Any]):
+    verdict = serializers.ChoiceField(Turn.Verdict.values)
+    comment = TextField(max_length=2000, allow_blank=True, allow_null=True, required=False)
+
+
+class CacheLookupSerializer(serializers.Serializer[Any]):
+    question = QuestionField()
+    mode = serializers.ChoiceField(Mode.values, default=Mode.QUICK.value)
+    domain = DomainField()
+    include_global = serializers.BooleanField(default=True)
+    max_age = serializers.FloatField(
+        min_value=0, max_value=_TEN_YEARS, required=False, allow_null=True, help_text="In seconds."
+    )
+    min_confidence = serializers.FloatField(
+        min_value=0, max_value=1, required=False, allow_null=True
+    )
+
+
+class CacheEntrySerializer(serializers.Serializer[Any]):
+    question = QuestionField()
+    answer = TextField(max_length=200_000, trim_whitespace=False)
+    source_document_ids = DocumentIdsField()
+    mode = serializers.ChoiceField(
+        Mode.values, default=Mode.THOUGHTFUL.value, help_text="The deepest mode that it may serve."
+    )
+    domain = DomainField()
+
+
+class RenameSerializer(serializers.Serializer[Any]):
+    title = TextField(max_length=200)
+
+
+class ProfileSerializer(serializers.Serializer[Any]):
+    profile_summary = TextField(max_length=4000, allow_blank=True)

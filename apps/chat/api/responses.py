@@ -1,0 +1,134 @@
+"""What the routes return, for the OpenAPI schema. `presenting.py` builds the data."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from apps.chat.models import KnowledgeSource, Tier, Turn
+from apps.core.modes import Mode
+from apps.core.schema import ErrorDetailSerializer
+from apps.providers.types import Stop
+
+
+class CitationSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    document_id = serializers.UUIDField()
+    title = serializers.CharField()
+    page = serializers.IntegerField(allow_null=True)
+    excerpt = serializers.CharField()
+    deleted = serializers.BooleanField(required=False)
+
+
+class OfferedDocumentSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    title = serializers.CharField()
+    score = serializers.FloatField()
+
+
+class OfferSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    prompt = serializers.CharField()
+    documents = OfferedDocumentSerializer(many=True)
+    status = serializers.CharField()
+
+
+class VaultAwarenessSerializer(serializers.Serializer[Any]):
+    relevant_documents = serializers.IntegerField()
+    documents_searched = serializers.BooleanField()
+    escalation_offered = serializers.BooleanField()
+    documents_indexing = serializers.IntegerField()
+
+
+class UsageSerializer(serializers.Serializer[Any]):
+    input_tokens = serializers.IntegerField()
+    output_tokens = serializers.IntegerField()
+    model_calls = serializers.IntegerField()
+
+
+class AnswerIntegritySerializer(serializers.Serializer[Any]):
+    score = serializers.FloatField()
+    parts = serializers.DictField(child=serializers.FloatField())
+
+
+class MetadataSerializer(serializers.Serializer[Any]):
+    knowledge_source = serializers.ChoiceField(KnowledgeSource.values)
+    cache_hit = serializers.BooleanField()
+    tier = serializers.ChoiceField(Tier.values)
+    needs_review = serializers.BooleanField()
+    vault_awareness = VaultAwarenessSerializer()
+    usage = UsageSerializer()
+    mode = serializers.ChoiceField(Mode.values)
+    curated = serializers.BooleanField(help_text="Staff wrote or approved it.")
+    quoted = serializers.BooleanField(help_text="Made of quoted sentences, with no model.")
+    uncited = serializers.BooleanField(help_text="The model had sources and cited none.")
+    stop = serializers.ChoiceField([stop.value for stop in Stop])
+    similarity = serializers.FloatField(allow_null=True)
+    integrity = AnswerIntegritySerializer(allow_null=True)
+    draft_id = serializers.UUIDField(allow_null=True, help_text="Its encyclopedia draft.")
+    latency_ms = serializers.FloatField()
+
+
+class AnswerSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    conversation_id = serializers.UUIDField()
+    answer = serializers.CharField()
+    citations = CitationSerializer(many=True)
+    offer = OfferSerializer(allow_null=True)
+    metadata = MetadataSerializer()
+
+
+class TurnSerializer(AnswerSerializer):
+    metadata = MetadataSerializer(allow_null=True)
+    question = serializers.CharField()
+    status = serializers.CharField(help_text=", ".join(Turn.Status.values))
+    error = ErrorDetailSerializer(allow_null=True)
+    verdict = serializers.ChoiceField(Turn.Verdict.values, allow_null=True)
+    sources_changed = serializers.BooleanField()
+    created_at = serializers.DateTimeField()
+
+
+class ConversationSummarySerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    title = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+class ConversationSerializer(ConversationSummarySerializer):
+    turns = TurnSerializer(many=True)
+
+
+class TraceSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    steps = serializers.ListField(child=serializers.DictField())
+    usage = UsageSerializer(allow_null=True)
+    latency_ms = serializers.FloatField(allow_null=True)
+
+
+class VerdictSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    verdict = serializers.ChoiceField(Turn.Verdict.values)
+
+
+class HitSerializer(serializers.Serializer[Any]):
+    answer = serializers.CharField()
+    tier = serializers.ChoiceField(Tier.values)
+    similarity = serializers.FloatField()
+    confidence = serializers.FloatField()
+    needs_review = serializers.BooleanField()
+    citations = CitationSerializer(many=True)
+
+
+class LookupResultSerializer(serializers.Serializer[Any]):
+    hit = HitSerializer(allow_null=True)
+
+
+class StoredSerializer(serializers.Serializer[Any]):
+    stored = serializers.BooleanField()
+    reason = serializers.CharField(required=False)
+
+
+class AccountSerializer(serializers.Serializer[Any]):
+    username = serializers.CharField()
+    external_id = serializers.CharField(allow_null=True)
+    is_staff = serializers.BooleanField()
+    profile_summary = serializers.CharField()

@@ -1,0 +1,35 @@
+"""Owner-checked reads. Another user's object is the same as an unknown id."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from apps.chat.models import Conversation, Turn
+from apps.core.errors import NotFound
+from apps.escalation.models import Offer
+
+
+def get_conversation(user_id: int, conversation_id: UUID) -> Conversation:
+    try:
+        return Conversation.objects.get(user_id=user_id, pk=conversation_id)
+    except Conversation.DoesNotExist:
+        raise NotFound("There is no such conversation.", field="conversation_id") from None
+
+
+def get_turn(user_id: int, answer_id: UUID) -> Turn:
+    try:
+        return Turn.objects.get(user_id=user_id, pk=answer_id)
+    except Turn.DoesNotExist:
+        raise NotFound("There is no such answer.") from None
+
+
+def get_offering_turn(user_id: int, offer_id: UUID) -> Turn:
+    try:
+        return Turn.objects.get(user_id=user_id, offer_id=offer_id)
+    except Turn.DoesNotExist:
+        raise NotFound("There is no such offer.") from None
+
+
+def with_offers(user_id: int, turns: Sequence[Turn]) -> list[tuple[Turn, Offer | None]]:
+    offer_ids = [turn.offer_id for turn in turns if turn.offer_id]
+    offers = Offer.objects.filter(user_id=user_id).in_bulk(offer_ids)
+    return [(turn, offers.get(turn.offer_id)) for turn in turns]

@@ -18,7 +18,7 @@ class ApiKeyAuthentication(BaseAuthentication):
         holder = keys.find_holder(secret.strip())
         if holder is None:
             raise AuthenticationFailed("The API key is unknown or revoked.", "invalid_api_key")
-        return self._acting_user(request, holder), holder
+        return self.acting_user(request, holder), holder
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -26,7 +26,7 @@ class ApiKeyAuthentication(BaseAuthentication):
     def external_id(self, request: Request) -> str:
         return _named_user(request)
 
-    def _acting_user(self, request: Request, holder: keys.KeyHolder) -> User:
+    def acting_user(self, request: Request, holder: keys.KeyHolder) -> User:
         if not holder.is_service:
             if _named_user(request):
                 raise Forbidden("Only a service key can act for another user.")

@@ -11,7 +11,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Started:
     id: UUID
-    conversation_id: UUID
+    conversation_id: UUID | None
 
 
 @dataclass(frozen=True)

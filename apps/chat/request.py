@@ -38,6 +38,7 @@ class AskRequest:
     # For clients that keep the conversation and the instructions themselves.
     transcript: Sequence[Message] = ()
     instructions: str = ""
+    # An empty schema stands for any JSON object.
     json_schema: dict[str, Any] | None = None
     max_tokens: int | None = None
 

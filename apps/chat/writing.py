@@ -45,7 +45,8 @@ class Written:
 
 def write(model: ChatModel, task: Task) -> Steps[Written]:
     # With no sources, "[1]" is ordinary text, such as an array index; in JSON it always is.
-    markers = MarkerFilter(task.sources) if task.sources and not task.request.json_schema else None
+    has_markers = task.sources and task.request.json_schema is None
+    markers = MarkerFilter(task.sources) if has_markers else None
     pieces: list[str] = []
     with closing(model.stream(task.request, task.run)) as stream:
         while True:

@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.gateway.agents.views import McpView
+from apps.gateway.completions.views import ChatCompletionsView, ModelsView
+
+urlpatterns = [
+    path("v1/chat/completions", ChatCompletionsView.as_view()),
+    path("v1/models", ModelsView.as_view()),
+    path("v1/models/<str:name>", ModelsView.as_view()),
+    path("mcp", McpView.as_view()),
+]

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_of
+from apps.accounts.models import User
 from apps.answercache.types import Options
 from apps.chat import cache_only
 from apps.chat.api import requests, responses
@@ -22,15 +23,7 @@ class CacheLookupView(APIView):
     )
     def post(self, request: Request) -> Response:
         """Look through every tier without generating. A null hit means "compute it"."""
-        data = validated(requests.CacheLookupSerializer, request.data)
-        max_age = data.get("max_age")
-        options = Options(
-            include_global=data["include_global"],
-            max_age=None if max_age is None else timedelta(seconds=max_age),
-            min_confidence=data.get("min_confidence"),
-        )
-        hit = cache_only.look_up(_question(request, data), options, now=timezone.now())
-        return Response({"hit": hit})
+        return Response(look_up(user_of(request), request.data))
 
 
 class CacheEntriesView(APIView):
@@ -40,13 +33,22 @@ class CacheEntriesView(APIView):
         data = validated(requests.CacheEntrySerializer, request.data)
         sources = data.get("source_document_ids") or []
         stored = cache_only.put(
-            _question(request, data), data["answer"], sources, now=timezone.now()
+            _question(user_of(request), data), data["answer"], sources, now=timezone.now()
         )
         reason = {"reason": stored.reason} if stored.reason else {}
         return Response({"stored": stored.entry_id is not None, **reason})
 
 
-def _question(request: Request, data: dict[str, Any]) -> AskRequest:
-    return AskRequest(
-        user_of(request), data["question"], mode=Mode(data["mode"]), domain=data["domain"]
+def look_up(user: User, body: Any) -> dict[str, Any]:
+    data = validated(requests.CacheLookupSerializer, body)
+    max_age = data.get("max_age")
+    options = Options(
+        include_global=data["include_global"],
+        max_age=None if max_age is None else timedelta(seconds=max_age),
+        min_confidence=data.get("min_confidence"),
     )
+    return {"hit": cache_only.look_up(_question(user, data), options, now=timezone.now())}
+
+
+def _question(user: User, data: dict[str, Any]) -> AskRequest:
+    return AskRequest(user, data["question"], mode=Mode(data["mode"]), domain=data["domain"])

@@ -1,0 +1,38 @@
+"""Citations and the offer as text, for clients that show nothing else."""
+
+import re
+from typing import Any
+
+_RULE = "\n\n---\n\n"
+_SOURCES = "**Sources**"
+_HOW_TO_REPLY = "Reply yes or no."
+_FOOTER = re.compile(
+    rf"{_RULE}(?:{re.escape(_SOURCES)}(?:\n+- \[\d+\] .*)+|.* {re.escape(_HOW_TO_REPLY)})\s*\Z"
+)
+_MARKUP = re.compile(r"[\\`*\[\]<>]")
+
+
+def footer(answer: dict[str, Any]) -> str:
+    sections = []
+    if citations := answer["citations"]:
+        sections.append("\n".join([f"{_SOURCES}\n", *map(_source_line, citations)]))
+    if offer := answer["offer"]:
+        sections.append(f"{_as_text(offer['prompt'])} {_HOW_TO_REPLY}")
+    return "".join(_RULE + section for section in sections)
+
+
+def without_footer(text: str) -> str:
+    """The answer as we stored it, by which its turn is found again."""
+    while (start := text.rfind(_RULE)) >= 0 and _FOOTER.match(text, start):
+        text = text[:start]
+    return text
+
+
+def _source_line(citation: dict[str, Any]) -> str:
+    page = f", page {citation['page']}" if citation["page"] else ""
+    return f"- [{citation['number']}] {_as_text(citation['title'])}{page}"
+
+
+def _as_text(text: str) -> str:
+    """Clients render Markdown, and a document's title must not become a link or an image."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

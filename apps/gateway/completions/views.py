@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.accounts.authentication import user_of
+from apps.chat import asking, streaming
+from apps.chat.composing import answering_model
+from apps.chat.events import Steps, final_answer
+from apps.chat.request import AskRequest
+from apps.core.api import as_app_error, error_headers, user_id_of
+from apps.core.errors import Invalid
+from apps.core.modes import Mode
+from apps.gateway.authentication import CatalogueAuthentication, GatewayAuthentication
+from apps.gateway.completions import parsing, rendering, utility
+from apps.providers.run import Run
+
+
+class OpenAIView(APIView):
+    # OpenAI's own reference describes these routes.
+    schema = None
+
+    def handle_exception(self, exc: Exception) -> Response:
+        error = as_app_error(exc)
+        return Response(rendering.error_body(error), error.status, headers=error_headers(error))
+
+
+class ChatCompletionsView(OpenAIView):
+    authentication_classes = [GatewayAuthentication]
+
+    def post(self, request: Request) -> HttpResponseBase:
+        completion, run = parsing.parse(request.data), Run()
+        events, renderer = _events(request, completion, run), rendering.Renderer(completion)
+        if completion.stream:
+            return streaming.event_stream(events, run, renderer.chunks)
+        return Response(renderer.whole(final_answer(events)))
+
+
+class ModelsView(OpenAIView):
+    authentication_classes = [CatalogueAuthentication]
+
+    def get(self, request: Request, name: str | None = None) -> Response:
+        if name is not None:
+            return Response(_model(parsing.require_model(name)))
+        return Response({"object": "list", "data": [_model(name) for name in parsing.MODELS]})
+
+
+def _events(request: Request, completion: parsing.Completion, run: Run) -> Steps[None]:
+    if completion.is_utility:
+        return utility.answer_chore(user_id_of(request), completion, run)
+    mode = Mode(completion.model)
+    if completion.json_schema is not None and answering_model(mode) is None:
+        raise Invalid("A JSON answer needs a model, and none is set.", field="response_format")
+    question = AskRequest(
+        user=user_of(request),
+        message=completion.message,
+        mode=mode,
+        replay_key=asking.replay_key_for(request.META.get("HTTP_IDEMPOTENCY_KEY", "")),
+        transcript=completion.transcript,
+        instructions=completion.instructions,
+        json_schema=completion.json_schema,
+        max_tokens=completion.max_tokens,
+    )
+    return asking.ask(question, run)
+
+
+def _model(name: str) -> dict[str, Any]:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "depthaware"}

@@ -16,6 +16,7 @@ from apps.chat.request import AskRequest
 from apps.core import sql
 from apps.core.text import estimate_tokens
 from apps.core.versions import read_versions
+from apps.encyclopedia import drafts
 from apps.escalation.rules import asks_for_own_documents
 from apps.providers.query import Query
 from apps.providers.run import Run
@@ -46,6 +47,7 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
 def put(request: AskRequest, answer: str, source_ids: Sequence[UUID], *, now: datetime) -> Stored:
     key = _key(request)
     require_documents(key.user_id, source_ids)
+    drafts.withdraw(user_id=key.user_id, question=request.message, now=now)
     return storing.store(
         key=key,
         answer=answer,

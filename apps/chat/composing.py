@@ -159,6 +159,7 @@ def _admit_left_out(exchange: Exchange, outcome: Outcome, findings: Research) ->
 def _score(exchange: Exchange, outcome: Outcome, written: Written, task: Task) -> None:
     outcome.integrity = integrity.score(
         answer=written.text,
+        question=exchange.turn.question,
         evidence={source.number: source.excerpt for source in task.sources},
         is_complete=written.stop is Stop.COMPLETE and written.had_every_step,
         panel=written.opinions,

@@ -5,6 +5,7 @@ from datetime import datetime
 from apps.answercache import feedback as cache_feedback
 from apps.chat.models import Turn
 from apps.core.errors import Conflict
+from apps.encyclopedia import drafts
 from apps.encyclopedia import feedback as encyclopedia_feedback
 
 
@@ -16,6 +17,8 @@ def give_verdict(*, turn: Turn, verdict: Turn.Verdict, comment: str, now: dateti
     no_replay = {"replay_key": ""} if is_wrong else {}
     Turn.objects.filter(pk=turn.pk).update(verdict=verdict, **no_replay)
     _vote(turn, accepted=not is_wrong, explicit=True, comment=comment, now=now)
+    if is_wrong:
+        drafts.withdraw(user_id=turn.user_id, question=turn.question, answer=turn.answer, now=now)
     if is_wrong and turn.encyclopedia_entry_id:
         encyclopedia_feedback.report_wrong(
             user_id=turn.user_id, entry_id=turn.encyclopedia_entry_id, comment=comment, now=now

@@ -2,6 +2,7 @@
 
 from apps.answercache import storing
 from apps.chat.exchange import Exchange, Outcome
+from apps.chat.request import CachePolicy
 from apps.encyclopedia import drafts
 
 
@@ -23,6 +24,8 @@ def keep(exchange: Exchange, outcome: Outcome) -> None:
     )
     exchange.run.note("store", stored=stored.entry_id is not None, reason=stored.reason)
     exchange.turn.cache_entry_id = stored.entry_id
+    if stored.entry_id and exchange.request.cache is CachePolicy.REFRESH:
+        drafts.withdraw(user_id=exchange.user_id, question=exchange.turn.question, now=exchange.now)
     if stored.entry_id and outcome.integrity:
         exchange.turn.encyclopedia_entry_id = drafts.write_draft(
             key=exchange.key,

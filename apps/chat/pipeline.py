@@ -50,9 +50,8 @@ def _from_lowest_layer(exchange: Exchange) -> Steps[Outcome]:
     lookup = Lookup(exchange.key, exchange.lookup_options, turn.domain, exchange.run, exchange.now)
     known = _good_enough(exchange, lookup.find(tiers[:1]))
     if not known:
-        with _alone(exchange):
-            # From the top again: a copy of this question may have been answered meanwhile.
-            known = _good_enough(exchange, lookup.find(tiers))
+        with _alone(exchange) as had_company:
+            known = _good_enough(exchange, lookup.find(tiers if had_company else tiers[1:]))
             if not known:
                 return (yield from _compute(exchange))
     lookup.count_hit(known)
@@ -67,7 +66,7 @@ def _good_enough(exchange: Exchange, known: Known | None) -> Known | None:
     return None if exchange.reads_vault and has_something_to_read else known
 
 
-def _alone(exchange: Exchange) -> AbstractContextManager[object]:
+def _alone(exchange: Exchange) -> AbstractContextManager[bool]:
     """Copies of a question wait for the first, if its answer could serve them."""
     if (
         exchange.may_store
@@ -75,7 +74,7 @@ def _alone(exchange: Exchange) -> AbstractContextManager[object]:
         and answering_model(exchange.mode)
     ):
         return single_flight(exchange.key, exchange.run)
-    return nullcontext()
+    return nullcontext(False)
 
 
 def _serve(exchange: Exchange, known: Known) -> Steps[Outcome]:

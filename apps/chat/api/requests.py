@@ -8,16 +8,17 @@ from apps.chat.models import Turn
 from apps.chat.request import CachePolicy
 from apps.core.fields import DocumentIdsField, QuestionField, TextField
 from apps.core.modes import Mode
+from apps.encyclopedia.topics import LONGEST_DOMAIN, fold_domain
 
 _TEN_YEARS = 10 * 366 * 86_400
 
 
 class DomainField(TextField):
     def __init__(self) -> None:
-        super().__init__(max_length=100, allow_blank=True, allow_null=True, default="")
+        super().__init__(max_length=LONGEST_DOMAIN, allow_blank=True, allow_null=True, default="")
 
     def run_validation(self, data: Any = None) -> str:
-        return str(super().run_validation(data) or "").lower()
+        return fold_domain(super().run_validation(data) or "")
 
 
 class StreamSerializer(serializers.Serializer[Any]):

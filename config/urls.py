@@ -6,6 +6,7 @@ _API_APPS = ["chat", "vault", "inventory", "escalation", "retrieval", "encyclope
 
 urlpatterns = [
     *(path("api/v1/", include(f"apps.{app}.urls")) for app in _API_APPS),
+    path("", include("apps.chat.page")),
     path("", include("apps.gateway.urls")),
     path("", include("apps.runtime.urls")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),

@@ -29,6 +29,7 @@ def present_in_history(turn: Turn, offer: Offer | None) -> dict[str, Any]:
         **present(turn, offer),
         "metadata": turn.metadata or None,
         "question": turn.message,
+        "standalone_question": turn.question,
         "status": turn.status,
         "error": turn.error,
         "verdict": turn.verdict or None,

@@ -80,6 +80,7 @@ class AnswerSerializer(serializers.Serializer[Any]):
 class TurnSerializer(AnswerSerializer):
     metadata = MetadataSerializer(allow_null=True)
     question = serializers.CharField()
+    standalone_question = serializers.CharField(help_text="A follow-up or a yes, resolved.")
     status = serializers.CharField(help_text=", ".join(Turn.Status.values))
     error = ErrorDetailSerializer(allow_null=True)
     verdict = serializers.ChoiceField(Turn.Verdict.values, allow_null=True)

@@ -1,0 +1,56 @@
+export class ApiError extends Error {
+  constructor(error) {
+    super(error.message);
+    this.conversationId = error.conversation_id;
+  }
+}
+
+async function send(method, path, body, signal) {
+  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(`/api/v1/${path}`, { method, headers, body, signal });
+  if (response.status === 401) location.assign("/login");
+  if (!response.ok) {
+    const failure = await response.json().catch(() => null);
+    throw new ApiError(failure?.error ?? { message: `The server answered ${response.status}.` });
+  }
+  return response;
+}
+
+export async function call(method, path, body) {
+  const response = await send(method, path, body);
+  return response.status === 204 ? null : response.json();
+}
+
+/** The first `pages` pages of a list. */
+export async function list(path, pages = 1) {
+  const results = [];
+  let query = "";
+  do {
+    const page = await call("GET", path + query);
+    results.push(...page.results);
+    query = page.next && new URL(page.next).search;
+  } while (query && --pages > 0);
+  return { results, hasMore: Boolean(query) };
+}
+
+/** Yields [name, data] for each server-sent event, up to and including `done`. */
+export async function* events(path, body, signal) {
+  const response = await send("POST", path, { ...body, stream: true }, signal);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let buffer = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const frames = (buffer + read.value).split("\n\n");
+    buffer = frames.pop();
+    for (const frame of frames) {
+      const [, name, data] = frame.match(/^event: (\w+)\ndata: (.*)$/) ?? [];
+      if (name === "error") throw new ApiError(JSON.parse(data).error);
+      if (name) yield [name, JSON.parse(data)];
+      if (name === "done") return;
+    }
+  }
+  throw new ApiError({ message: "The connection dropped before the answer was complete." });
+}

@@ -1,0 +1,32 @@
+import { element } from "./dom.js";
+
+/** Where an answer came from, and its depth: 1 is known already, 2 a model, 3 the vault. */
+function origin(metadata) {
+  const { tier, curated, quoted, usage, knowledge_source, vault_awareness } = metadata;
+  if (tier === "canonical") return ["Encyclopedia", 1];
+  if (tier === "draft") return ["Encyclopedia draft", 1];
+  if (tier !== "computed") {
+    return [(curated ? "FAQ" : "Cache") + (tier === "similar" ? ", similar question" : ""), 1];
+  }
+  if (knowledge_source === "reasoning") return usage.model_calls ? ["Model", 2] : ["Notice", 1];
+  if (!vault_awareness.documents_searched) return ["Vault inventory", 1];
+  if (quoted) return ["Quoted from your documents", 3];
+  return [knowledge_source === "hybrid" ? "Your documents and the model" : "Your documents", 3];
+}
+
+function duration(milliseconds) {
+  return milliseconds < 1000 ? `${Math.ceil(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+export function badge(metadata) {
+  const [label, depth] = origin(metadata);
+  const bars = [1, 2, 3].map((level) => element("i", { className: level <= depth ? "reached" : "" }));
+  const gauge = element("span", { className: "gauge", ariaHidden: "true" }, ...bars);
+  const { input_tokens, output_tokens, model_calls } = metadata.usage;
+  const title = `${metadata.mode}; model calls: ${model_calls}; tokens: ${input_tokens + output_tokens}`;
+  const node = element("span", { className: "badge", title }, gauge, `${label} · ${duration(metadata.latency_ms)}`);
+  node.dataset.depth = depth;
+  return node;
+}
+
+export const warning = (text) => element("span", { className: "badge warning" }, text);

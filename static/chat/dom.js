@@ -1,0 +1,20 @@
+export const byId = (id) => document.getElementById(id);
+
+/** Strings become text nodes, never markup. Children that are falsy are left out. */
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export function button(label, onclick, properties = {}) {
+  return element("button", { type: "button", onclick, ...properties }, label);
+}
+
+export function removeButton(name, onclick) {
+  return button("✕", onclick, { className: "quiet", ariaLabel: `Delete ${name}` });
+}
+
+export function showProblem(message, id = "problem") {
+  Object.assign(byId(id), { textContent: message, hidden: !message });
+}

@@ -1,0 +1,99 @@
+import { call, events } from "./api.js";
+import { refreshConversations } from "./conversations.js";
+import { byId, showProblem } from "./dom.js";
+import { TurnView } from "./turn.js";
+
+const NEAR_END_PIXELS = 120;
+
+let conversationId = null;
+let inFlight = null;
+
+export const stop = () => inFlight?.abort();
+
+export async function openConversation(id) {
+  stop();
+  conversationId = id;
+  byId("thread").replaceChildren();
+  const turns = id ? (await call("GET", `conversations/${id}`)).turns : [];
+  if (conversationId !== id) return;
+  for (const turn of turns) {
+    const view = addTurn(turn.question, turn.standalone_question, () => ask(turn.question));
+    if (turn.status === "answered") view.finish(turn);
+    else view.fail(turn.error?.message ?? "This question has no answer.");
+  }
+  scrollToEnd();
+}
+
+/** Returns false, and sends nothing, while another answer is on its way. */
+export function ask(question, cache = "use") {
+  const mode = byId("composer").elements.mode.value;
+  const body = { question, mode, cache, conversation_id: conversationId };
+  return start(question, question, "ask", body, () => ask(question, cache));
+}
+
+function accept(offer, question) {
+  return start("Yes, review them.", question, `offers/${offer.id}/accept`, {}, () => accept(offer, question));
+}
+
+function start(message, question, path, body, retry) {
+  if (inFlight) return false;
+  showProblem("");
+  follow(addTurn(message, question, retry), path, body);
+  scrollToEnd();
+  byId("question").focus();
+  return true;
+}
+
+function addTurn(message, question, retry) {
+  const actions = { retry, accept: (offer) => accept(offer, question), afresh: () => ask(question, "refresh") };
+  const view = new TurnView(message, actions);
+  byId("thread").append(view.node);
+  return view;
+}
+
+async function follow(view, path, body) {
+  setInFlight(new AbortController());
+  try {
+    for await (const [name, data] of events(path, body, inFlight.signal)) {
+      keepingAtEnd(() => show(view, name, data));
+    }
+  } catch (error) {
+    if (error.conversationId) enter(error.conversationId);
+    keepingAtEnd(() => view.fail(error.name === "AbortError" ? "Stopped." : error.message));
+  } finally {
+    setInFlight(null);
+  }
+  await refreshConversations();
+}
+
+function show(view, name, data) {
+  if (name === "start") enter(data.conversation_id);
+  if (name === "progress") view.showProgress(data.message);
+  if (name === "delta") view.addText(data.text);
+  if (name === "done") {
+    view.finish(data);
+    byId("announcer").textContent = `${data.answer} ${data.offer?.prompt ?? ""}`;
+  }
+}
+
+function enter(id) {
+  conversationId = id;
+  history.replaceState(null, "", `#${id}`);
+}
+
+function setInFlight(controller) {
+  inFlight = controller;
+  byId("send").hidden = Boolean(controller);
+  byId("stop").hidden = !controller;
+}
+
+/** Follows new text, unless the reader has scrolled up. */
+function keepingAtEnd(change) {
+  const { scrollHeight, scrollTop, clientHeight } = byId("scroller");
+  change();
+  if (scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS) scrollToEnd();
+}
+
+function scrollToEnd() {
+  byId("scroller").scrollTop = byId("scroller").scrollHeight;
+}

@@ -4,15 +4,17 @@ from typing import IO, Any, NoReturn
 
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from apps.core.errors import TooLarge
 
 
-class BoundedJSONParser(JSONParser):
+class BoundedJSONParser(BaseParser):
     """Refuses a body past the limit before reading it. Subclass to allow a larger one."""
+
+    media_type = "application/json"
 
     def max_bytes(self) -> int:
         return 4 * 1024 * 1024

@@ -52,7 +52,7 @@ export class TurnView {
   }
 
   #offer({ offer }) {
-    if (offer?.status !== "pending") return null;
+    if (offer?.status !== "open" || !offer.documents.length) return null;
     const accept = () => this.actions.accept(offer) && card.remove();
     const decline = async () => {
       await call("POST", `offers/${offer.id}/decline`);

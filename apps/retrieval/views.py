@@ -6,7 +6,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts import limits
-from apps.core.api import user_id_of, validated
+from apps.accounts.authentication import user_of
+from apps.accounts.models import User
+from apps.core.api import validated
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.retrieval import serializers
@@ -23,7 +25,9 @@ class SearchView(APIView):
     )
     def post(self, request: Request) -> Response:
         """The passages of your documents that best match a query, best first."""
-        passages = search(**_arguments(request, serializers.SearchRequestSerializer))
+        passages = search(
+            **_arguments(user_of(request), request.data, serializers.SearchRequestSerializer)
+        )
         results = [passage.as_source(place, cited=False) for place, passage in enumerate(passages)]
         return Response(serializers.SearchResultsSerializer({"results": results}).data)
 
@@ -36,16 +40,20 @@ class ResearchView(APIView):
     )
     def post(self, request: Request) -> Response:
         """A cited summary of what your documents say on a question."""
-        arguments, run = _arguments(request, serializers.ResearchRequestSerializer), Run()
-        limits.check_token_budget(user_id_of(request))
-        try:
-            result = research(run=run, **arguments)
-        finally:
-            limits.spend_tokens(user_id_of(request), run.usage.tokens)
-        return Response(serializers.ResearchSerializer(result).data)
+        return Response(run_research(user_of(request), request.data))
 
 
-def _arguments(request: Request, serializer: Any) -> dict[str, Any]:
-    given, user_id = validated(serializer, request.data), user_id_of(request)
-    require_documents(user_id, given.get("document_ids") or ())
-    return {**given, "user_id": user_id, "query": Query(given["query"])}
+def run_research(user: User, body: Any) -> dict[str, Any]:
+    arguments, run = _arguments(user, body, serializers.ResearchRequestSerializer), Run()
+    limits.check_token_budget(user.pk)
+    try:
+        result = research(run=run, **arguments)
+    finally:
+        limits.spend_tokens(user.pk, run.usage.tokens)
+    return serializers.ResearchSerializer(result).data
+
+
+def _arguments(user: User, body: Any, serializer: Any) -> dict[str, Any]:
+    given = validated(serializer, body)
+    require_documents(user.pk, given.get("document_ids") or ())
+    return {**given, "user_id": user.pk, "query": Query(given["query"])}

@@ -56,7 +56,9 @@ def test_openai_streams_through_the_consent_flow(sdk, assistant, lease):
 
 def test_openai_raises_when_the_model_fails_in_mid_stream(sdk, model):
     model.say(Say("one two three", drop_after=2))
-    chunks = sdk.chat.completions.create(model="quick", messages=[said("user", GENERAL)], stream=True)
+    chunks = sdk.chat.completions.create(
+        model="quick", messages=[said("user", GENERAL)], stream=True
+    )
 
     with pytest.raises(openai.APIError):
         list(chunks)
@@ -77,7 +79,9 @@ def use_tools(url, key, calls, **options):
 
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
-def test_mcp_offers_lookup_awareness_and_research(live_server, user, other_user, api, lease, options):
+def test_mcp_offers_lookup_awareness_and_research(
+    live_server, user, other_user, api, lease, options
+):
     ask(api, DEPOSIT, mode="contemplate")
     calls = [
         ("lookup", {"question": DEPOSIT}),

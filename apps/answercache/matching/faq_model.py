@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from apps.answercache.matching import faq_guards, faq_training, pairs
 from apps.answercache.matching.calibration import is_calibrated
-from apps.answercache.matching.faq_training import Calibration, Labels
+from apps.answercache.matching.faq_training import Threshold, Labels
 from apps.answercache.matching.verdicts import Match, Verdict
 from apps.core.vectors import Matrix, Vector
 from apps.providers.query import Query
@@ -26,7 +26,7 @@ _REWORDINGS_CHECKED = 2
 _REWORDING_SIMILARITY = 0.8
 # An entry with few phrasings says little about where it ends, so it needs a higher score; with
 # fewer than the first of these counts, only a rewording of one of them is served.
-_PHRASING_COUNTS, _LOWEST_SCORES = (4, 8, 20), (0.62, 0.54, 0.0)
+_PHRASING_COUNTS, _LOWEST_SCORES = (4, 12, 25), (0.62, 0.54, 0.4)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class FaqModel:
     embedder_id: str
     entry_ids: tuple[str, ...]
     questions: tuple[str, ...]
-    calibration: Calibration
+    calibration: Threshold
     labels: Labels
     is_counter: NDArray[np.bool_]
     vectors: Matrix
@@ -73,7 +73,7 @@ class FaqModel:
 
     @property
     def threshold(self) -> float:
-        return self.calibration.threshold
+        return self.calibration.score
 
     @property
     def expected_precision(self) -> float | None:
@@ -104,7 +104,7 @@ class FaqModel:
                 embedder_id=embedder_id,
                 entry_ids=tuple(entry_ids),
                 questions=tuple(questions),
-                calibration=Calibration(**calibration),
+                calibration=Threshold(**calibration),
                 labels=arrays["labels"],
                 is_counter=arrays["is_counter"],
                 vectors=arrays["vectors"].astype(np.float32),
@@ -230,7 +230,7 @@ def fit(examples: Sequence[Example], error_budget: float, *, embedder_id: str) -
     weights, calibration = (
         faq_training.train(vectors, labels, is_counter, error_budget)
         if kept
-        else (vectors, Calibration(faq_training.NEVER))
+        else (vectors, Threshold(faq_training.NEVER))
     )
     questions = tuple(row.question for row in kept)
     return FaqModel(

@@ -9,10 +9,9 @@ from datetime import timedelta
 
 from django import db
 from django.db import transaction
-from django.db.models import QuerySet
 
 from apps.core import sql, versions
-from apps.vault.models import Revision
+from apps.vault.models import Document, Revision
 
 logger = logging.getLogger(__name__)
 
@@ -22,15 +21,21 @@ MAX_ATTEMPTS = 3
 
 # Leases follow the database's clock, which every machine shares.
 _TAKE = """
-    UPDATE vault_revision SET claim = %s, lease_until = now() + %s, attempts = attempts + 1
-    WHERE id = %s AND state = 'waiting' AND claim IS NULL
-    RETURNING *, (SELECT user_id FROM vault_document WHERE id = document_id)
+    WITH taken AS (
+        UPDATE vault_revision SET claim = %s, lease_until = now() + %s, attempts = attempts + 1
+        WHERE id = %s AND state = 'waiting' AND claim IS NULL RETURNING *
+    )
+    UPDATE vault_document SET status = 'processing' FROM taken
+    WHERE vault_document.id = taken.document_id RETURNING taken.*, user_id
 """
 _RENEW = "UPDATE vault_revision SET lease_until = now() + %s WHERE id = %s AND claim = %s"
-_SHOW_STATUS = """
-    UPDATE vault_document SET status = %s FROM vault_revision revision
-    WHERE vault_document.id = revision.document_id AND revision.id = %s
-      AND status IN ('pending', 'processing')
+_GIVE_UP = """
+    WITH freed AS (
+        UPDATE vault_revision SET claim = NULL, lease_until = NULL
+        WHERE id = %s AND claim = %s RETURNING document_id
+    )
+    UPDATE vault_document SET status = 'pending' FROM freed
+    WHERE vault_document.id = freed.document_id RETURNING vault_document.*
 """
 
 
@@ -47,7 +52,6 @@ class Claim:
     @classmethod
     def take(cls, revision_id: uuid.UUID | str) -> "Claim | None":
         for revision in Revision.objects.raw(_TAKE, [uuid.uuid4(), LEASE, revision_id]):
-            sql.execute(_SHOW_STATUS, ["processing", revision_id])
             return cls(revision, revision.__dict__["user_id"])
         return None
 
@@ -66,21 +70,16 @@ class Claim:
 
     @contextmanager
     def settling(self) -> Iterator[Revision]:
-        """A transaction in which the claim is certain to hold, with the revision read afresh."""
+        """Ends the claim in a transaction that bumps the vault version, and gives its revision."""
         with transaction.atomic():
-            versions.lock_vault(self.user_id)
-            revision = self._held().select_related("document").first()
-            if revision is None:
-                raise ClaimLost
-            yield revision
+            versions.bump_own("vault", self.user_id)
+            self.revision.document = self.release()
+            yield self.revision
 
-    def release(self) -> None:
-        with self.settling():
-            self._held().update(claim=None, lease_until=None)
-            sql.execute(_SHOW_STATUS, ["pending", self.revision.pk])
-
-    def _held(self) -> QuerySet[Revision]:
-        return Revision.objects.filter(pk=self.revision.pk, claim=self.revision.claim)
+    def release(self) -> Document:
+        for document in Document.objects.raw(_GIVE_UP, [self.revision.pk, self.revision.claim]):
+            return document
+        raise ClaimLost
 
     def _renew_until(self, done: threading.Event) -> None:
         while not self._is_lost and not done.wait(HEARTBEAT_SECONDS):

@@ -112,6 +112,7 @@ def _settle(receipt: intake.Receipt) -> tuple[str, list[str]]:
 
 
 def _state_of(document_id: UUID) -> tuple[str, str, list[str]]:
-    documents = Document.objects.filter(pk=document_id)
-    found = documents.values_list("status", "error", "warnings").first()
-    return found or (Status.FAILED, "The document was deleted meanwhile.", [])
+    query = "SELECT id, status, error, warnings FROM vault_document WHERE id = %s"
+    for document in Document.objects.raw(query, [document_id]):
+        return document.status, document.error, document.warnings
+    return Status.FAILED, "The document was deleted meanwhile.", []

@@ -25,13 +25,12 @@ class Receipt:
 def add(*, user_id: int, upload: Upload, now: datetime, source_path: str = "") -> Receipt:
     # The store may be remote, so the file goes there before the vault is locked.
     with files.stored(upload.content) as stored_as, transaction.atomic():
-        versions.lock_vault(user_id)
+        versions.bump_own("vault", user_id)
         copies = selectors.copies_of(user_id, upload.content_hash)
         # Twins in two folders are two documents, since either may be edited later.
         if not source_path and (twin := _twin(upload, copies)):
             files.erase_after_commit(stored_as)
             return _repeat(twin, now)
-        versions.bump_own("vault", user_id)
         document = Document(user_id=user_id, source_path=source_path, warnings=_warnings(copies))
         _name_after(upload, document)
         document.save()
@@ -43,13 +42,14 @@ def replace(*, user_id: int, document_id: UUID, upload: Upload, now: datetime) -
         versions.lock_vault(user_id)
         document = selectors.get_document(user_id, document_id)
         copies = selectors.copies_of(user_id, upload.content_hash)
-        if not document.error and _twin(upload, [it for it in copies if it.document == document]):
+        own = [copy for copy in copies if copy.document_id == document.pk]
+        if not document.error and _twin(upload, own):
             files.erase_after_commit(stored_as)
             return Receipt(document, None)
         document.revisions.exclude(state=State.CURRENT).delete()
         if not document.revisions.exists():
             _name_after(upload, document)
-        document.warnings = _warnings([it for it in copies if it.document != document])
+        document.warnings = _warnings([copy for copy in copies if copy not in own])
         revisions.await_indexing(document)
         return Receipt(document, revisions.begin(document, upload, stored_as=stored_as, now=now))
 

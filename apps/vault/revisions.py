@@ -1,16 +1,20 @@
 """Every change of a revision's state: waiting, then current or failed.
 
 Each runs in a transaction that holds the owner's vault version, which puts that owner's
-uploads, jobs and deletions in one order.
+uploads, jobs and deletions in one order. Jobs get theirs from `Claim.settling`.
 """
 
 from collections.abc import Sequence
 from datetime import datetime
 
-from apps.core import versions
+from apps.core import sql, versions
 from apps.vault import signals, uploads
 from apps.vault.extraction.types import Extracted
 from apps.vault.models import Chunk, Document, Revision, State, Status
+
+# Plain SQL, since an import runs these for every file.
+_CURRENT = "SELECT id FROM vault_revision WHERE document_id = %s AND state = 'current'"
+_MAKE_CURRENT = "UPDATE vault_revision SET state = 'current', text = %s WHERE id = %s"
 
 
 def begin(document: Document, upload: uploads.Upload, *, stored_as: str, now: datetime) -> Revision:
@@ -48,25 +52,24 @@ def reopen(document: Document, *, now: datetime, keep_attempts: bool = False) ->
 
 def make_current(revision: Revision, extracted: Extracted, chunks: Sequence[Chunk]) -> None:
     document = revision.document
-    versions.bump_own("vault", document.user_id)
-    superseded, _ = document.revisions.filter(state=State.CURRENT).defer("text").delete()
-    if superseded:
+    is_new = not _has_current_revision(document)
+    if not is_new:
+        document.revisions.filter(state=State.CURRENT).defer("text").delete()
         document.chunks.all().delete()
-    _close(revision, state=State.CURRENT, text=extracted.text)
+    sql.execute(_MAKE_CURRENT, [extracted.text, revision.pk])
     Chunk.objects.bulk_create(chunks, batch_size=500)
     document.title, document.file_name = revision.title, revision.file_name
     document.file_type = extracted.file_type
     document.warnings = [*document.warnings, *extracted.warnings]
     document.status, document.searchable = Status.READY, True
     document.save()
-    signals.document_indexed.send(Document, document=document, chunks=chunks, is_new=not superseded)
+    signals.document_indexed.send(Document, document=document, chunks=chunks, is_new=is_new)
 
 
 def fail(revision: Revision, error: str, *, retry_at: datetime | None = None) -> None:
     document = revision.document
-    versions.bump_own("vault", document.user_id)
-    _close(revision, state=State.FAILED, retry_at=retry_at)
-    document.searchable = document.revisions.filter(state=State.CURRENT).exists()
+    Revision.objects.filter(pk=revision.pk).update(state=State.FAILED, retry_at=retry_at)
+    document.searchable = _has_current_revision(document)
     kept = " The previous version is still in use." if document.searchable else ""
     document.status, document.error = Status.FAILED, error + kept
     document.save()
@@ -74,5 +77,5 @@ def fail(revision: Revision, error: str, *, retry_at: datetime | None = None) ->
         signals.document_restored.send(Document, document=document)
 
 
-def _close(revision: Revision, **changes: object) -> None:
-    Revision.objects.filter(pk=revision.pk).update(claim=None, lease_until=None, **changes)
+def _has_current_revision(document: Document) -> bool:
+    return bool(sql.rows(_CURRENT, [document.pk]))

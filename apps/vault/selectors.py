@@ -10,6 +10,11 @@ from apps.vault.models import Document, Revision, State, Status
 from apps.vault.uploads import title_of
 
 _NO_SUCH_DOCUMENT = "There is no such document."
+_COPIES = """
+    SELECT revision.id, document_id, state, revision.title, revision.file_name
+    FROM vault_revision revision JOIN vault_document document ON document.id = document_id
+    WHERE content_hash = %s AND user_id = %s AND searchable = (state = 'current')
+"""
 
 
 def documents_of(user_id: int) -> QuerySet[Document]:
@@ -63,12 +68,7 @@ def get_served_revision(document: Document) -> Revision:
 
 def copies_of(user_id: int, content_hash: str) -> list[Revision]:
     """Revisions with this content that a document holds now, or is about to."""
-    revisions = Revision.objects.filter(document__user_id=user_id, content_hash=content_hash)
-    return [
-        revision
-        for revision in revisions.select_related("document").defer("text")
-        if revision.document.searchable == (revision.state == State.CURRENT)
-    ]
+    return list(Revision.objects.raw(_COPIES, [content_hash, user_id]))
 
 
 def export(user_id: int) -> list[dict[str, Any]]:

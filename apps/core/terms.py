@@ -23,8 +23,9 @@ _JOINERS = re.compile(r"[-_./]")
 _PATH_JOINERS = re.compile(r"[./]")
 _DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_QUANTITY = re.compile(
-    r"\d{1,4}|\d+\.\d+|\d+(?:s|st|nd|rd|th|[kmµ]?[gml]|-[a-z-]+)|\d{1,4}-\d{1,4}"
+_DATE_OR_QUANTITY = re.compile(
+    r"\d{1,4}|\d+000|\d+\.\d+|\d{1,4}[-/]\d{1,4}|[\d.]+(?:[a-z]{1,3}|-[a-z-]+)"
+    r"|\d{4}-\d\d-\d\d|\d\d?[-./]\d\d?[-./]\d{2,4}"
 )
 # Latin accents, and the vowel points that Hebrew and Arabic are usually written without.
 _ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652]")
@@ -51,15 +52,20 @@ def terms(text: str) -> list[str]:
 
 
 def identifiers(text: str) -> set[str]:
-    """The terms that look like a reference number or code, and not like a year or a quantity."""
+    """The terms that look like a reference number or code, and not a date or a quantity."""
     words = (word for _, word in _TOKEN.findall(_fold(text)))
-    codes = (w for w in words if len(_DIGIT.findall(w)) >= 3 and not _QUANTITY.fullmatch(w))
+    codes = (w for w in words if len(_DIGIT.findall(w)) >= 3 and not _DATE_OR_QUANTITY.fullmatch(w))
     return {terms(code)[0] for code in codes}
 
 
-def ideographs(text: str) -> list[str]:
-    """One ideograph can be a word, which the pairs that `terms` gives would not match."""
-    return [] if text.isascii() else _IDEOGRAPH.findall(text)
+def index_terms(text: str) -> list[str]:
+    """Also each ideograph, since one alone can be a word, and the pairs would not match it."""
+    return terms(text) + ([] if text.isascii() else _IDEOGRAPH.findall(text))
+
+
+def is_unspaced(term: str) -> bool:
+    token = _TOKEN.match(term)
+    return bool(token and token[1])
 
 
 def _with_parts(word: str) -> list[str]:

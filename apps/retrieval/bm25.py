@@ -1,18 +1,26 @@
-"""BM25 over packed postings."""
+"""BM25 over packed postings, with a little more for terms that stand next to each other."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
 
 # `document` is an IndexedDocument's id, and `length` the number of terms in the chunk.
-POSTING = np.dtype([("chunk", "<i8"), ("document", "<u4"), ("count", "<u2"), ("length", "<u2")])
-LARGEST_COUNT = 2**16 - 1
+# `places` has a bit for each position of the term, modulo 64: enough to tell a phrase.
+POSTING = np.dtype(
+    [("chunk", "<i8"), ("places", "<u8"), ("document", "<u4"), ("count", "<u2"), ("length", "<u2")]
+)
+_PACKED = Struct("<qQIHH")
+_LONGEST_CHUNK = 2**16 - 1
 
-_SATURATION = 1.2
-_LENGTH_PENALTY = 0.75
+# k1 and b. Chunks are short and of like length, which calls for lower values than documents do.
+_SATURATION = 0.9
+_LENGTH_PENALTY = 0.4
+_PHRASE_WEIGHT = 0.25
 
 Postings = NDArray[np.void]
 
@@ -37,29 +45,65 @@ class Scores:
         return dict(zip(chunks, values.tolist(), strict=True))
 
 
+def pack(chunk: int, document: int, terms: Sequence[str]) -> Iterable[tuple[str, bytes]]:
+    """A posting for each distinct term of a chunk."""
+    seen: dict[str, tuple[int, int]] = {}
+    for position, term in enumerate(terms[:_LONGEST_CHUNK]):
+        places, count = seen.get(term, (0, 0))
+        seen[term] = places | 1 << position % 64, count + 1
+    length = min(len(terms), _LONGEST_CHUNK)
+    for term, (places, count) in seen.items():
+        yield term, _PACKED.pack(chunk, places, document, count, length)
+
+
 def unpack(packed: bytes | memoryview) -> Postings:
     return np.frombuffer(packed, dtype=POSTING)
 
 
 def shares(matches: Mapping[str, int], chunk_count: int) -> dict[str, float]:
     """Inverse document frequencies, scaled to sum to 1."""
-    rarity = {
-        term: math.log(1 + (max(chunk_count - count, 0) + 0.5) / (count + 0.5))
-        for term, count in matches.items()
+    return in_shares({term: rarity(count, chunk_count) for term, count in matches.items()})
+
+
+def in_shares(weights: Mapping[str, float]) -> dict[str, float]:
+    total = sum(weights.values())
+    return {term: weight / total for term, weight in weights.items()}
+
+
+def rarity(matches: int, chunk_count: int) -> float:
+    return math.log(1 + (max(chunk_count - matches, 0) + 0.5) / (matches + 0.5))
+
+
+def score(query: Mapping[str, Postings], chunk_count: int, mean_length: float) -> Scores:
+    """`query` has every term in order. A chunk that holds each of them once scores about 1."""
+    every_chunk = np.concatenate([found["chunk"] for found in query.values()] or [[]])
+    # Each term's postings are in order already, which a stable sort makes use of.
+    ordered = np.sort(every_chunk.astype(np.int64), kind="stable")
+    chunks = ordered[np.diff(ordered, prepend=-1) != 0]
+    scores = Scores(chunks, np.zeros(len(chunks), np.uint32), np.zeros(len(chunks)))
+    rows = {term: np.searchsorted(chunks, found["chunk"]) for term, found in query.items()}
+    for term, share in shares({t: len(found) for t, found in query.items()}, chunk_count).items():
+        scores.documents[rows[term]] = query[term]["document"]
+        scores.values[rows[term]] += share * _gain(query[term], mean_length)
+    phrases = {
+        second: rows[second][_follows(query[first], rows[first], query[second], rows[second])]
+        for first, second in pairwise(query)
     }
-    total = sum(rarity.values())
-    return {term: value / total for term, value in rarity.items()}
+    for term, share in shares({t: len(held) for t, held in phrases.items()}, chunk_count).items():
+        scores.values[phrases[term]] += _PHRASE_WEIGHT * share
+    return scores
 
 
-def score(
-    postings: Mapping[str, Postings], weights: Mapping[str, float], mean_length: float
-) -> Scores:
-    found = unpack(b"".join(part.tobytes() for part in postings.values()))
-    sizes = [len(part) for part in postings.values()]
-    weight = np.repeat([weights[term] for term in postings], sizes)
-    count = found["count"].astype(np.float64)
-    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * found["length"] / mean_length)
-    gains = weight * count * (_SATURATION + 1) / (count + damping)
-    chunks, first, place = np.unique(found["chunk"], return_index=True, return_inverse=True)
-    totals = np.bincount(place, gains, len(chunks)).astype(np.float64)
-    return Scores(chunks, found["document"][first], totals)
+def _gain(postings: Postings, mean_length: float) -> NDArray[np.float64]:
+    count = postings["count"].astype(np.float64)
+    length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY / mean_length * postings["length"]
+    return np.asarray(count * (_SATURATION + 1) / (count + _SATURATION * length))
+
+
+def _follows(
+    first: Postings, first_rows: NDArray[np.intp], second: Postings, second_rows: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """For each posting of the second term, whether it comes right after the first term."""
+    after = np.zeros(max(first_rows.max(initial=0), second_rows.max(initial=0)) + 1, np.uint64)
+    after[first_rows] = first["places"] << np.uint64(1) | first["places"] >> np.uint64(63)
+    return np.asarray(after[second_rows] & second["places"] != 0)

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 
 from apps.core.text import estimate_tokens
 from apps.retrieval.citations import without_markers
+from apps.retrieval.sentences import is_row
 from apps.retrieval.types import Findings, Passage, Quote
 
 # A reader is shown only sentences that come near the best one; a model can skim the rest.
-_SHARE_FOR_A_READER = 0.6
+_MARGIN = 0.55
+# Rows of a table are all much alike, and the wrong one misleads.
+_MARGIN_FOR_ROWS = 0.12
 _MOST_TRIED = 200
 
 
@@ -23,10 +26,10 @@ class Room:
 
 
 def for_a_reader(findings: Findings, room: Room) -> list[Quote]:
+    if findings.is_overview:
+        return _fitting(findings, findings.quotes, room)
     best = findings.quotes[0]
-    floor = _SHARE_FOR_A_READER * best.score
-    wanted = [q for q in findings.quotes if q.score >= floor or q.passage == best.passage]
-    return _fitting(findings, wanted, room)
+    return _fitting(findings, [q for q in findings.quotes if _is_near(q, best)], room)
 
 
 def for_a_model(findings: Findings, room: Room) -> list[Quote]:
@@ -48,6 +51,11 @@ def by_passage(quotes: Sequence[Quote]) -> dict[Passage, list[str]]:
 def write(quotes: Sequence[Quote]) -> str:
     numbered = enumerate(by_passage(quotes).values(), 1)
     return "\n".join(f"{run} [{number}]" for number, runs in numbered for run in runs)
+
+
+def _is_near(quote: Quote, best: Quote) -> bool:
+    is_rival_row = quote.passage.document_id == best.passage.document_id and is_row(quote.text)
+    return best.score - quote.score <= (_MARGIN_FOR_ROWS if is_rival_row else _MARGIN)
 
 
 def _fitting(findings: Findings, wanted: Sequence[Quote], room: Room) -> list[Quote]:

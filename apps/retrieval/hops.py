@@ -1,30 +1,72 @@
 """The second hop: what the best passages point at, though the question does not name it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from uuid import UUID
 
+from apps.core.terms import terms
 from apps.providers.query import Query
-from apps.retrieval import passages, titles
+from apps.retrieval import passages, relevance, titles
+from apps.retrieval.quoting import quotes_in
 from apps.retrieval.search import Results, find
-from apps.retrieval.types import Passage, Scope
+from apps.retrieval.types import Method, Passage, Scope
 
 _LEADS = 2
-_MOST_NAMED = 30
+_MOST_LINKED = 30
+_MOST_BRIDGED = 2
+# What a document gains, as a share of the score of the passage that points at it.
+_NAMED_BY_QUESTION = 0.3
+_NAMED_BY_LEAD = 0.5
+_SHARES_A_NAME = 0.45
+_COVERS_THE_REST = 0.5
+
+_NAME = re.compile(r"\b[A-Z][\w'-]+(?: [A-Z][\w'-]+)+|\b[A-Z]+-\d[\w-]*")
 
 
 def follow_leads(scope: Scope, query: Query, first: Results) -> list[Passage]:
-    """The first search's passages and those of the documents that they name, best first."""
-    leads = first.passages[:_LEADS]
-    names = titles.names_in(query.text).union(*(titles.names_in(lead.text) for lead in leads))
-    named = passages.documents_named(scope, names, _MOST_NAMED)
-    if not named:
-        return first.passages
-    further = find(scope.narrowed(named), query, _MOST_NAMED).passages
-    best = {p.document_id: p for p in reversed(further)}
-    boosted = [replace(p, score=p.score + 0.3) for p in best.values()]
-    return _merged(first.passages, boosted)
+    """The best passage, then the others and the linked documents' by what they add to it."""
+    best = first.passages[0]
+    answered = relevance.terms_of(best)
+    missing = {term: weight for term, weight in first.weights.items() if term not in answered}
+    gains = _bridged(scope, best, first.weights, missing) | _named(scope, query, first.passages)
+    linked = find(scope.narrowed(gains), query, _MOST_LINKED).passages if gains else []
+    rescored = []
+    for passage in {p.chunk_id: p for p in [*first.passages, *linked]}.values():
+        if passage.chunk_id != best.chunk_id:
+            # Only a linked document's best passage gains, and passages come best first.
+            gain = gains.pop(passage.document_id, 0.0) * (passage.document_id != best.document_id)
+            gain += _COVERS_THE_REST * relevance.coverage(relevance.terms_of(passage), missing)
+            rescored.append((passage.score + gain, passage))
+    ranked = sorted(rescored, key=lambda pair: -pair[0])
+    return [best, *(replace(p, score=min(score, best.score)) for score, p in ranked)]
 
 
-def _merged(first: Sequence[Passage], second: Sequence[Passage]) -> list[Passage]:
-    by_chunk = {passage.chunk_id: passage for passage in [*first, *second]}
-    return sorted(by_chunk.values(), key=lambda passage: -passage.score)
+def _named(scope: Scope, query: Query, found: Sequence[Passage]) -> dict[UUID, float]:
+    """Documents whose titles occur in the question or in the leading passages."""
+    asked = titles.names_in(query.text)
+    leads = {lead: titles.names_in(lead.text) for lead in found[:_LEADS]}
+    gains = {}
+    for key, title in passages.documents_named(
+        scope, asked.union(*leads.values()), _MOST_LINKED
+    ).items():
+        name = titles.name(title)
+        naming = [p.score for p, names in leads.items() if name in names and p.document_id != key]
+        gains[key] = _NAMED_BY_LEAD * max(naming, default=0.0)
+        gains[key] += _NAMED_BY_QUESTION * found[0].score * (name in asked)
+    return gains
+
+
+def _bridged(
+    scope: Scope, lead: Passage, weights: Mapping[str, float], missing: Mapping[str, float]
+) -> dict[UUID, float]:
+    """Documents that share a new name with the lead's best sentence, for titles that name none."""
+    sentences = (quote.text for quote in quotes_in(lead))
+    best = max(sentences, key=lambda text: relevance.coverage(terms(text), weights), default="")
+    names = [name for name in _NAME.findall(best) if not set(terms(name)) <= weights.keys()]
+    if not names or not missing:
+        return {}
+    found = find(scope, Query(" ".join([*names, *missing])), _MOST_LINKED, Method.TEXT).passages
+    others = [p for p in found if p.document_id != lead.document_id]
+    sharing = [p for p in others if any(name in p.text for name in names)]
+    return {p.document_id: _SHARES_A_NAME * lead.score for p in sharing[:_MOST_BRIDGED]}

@@ -4,20 +4,18 @@ A term's postings are packed into one row for each segment of the vault. A searc
 few rows for each term, and a write never rewrites more than one segment's worth.
 """
 
-import struct
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from django.db.models import F
 
 from apps.core import sql
-from apps.core.terms import ideographs, terms
+from apps.core.terms import index_terms
 from apps.retrieval import bm25, titles
 from apps.retrieval.models import IndexedDocument, TermIndex
 from apps.vault.models import Chunk, Document
 
 _SEGMENT_CHUNKS = 512
-_POSTING = struct.Struct("<qIHH")
 
 _ADD_DOCUMENT = """
     WITH totals AS (
@@ -39,7 +37,8 @@ _WRITE_POSTINGS = """
     INSERT INTO retrieval_postinglist AS stored (user_id, term, segment, postings)
     SELECT %s, term, %s, decode(postings, 'hex')
     FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS given (term, postings)
-    ON CONFLICT (user_id, term, segment) DO UPDATE SET postings = stored.postings || excluded.postings
+    ON CONFLICT (user_id, term, segment)
+    DO UPDATE SET postings = stored.postings || excluded.postings
 """
 _TAKE_POSTINGS = """
     DELETE FROM retrieval_postinglist
@@ -49,19 +48,19 @@ _TAKE_POSTINGS = """
 
 
 def add_to_index(*, document: Document, chunks: Sequence[Chunk]) -> None:
-    title_terms = _terms_of(titles.plain(document.title))
-    counts = {chunk.pk: Counter(title_terms + _terms_of(chunk.text)) for chunk in chunks}
+    title = index_terms(titles.plain(document.title))
+    terms = {chunk.pk: title + index_terms(chunk.text) for chunk in chunks}
     values = {
         "user": document.user_id,
         "document": document.pk,
         "name": titles.name(document.title),
-        "terms": " ".join(set().union(*counts.values())),
+        "terms": " ".join(set().union(*terms.values())),
         "chunks": len(chunks),
-        "length": sum(count.total() for count in counts.values()),
+        "length": sum(map(len, terms.values())),
         "segment_chunks": _SEGMENT_CHUNKS,
     }
     [(number, segment)] = sql.rows(_ADD_DOCUMENT, values)
-    _append(document.user_id, segment, _pack(number, counts))
+    _append(document.user_id, segment, _pack(number, terms))
 
 
 def remove_from_index(*, document: Document) -> None:
@@ -79,16 +78,11 @@ def remove_from_index(*, document: Document) -> None:
     indexed.delete()
 
 
-def _terms_of(text: str) -> list[str]:
-    return terms(text) + ideographs(text)
-
-
-def _pack(document_number: int, counts: Mapping[int, Counter[str]]) -> Mapping[str, bytearray]:
+def _pack(document_number: int, chunks: Mapping[int, list[str]]) -> Mapping[str, bytearray]:
     packed: dict[str, bytearray] = defaultdict(bytearray)
-    for chunk_id, counter in counts.items():
-        length = min(counter.total(), bm25.LARGEST_COUNT)
-        for term, count in counter.items():
-            packed[term] += _POSTING.pack(chunk_id, document_number, min(count, length), length)
+    for chunk_id, terms in chunks.items():
+        for term, posting in bm25.pack(chunk_id, document_number, terms):
+            packed[term] += posting
     return packed
 
 

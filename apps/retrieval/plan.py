@@ -1,14 +1,15 @@
 """The fixed plan: read the request, search, follow the leads, and pick out the sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from apps.core.terms import identifiers
 from apps.providers.query import Query
 from apps.retrieval import overview, passages, relevance
 from apps.retrieval.hops import follow_leads
 from apps.retrieval.quoting import rank_sentences
 from apps.retrieval.search import Results, find, reworded
-from apps.retrieval.types import Findings, Method, Scope, Turn
+from apps.retrieval.types import Findings, Method, Quote, Scope, Turn
 from apps.retrieval.wording import read_request, topic_terms
 
 DEFAULT_CHUNKS = 8
@@ -28,12 +29,13 @@ class Planner:
         has_subject = bool(topic_terms(request.subject))
         if not has_subject and self.history and (request.refers_back or not request.wants_overview):
             return self._more_on(self.history[-1])
-        if request.wants_overview or (not has_subject and request.subject != query.text):
+        is_chosen = self.scope.document_ids is not None
+        if request.wants_overview or (not has_subject and (is_chosen or request.names_vault)):
             meant = overview.documents_meant(self.scope, request.subject, self.max_chunks)
             if meant:
                 return overview.outline(self.scope, meant, self.max_chunks)
         subject = reworded(query, request.subject or query.text)
-        is_expected = request.is_personal or self.scope.document_ids is not None
+        is_expected = request.is_personal or is_chosen
         findings = self.look_up(subject, is_expected=is_expected, follows_leads=True)
         if not findings.quotes and request.refers_back and self.history:
             return self._within(self.history[-1]).look_up(subject, is_expected=True)
@@ -72,10 +74,24 @@ class Planner:
         floor = _RELEVANT_SHARE * results.passages[0].score
         relevant = [passage for passage in results.passages if passage.score >= floor]
         read = relevant[: self.max_chunks]
-        ranked = rank_sentences(query, read, results.weights)
-        strength = max((evidence.strength for evidence in ranked.evidence), default=0.0)
-        if not relevance.is_found(strength, is_expected=is_expected):
+        quotes = rank_sentences(query, read, results.weights)
+        strength = _best_strength(query, quotes, results.weights)
+        if strength < relevance.bar(results.chunk_count, is_expected=is_expected):
             return Findings(read)
-        return Findings(
-            read, ranked.quotes, relevance.confidence(strength), unread=len(relevant) - len(read)
-        )
+        unread = len(relevant) - len(read)
+        return Findings(read, quotes, relevance.confidence(strength), unread=unread)
+
+
+def _best_strength(query: Query, quotes: Sequence[Quote], weights: Mapping[str, float]) -> float:
+    held = {p: relevance.terms_of(p) for p in {quote.passage for quote in quotes}}
+    # Another invoice is very like the one asked for, and no answer at all.
+    named = identifiers(query.text)
+    if named and not any(map(named.intersection, held.values())):
+        return 0.0
+    covered = {passage: relevance.coverage(words, weights) for passage, words in held.items()}
+    strengths = [
+        relevance.strength(covered[quote.passage], quote.closeness, quote.passage.closeness)
+        for quote in quotes
+        if quote.closeness is not None
+    ]
+    return max(strengths or covered.values(), default=0.0)

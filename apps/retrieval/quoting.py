@@ -2,23 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from apps.core.terms import ideographs, terms
+from apps.core.terms import index_terms
 from apps.providers.query import Query
 from apps.retrieval import bm25, relevance, sentences
-from apps.retrieval.calibration import scale_of, try_embedding
+from apps.retrieval.calibration import closeness_to
 from apps.retrieval.types import Passage, Quote
 
-_MOST_EMBEDDED = 24
+_MOST_EMBEDDED = 12
 _WORDING_WEIGHT = 0.6
 _CLOSENESS_WEIGHT = 0.4
-
-
-@dataclass(frozen=True)
-class Ranked:
-    quotes: list[Quote]
-    evidence: list[relevance.Evidence]
 
 
 def quotes_in(passage: Passage) -> list[Quote]:
@@ -27,42 +21,31 @@ def quotes_in(passage: Passage) -> list[Quote]:
 
 def rank_sentences(
     query: Query, passages: Sequence[Passage], weights: Mapping[str, float]
-) -> Ranked:
+) -> list[Quote]:
     """A sentence scores for its passage, its words and its meaning. Best first."""
-    held = {q: {*terms(q.text), *ideographs(q.text)} for p in passages for q in quotes_in(p)}
-    telling = _telling_terms(list(held.values()), weights)
-    scores = {
-        quote: quote.passage.score + _WORDING_WEIGHT * relevance.coverage(words, telling)
-        for quote, words in held.items()
-    }
-    leading = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_EMBEDDED]
-    closeness = _closeness(query, leading)
-    for quote, value in closeness.items():
-        scores[quote] += _CLOSENESS_WEIGHT * max(value, 0.0)
-    covered = {p: relevance.coverage(relevance.terms_of(p), weights) for p in passages}
-    evidence = [
-        relevance.Evidence(
-            relevance.coverage(held[quote], weights),
-            covered[quote.passage],
-            closeness.get(quote),
-            quote.passage.closeness,
-        )
-        for quote in leading
+    by_wording = _best_first(_scored_by_wording(passages, weights))
+    leading, others = by_wording[:_MOST_EMBEDDED], by_wording[_MOST_EMBEDDED:]
+    closeness = closeness_to(query, [quote.text for quote in leading])
+    if closeness is None:
+        return by_wording
+    rescored = [
+        replace(quote, closeness=value, score=quote.score + _CLOSENESS_WEIGHT * max(value, 0.0))
+        for quote, value in zip(leading, closeness, strict=True)
     ]
-    best_first = sorted(scores, key=scores.__getitem__, reverse=True)
-    return Ranked([replace(quote, score=scores[quote]) for quote in best_first], evidence)
+    return _best_first(rescored + others)
 
 
-def _telling_terms(held: list[set[str]], weights: Mapping[str, float]) -> dict[str, float]:
-    """A term that most of these sentences hold does not help to choose among them."""
-    counts = Counter(term for words in held for term in weights.keys() & words)
-    return bm25.shares({term: counts[term] for term in weights}, len(held))
+def _scored_by_wording(passages: Sequence[Passage], weights: Mapping[str, float]) -> list[Quote]:
+    quotes = [quote for passage in passages for quote in quotes_in(passage)]
+    held = [weights.keys() & index_terms(quote.text) for quote in quotes]
+    # A term that most of these sentences hold does not help to choose among them.
+    counts = Counter(term for words in held for term in words)
+    telling = bm25.shares({term: counts[term] for term in weights}, len(quotes))
+    return [
+        replace(q, score=q.passage.score + _WORDING_WEIGHT * relevance.coverage(words, telling))
+        for q, words in zip(quotes, held, strict=True)
+    ]
 
 
-def _closeness(query: Query, quotes: list[Quote]) -> dict[Quote, float]:
-    if not quotes or query.vector is None or (scale := scale_of(query.embedder)) is None:
-        return {}
-    vectors = try_embedding(query.embedder, [quote.text for quote in quotes])
-    if vectors is None:
-        return {}
-    return dict(zip(quotes, map(scale.closeness, (vectors @ query.vector).tolist()), strict=True))
+def _best_first(quotes: list[Quote]) -> list[Quote]:
+    return sorted(quotes, key=lambda quote: -quote.score)

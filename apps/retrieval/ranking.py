@@ -12,8 +12,6 @@ from apps.retrieval.bm25 import Scores
 _TEXT_SHARE = 0.55
 # For a query that the embedder cannot read, vectors do little more than break ties.
 _TEXT_SHARE_WHEN_UNREAD = 0.9
-# Each further passage of a document counts for this much of the one before.
-_REPEAT_DISCOUNT = 0.8
 
 
 def text_share(*, is_read: bool) -> float:
@@ -45,13 +43,13 @@ def best_matches(scores: Scores, limit: int) -> dict[int, Hashable]:
 
 
 def spread(
-    scores: Mapping[int, float], documents: Mapping[int, Hashable]
+    scores: Mapping[int, float], documents: Mapping[int, Hashable], discount: float
 ) -> list[tuple[int, float]]:
-    """Chunks with their scores, best first, after discounting each document's later passages."""
+    """Best first, once each further passage of a document is discounted once more."""
     seen: Counter[Hashable] = Counter()
     discounted = {}
     for chunk, score in _best_first(scores):
-        discounted[chunk] = score * _REPEAT_DISCOUNT ** seen[documents[chunk]]
+        discounted[chunk] = score * discount ** seen[documents[chunk]]
         seen[documents[chunk]] += 1
     return _best_first(discounted)
 

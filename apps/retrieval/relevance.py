@@ -1,43 +1,39 @@
-"""Whether what search found bears on the question. Search always finds something."""
+"""Whether what search found bears on the question. Search always finds something.
 
+The figures were chosen on the tuning half of `benchmarks.retrieval`.
+"""
+
+import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from statistics import fmean
 
-from apps.core.terms import terms
-from apps.retrieval import titles
+from apps.core.terms import index_terms, is_unspaced
+from apps.retrieval import bm25, titles
 from apps.retrieval.types import Passage
 
-# Chosen on the tuning half of `benchmarks.retrieval`.
-_FOUND = 0.55
-# A question about the asker's own affairs is far likelier to be answered by their documents.
-_FOUND_WHEN_EXPECTED = 0.3
-_FOUND_BY_WORDS_ALONE = 0.45
+# The more passages a vault has, the better its best match by chance, so the bar rises.
+_BAR_FOR_ONE_PASSAGE = 0.34
+_RISE_FOR_TEN_TIMES_MORE = 0.075
+_LOWEST_BAR, _HIGHEST_BAR = 0.42, 0.6
+# A question on the asker's own affairs, or on documents they chose, is likelier to be answered.
+_BAR_WHEN_EXPECTED = 0.7
 _CERTAIN = 1.1
 
-
-@dataclass(frozen=True)
-class Evidence:
-    """How well one sentence and its passage match. Closeness is None without usable vectors."""
-
-    sentence_coverage: float
-    passage_coverage: float
-    sentence_closeness: float | None
-    passage_closeness: float | None
-
-    @property
-    def strength(self) -> float:
-        wording = (self.sentence_coverage + self.passage_coverage) / 2
-        if self.sentence_closeness is None or self.passage_closeness is None:
-            return wording * _FOUND / _FOUND_BY_WORDS_ALONE
-        return (wording + (self.sentence_closeness + self.passage_closeness) / 2) / 2
+# In a vault of one note every word that occurs looks common, so judge as if there were more.
+_UNSEEN_CHUNKS = 50
+# In a script without spaces, a pair of characters that occurs nowhere mostly spans two words.
+_UNKNOWN_PAIR_WEIGHT = 0.15
 
 
-def is_found(strength: float, *, is_expected: bool) -> bool:
-    return strength >= (_FOUND_WHEN_EXPECTED if is_expected else _FOUND)
-
-
-def confidence(strength: float) -> float:
-    return round(min(max(strength / _CERTAIN, 0.0), 1.0), 2)
+def term_weights(matches: Mapping[str, int], chunk_count: int) -> dict[str, float]:
+    """Each term's share of the question, from the number of chunks that hold it."""
+    return bm25.in_shares(
+        {
+            term: bm25.rarity(count, chunk_count + _UNSEEN_CHUNKS)
+            * (_UNKNOWN_PAIR_WEIGHT if not count and is_unspaced(term) else 1)
+            for term, count in matches.items()
+        }
+    )
 
 
 def coverage(held: Iterable[str], weights: Mapping[str, float]) -> float:
@@ -45,5 +41,21 @@ def coverage(held: Iterable[str], weights: Mapping[str, float]) -> float:
     return sum(weights[term] for term in weights.keys() & held)
 
 
+def strength(covered: float, *closeness: float | None) -> float:
+    """How well a passage matches, in its words and, where vectors could tell, in meaning."""
+    return fmean([covered, *(value for value in closeness if value is not None)])
+
+
+def bar(chunk_count: int, *, is_expected: bool) -> float:
+    """The least strength that counts as found."""
+    rising = _BAR_FOR_ONE_PASSAGE + _RISE_FOR_TEN_TIMES_MORE * math.log10(max(chunk_count, 1))
+    bounded = min(max(rising, _LOWEST_BAR), _HIGHEST_BAR)
+    return bounded * _BAR_WHEN_EXPECTED if is_expected else bounded
+
+
+def confidence(best_strength: float) -> float:
+    return round(min(max(best_strength / _CERTAIN, 0.0), 1.0), 2)
+
+
 def terms_of(passage: Passage) -> set[str]:
-    return set(terms(f"{titles.plain(passage.title)}\n{passage.text}"))
+    return set(index_terms(f"{titles.plain(passage.title)}\n{passage.text}"))

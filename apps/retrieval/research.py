@@ -85,10 +85,11 @@ class _Inquiry:
 
     def _follow_plan(self, outcome: Outcome, tokens: int, *, for_model: bool) -> Research:
         findings = self._planner.investigate(self._query)
-        is_chosen = self._planner.scope.document_ids is not None
-        if for_model and is_chosen and findings.passages and not findings.quotes:
+        chosen = self._planner.scope.document_ids
+        if for_model and chosen and not findings.quotes:
             # The user vouched for these documents, so let the model judge them.
-            findings = replace(overview.as_outline(findings.passages), confidence=0.1)
+            outline = overview.outline(self._planner.scope, chosen, self._planner.max_chunks)
+            findings = replace(outline, confidence=findings.confidence)
         self._findings = findings
         # The model's "not found" stands only if it saw the best that there is.
         if outcome.reports_gap and all(map(self._ledger.has_shown, findings.passages[:1])):

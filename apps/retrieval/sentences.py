@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from apps.vault.extraction.types import CELL_SEPARATOR
+
 Span = tuple[int, int]
 
 _BREAK = re.compile(r"""(?<=[.!?…])["'”’)\]]*(?:\[\d+\])*(\s+)|(?<=[。！？])(\s*)|(\s*\n\s*)""")
@@ -11,7 +13,9 @@ _ABBREVIATION = re.compile(
     r"|\.[A-Za-z]|^\d{1,2})\.$"
 )
 _HEADING = re.compile(r"#+ [^\n]*|[^\W\d]+(?:[ '&-]+[^\W\d]+){0,4}|.*[:?？]", re.S)
-_LONGEST = 400
+_ITEM = re.compile(r"[-*•#]|\d+[.)] |[\w -]{1,30}: ")
+_SHORTEST_WRAPPED = 60
+_LONGEST = 500
 _LONGEST_LEAD_IN = 120
 
 
@@ -21,25 +25,32 @@ def split(text: str) -> list[Span]:
     return [(start, end) for start, end in pieces if any(map(str.isalnum, text[start:end]))]
 
 
+def is_row(text: str) -> bool:
+    return CELL_SEPARATOR in text
+
+
 def _sentences(text: str) -> Iterator[Span]:
     start = len(text) - len(text.lstrip())
     for found in _BREAK.finditer(text, start):
         end, following = found.span(found.lastindex or 0)
-        if _is_break(text[start:end], text[end:following], text[following : following + 200]):
+        if end > start and _is_break(text, start, end, following):
             yield start, end
             start = following
     if text[start:].strip():
         yield start, len(text.rstrip())
 
 
-def _is_break(before: str, gap: str, after: str) -> bool:
-    if not before:
-        return False
-    if "\n" not in gap:
+def _is_break(text: str, start: int, end: int, following: int) -> bool:
+    before, after = text[start:end], text[following:].partition("\n")[0]
+    line_ends = text.count("\n", end, following)
+    if is_row(before) or is_row(after):
+        return line_ends > 0
+    if not line_ends:
         return not after[:1].islower() and not _ABBREVIATION.search(before)
-    # A line that goes on in lower case was only wrapped, unless it is a row with a label.
-    is_row = ": " in after.partition("\n")[0][:40] or " | " in after.partition("\n")[0]
-    return gap.count("\n") > 1 or is_row or not after[:1].islower() or before[-1] in ".!?"
+    if line_ends > 1 or before[-1] in ".!?" or _ITEM.match(after):
+        return True
+    # A long line without a full stop was only wrapped, and so was one that goes on in lower case.
+    return len(before.rpartition("\n")[2]) < _SHORTEST_WRAPPED and not after[:1].islower()
 
 
 def _with_lead_ins(text: str, spans: list[Span]) -> Iterator[Span]:

@@ -16,8 +16,6 @@ _MOST_TERMS = 256
 _MOST_HOLDERS = 50
 # More than any likeness of wording or meaning can make up for.
 _IDENTIFIER_BONUS = 3.0
-# In a vault of one note every word that occurs looks common, so judge as if there were more.
-_UNSEEN_CHUNKS = 50
 
 _TOTALS = """
     SELECT chunk_count, term_count, ARRAY(
@@ -37,10 +35,10 @@ _POSTINGS = """
 
 @dataclass(frozen=True)
 class TextMatches:
-    # About 1 for a chunk of ordinary length that holds each term once.
     scores: bm25.Scores
-    # Each term's share of the query, by rarity, whether or not the vault holds it.
-    weights: Mapping[str, float]
+    # How many of the vault's chunks hold each of the query's terms.
+    counts: Mapping[str, int]
+    chunk_count: int
 
 
 def match_text(scope: Scope, text: str) -> TextMatches | None:
@@ -51,19 +49,18 @@ def match_text(scope: Scope, text: str) -> TextMatches | None:
     if not totals:
         return None
     [(chunk_count, term_count, listed)] = totals
-    wanted = key_terms(text)[:_MOST_TERMS]
-    postings = _read_postings(scope.user_id, wanted)
-    counts = {term: len(postings.get(term, ())) for term in wanted}
-    shares = bm25.shares(counts, chunk_count)
-    scores = bm25.score(postings, shares, max(term_count / chunk_count, 1))
+    postings = _read_postings(scope.user_id, key_terms(text)[:_MOST_TERMS])
+    scores = bm25.score(postings, chunk_count, max(term_count / chunk_count, 1))
     for holders in _identifier_holders(postings, text):
         scores.values[np.searchsorted(scores.chunks, holders)] += _IDENTIFIER_BONUS
     in_scope = np.isin(scores.documents, listed) == is_limited
-    return TextMatches(scores.where(in_scope), bm25.shares(counts, chunk_count + _UNSEEN_CHUNKS))
+    counts = {term: len(found) for term, found in postings.items()}
+    return TextMatches(scores.where(in_scope), counts, chunk_count)
 
 
 def _read_postings(user_id: int, wanted: list[str]) -> dict[str, bm25.Postings]:
-    return {term: bm25.unpack(packed) for term, packed in sql.rows(_POSTINGS, [user_id, wanted])}
+    packed = dict(sql.rows(_POSTINGS, [user_id, wanted]))
+    return {term: bm25.unpack(packed.get(term, b"")) for term in wanted}
 
 
 def _identifier_holders(postings: Mapping[str, bm25.Postings], text: str) -> list[bm25.Postings]:

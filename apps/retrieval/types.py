@@ -53,6 +53,7 @@ class Quote:
     start: int
     end: int
     score: float = 0.0
+    closeness: float | None = None
 
     @property
     def text(self) -> str:

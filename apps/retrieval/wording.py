@@ -9,7 +9,11 @@ from apps.retrieval import titles
 _KINDS = r"(?:notes?|documents?|docs?|files?|vault|uploads?|pdfs?|records|knowledge ?base)"
 _ADJECTIVES = r"(?:(?:own|uploaded|saved|personal|attached|selected|chosen) ){0,2}"
 _OWN = rf"(?:all (?:of )?)?(?:my|our|the|this|that|these|those) {_ADJECTIVES}{_KINDS}\b"
-_MINE = rf"(?:all (?:of )?)?(?:(?:my|our|this|these) {_ADJECTIVES}{_KINDS}|the (?:vault|{_KINDS}(?=[,:?]|\.?$)))\b"
+# "In the document" may be part of a question, unless it stands apart.
+_MINE = (
+    rf"(?:all (?:of )?)?(?:(?:my|our|this|these) {_ADJECTIVES}{_KINDS}"
+    rf"|the (?:vault|{_KINDS}(?=[,:?]|\.?$)))\b"
+)
 _THAT_I_GAVE = r"(?: (?:that )?(?:i|we)(?: have|'ve)? (?:uploaded|saved|shared|added))?"
 _ON = r"(?:about|on|for|regarding|concerning)\b"
 _SAY = r"(?:says?|mentions?|tells? (?:me|us)|states?|contains?|covers?|have)\b"
@@ -41,8 +45,11 @@ _OVERVIEW = re.compile(
     r"|^what(?: is|'s| are) (?:(?P<about>.{1,200}) about\W*$|in (?P<inside>.{1,200})$)",
     re.I,
 )
+_NAMES_VAULT = re.compile(_OWN, re.I)
 _REFERS_BACK = re.compile(r"\b(?:it|its|that|this|those|they|them|their|he|she|his|her)\b", re.I)
-_PERSONAL = re.compile(r"\b(?:my|our|mine|I|we)\b", re.I)
+_PERSONAL = re.compile(
+    r"\b(?:my|our|(?:do|did|am|are|was|were|can|may|must|should|have|will) (?:I|we))\b", re.I
+)
 # These shape a question, and the passage that answers it has no reason to hold them.
 _FRAMING = frozenset(
     terms(
@@ -58,6 +65,7 @@ _LONGEST_PARSED = 2000
 class Request:
     subject: str
     wants_overview: bool
+    names_vault: bool
     refers_back: bool
     is_personal: bool
 
@@ -71,6 +79,7 @@ def read_request(text: str) -> Request:
     return Request(
         subject=subject,
         wants_overview=bool(overview),
+        names_vault=bool(_NAMES_VAULT.search(plain)),
         refers_back=bool(_REFERS_BACK.search(subject)),
         is_personal=bool(_PERSONAL.search(subject)),
     )

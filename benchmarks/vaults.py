@@ -1,0 +1,51 @@
+"""Loads an evaluation corpus into a user's vault, through the real services."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from uuid import UUID
+
+from django.db import transaction
+
+from apps.accounts.models import User
+from apps.core.vectors import Vector
+from apps.providers import registry
+from apps.retrieval.indexing import add_to_index
+from apps.vault import indexing, services
+from apps.vault.models import Chunk, Document, Revision, State, Status
+from benchmarks.harness import read_jsonl
+
+
+def load_vault(data: Path, corpus: str) -> tuple[int, dict[UUID, str]]:
+    """The owner's id, and each document's id in the corpus. What is there already is kept."""
+    user, _ = User.objects.get_or_create(username=corpus)
+    rows = read_jsonl(data / "vault" / f"{corpus}-documents.jsonl")
+    files = {f"{number}.txt": row for number, row in enumerate(rows)}
+    documents = Document.objects.filter(user=user)
+    present = set(documents.values_list("file_name", flat=True))
+    for name, row in files.items():
+        if name not in present:
+            content = row["text"].encode()
+            services.add_document(
+                user_id=user.pk, title=row["title"][:300], file_name=name, content=content
+            )
+    for revision in Revision.objects.filter(document__user=user, state=State.WAITING).only("pk"):
+        indexing.index_revision(revision.pk)
+    return user.pk, {
+        key: files[name]["id"] for key, name in documents.values_list("pk", "file_name")
+    }
+
+
+def bulk_load(user_id: int, documents: Sequence[tuple[str, Sequence[tuple[str, Vector]]]]) -> None:
+    """Titles with ready passages and vectors, written straight to the tables and the term index."""
+    embedder = registry.embedder().id
+    with transaction.atomic():
+        for title, passages in documents:
+            document = Document.objects.create(
+                user_id=user_id, title=title[:300], status=Status.READY, searchable=True
+            )
+            owned = {"document": document, "user_id": user_id, "embedder": embedder}
+            chunks = Chunk.objects.bulk_create(
+                Chunk(position=position, text=text, embedding=vector, **owned)
+                for position, (text, vector) in enumerate(passages)
+            )
+            add_to_index(document=document, chunks=chunks)

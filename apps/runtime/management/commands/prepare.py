@@ -10,6 +10,9 @@ class Command(AppCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         database.migrate()
+        if first_start.is_due():
+            self.stdout.write("Fetching the embedding model and loading the FAQ (only once)...")
+            self.stdout.flush()
         problem = embedder_problem()
         with database.one_at_a_time():
             if first_start.is_due():

@@ -5,7 +5,7 @@ from typing import Any
 
 from apps.chat import context, notices
 from apps.chat.contemplate import contemplate
-from apps.chat.council import deliberate
+from apps.chat.council import deliberate, is_disputed
 from apps.chat.events import Delta, Progress, Steps
 from apps.chat.exchange import Exchange, Outcome
 from apps.chat.models import KnowledgeSource
@@ -158,12 +158,12 @@ def _admit_left_out(exchange: Exchange, outcome: Outcome, findings: Research) ->
 
 def _score(exchange: Exchange, outcome: Outcome, written: Written, task: Task) -> None:
     outcome.integrity = integrity.score(
-        answer=written.text,
+        answer=written.text.removesuffix(written.disagreements),
         question=exchange.turn.question,
         evidence={source.number: source.excerpt for source in task.sources},
         is_complete=written.stop is Stop.COMPLETE and written.had_every_step,
         panel=written.opinions,
-        disputed=written.is_disputed,
+        disputed=is_disputed(written),
     )
     exchange.run.note("integrity", score=outcome.integrity.score, **outcome.integrity.parts)
 

@@ -17,6 +17,7 @@ _MOST_TITLES = 3
 _MOST_TOPICS = 6
 _TITLE_CHARS = 80
 _SHORTEST_USEFUL_TOKENS = 12
+_TAG_TOKENS = 10
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class _Budget:
         self.left = tokens
 
     def take(self, text: str, *, share: float = 1.0) -> str:
-        allowed = int(self.left * share)
+        allowed = int(self.left * share) - _TAG_TOKENS
         kept = truncate_to_tokens(text, allowed) if allowed >= _SHORTEST_USEFUL_TOKENS else ""
-        self.left -= estimate_tokens(kept)
+        self.left -= estimate_tokens(kept) + _TAG_TOKENS if kept else 0
         return kept
 
 

@@ -23,7 +23,8 @@ _BRIEFS = (
     "Be the practitioner: give the answer that someone could act on, with its caveats.",
 )
 _HEADING = "Points of disagreement"
-_DISPUTE = re.compile(rf"{_HEADING}\W*(?!\W|none\b|no\b|n/a\b|there (?:is|are) no)\w", re.I)
+_SECTION = re.compile(rf"{_HEADING}.*", re.IGNORECASE | re.DOTALL)
+_DISPUTE = re.compile(rf"{_HEADING}\W*(?!none\b|no\b|n/a\b|there (?:is|are) no)\w", re.I)
 
 
 @dataclass
@@ -53,8 +54,12 @@ def deliberate(model: ChatModel, task: Task) -> Steps[Written]:
         synthesis,
         had_every_step=len(opinions) == len(seats),
         opinions=opinions,
-        is_disputed=bool(_DISPUTE.search(synthesis.text)),
+        disagreements="".join(_SECTION.findall(synthesis.text)),
     )
+
+
+def is_disputed(written: Written) -> bool:
+    return bool(_DISPUTE.match(written.disagreements))
 
 
 def _hear(seats: Sequence[_Seat], task: Task) -> Steps[list[str]]:

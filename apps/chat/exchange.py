@@ -121,3 +121,7 @@ class Outcome:
     relevant_documents: int = 0
     documents_indexing: int = 0
     tokens_saved: int = 0
+
+    @property
+    def missed_documents(self) -> bool:
+        return self.searched_now and self.documents_indexing > 0

@@ -7,8 +7,7 @@ from apps.encyclopedia import drafts
 
 
 def keep(exchange: Exchange, outcome: Outcome) -> None:
-    missed_documents = outcome.searched_now and outcome.documents_indexing
-    if not (exchange.may_store and outcome.is_reusable) or missed_documents:
+    if not (exchange.may_store and outcome.is_reusable) or outcome.missed_documents:
         exchange.run.note("store", stored=False, reason="not_reusable")
         return
     stored = storing.store(

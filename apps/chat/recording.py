@@ -75,7 +75,9 @@ def record_answer(exchange: Exchange, outcome: Outcome, offer: Offer | None) -> 
     turn.metadata = metadata(exchange, outcome, offered=offer is not None)
     turn.offer_id = offer.id if offer else None
     turn.digest = history.turn_digest(turn.message, turn.answer)
-    turn.replay_key = exchange.request.replay_key
+    # No source would mark such an answer stale once the missing document is there.
+    awaits_a_document = outcome.missed_documents or (exchange.has_consent and outcome.found_nothing)
+    turn.replay_key = "" if awaits_a_document else exchange.request.replay_key
     entry = log.entry_for_answer(exchange, outcome)
     # A cache hit is not worth a wait for the disk: asking again gives it back.
     wait_for_disk = outcome.tier is Tier.COMPUTED

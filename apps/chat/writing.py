@@ -40,7 +40,8 @@ class Written:
     # False when a step of the deliberation was lost on the way.
     had_every_step: bool = True
     opinions: Sequence[str] = ()
-    is_disputed: bool = False
+    # The closing section of `text` on where the opinions differ, which may say "none".
+    disagreements: str = ""
 
 
 def write(model: ChatModel, task: Task) -> Steps[Written]:

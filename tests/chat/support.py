@@ -18,7 +18,7 @@ class FaithfulModel:
     def __call__(self, asked):
         if asked.tools or asked.json_schema:
             return "No."
-        if notes := re.search(r"<research_notes>\n(.+)", asked.text):
+        if notes := re.search(r"<research_notes>\n(.+?\[\d+\])", asked.text, re.DOTALL):
             return notes[1]
         return f"General answer number {next(self._numbers)}."
 

@@ -37,7 +37,7 @@ def test_deep_modes_announce_their_reading_and_cite(api, assistant, lease, mode)
     assert answer["answer"].startswith("I reviewed your documents")
     assert (answer["metadata"]["knowledge_source"], len(answer["citations"])) == ("hybrid", 1)
     assert calls(answer) == len(assistant.requests)
-    assert answer["metadata"]["integrity"]["score"] >= 0.95
+    assert answer["metadata"]["integrity"]["score"] >= 0.95, answer
     assert answer["metadata"]["draft_id"]
 
 

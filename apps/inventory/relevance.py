@@ -1,7 +1,7 @@
 """Weighs the evidence that a facet bears on a question, as log-odds: above zero, it does.
 
-The weights are a logistic regression on the tuning half of `benchmarks/awareness.py`. The bar
-rises with the vault, since the more facets there are, the closer the nearest stranger comes.
+The weights are rounded from a logistic regression on the tuning half of `benchmarks/awareness.py`.
+The bar rises with the vault: the more facets there are, the closer the nearest stranger comes.
 """
 
 import math

@@ -179,7 +179,7 @@ def test_vectors_of_two_embedders_are_never_compared(user, model, settings):
     model.embed = lambda text: local.embed([text])[0].tolist()
     settings.EMBEDDER = "compatible:same-width"
     indexed_document(user, "Baking", BREAD)
-    paraphrase = "What does the tenant owe the landlord?"
+    paraphrase = "How expensive is the apartment rental?"
 
     assert titles_found(user, paraphrase) == []
     assert titles_found(user, "How much is the deposit?") == ["Lease"]

@@ -2,7 +2,7 @@ import time
 
 from django.conf import settings
 
-from apps.providers import registry
+from apps.providers import outages, registry
 from apps.providers.types import Embedder, ModelError
 
 _UNRELATED_TEXTS = ("How do I bake rye bread?", "The treaty was signed after a naval blockade.")
@@ -11,6 +11,11 @@ _SECONDS_TRUSTED = 300
 _SECONDS_DOUBTED = 5
 
 _findings: dict[Embedder, tuple[float, str | None]] = {}
+
+
+def model_problem() -> str | None:
+    """Why the last call failed, if it did so within a minute. This makes no call of its own."""
+    return outages.last_failure(settings.MODEL) or outages.last_failure(settings.FAST_MODEL)
 
 
 def embedder_problem() -> str | None:

@@ -17,6 +17,7 @@ from apps.providers.types import (
     ChatRequest,
     Message,
     ModelError,
+    ModelRejected,
     Reply,
     Stop,
     ToolCall,
@@ -66,7 +67,7 @@ class ChatCompletions(Dialect):
         said = complaint(error.__cause__).lower()
         if "tools" in body and _ABOUT_TOOLS.search(said):
             raise ToolsUnsupported("This model's server does not support tools.") from error
-        if error.code != "model_rejected":
+        if error.code != ModelRejected.code:
             return None
         for field, words in _OPTIONAL_FIELDS.items():
             if body.get(field) and words.search(said):

@@ -7,7 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from apps.core.text import clean, estimate_tokens
+from apps.providers import outages
 from apps.providers.chat.dialect import Dialect, Json
+from apps.providers.remote import lines
 from apps.providers.remote.call import Call
 from apps.providers.remote.servers import Server
 from apps.providers.run import Run, Usage
@@ -22,6 +24,9 @@ class RemoteModel:
         self._name = model_id.partition(":")[2]
         self._server = server
         self._dialect = dialect
+        # Loading the SDK takes about a second, which must not count against a call's deadline.
+        with lines.borrow(server) as line:
+            dialect.endpoint(line.client)
 
     def stream(self, request: ChatRequest, run: Run) -> Generator[str, None, Reply]:
         return self._accounted(request, run, stream=True)
@@ -48,9 +53,11 @@ class RemoteModel:
         try:
             reply = yield from self._retried(call, request, shown, stream=stream)
             outcome, usage = reply.stop.value, _counted(request, reply)
+            outages.record_success(self.id)
             return replace(reply, usage=usage)
         except ModelError as error:
             outcome = error.code
+            outages.record_failure(self.id, error)
             raise
         finally:
             # A reply that broke off was paid for all the same.

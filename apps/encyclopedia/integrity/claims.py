@@ -15,13 +15,13 @@ _SENTENCE_END = re.compile(
 )
 _CLAUSE_END = re.compile(r";\s|,\s(?=(?:and|but|while|whereas|so)\b)")
 _YES_OR_NO = re.compile(r"^(?:yes|no)\s*[,:—–-]", re.IGNORECASE)
-# Words about the answer and its sources, which no source can be expected to hold.
+# Words about the answer and its sources, and verbs' particles: no source need hold them.
 _FRAMING = frozenset(
     map(
         key_of,
         """according based answer document note source file passage text excerpt vault say state
         mention show indicate describe specify record also however additionally furthermore overall
-        specifically summary therefore""".split(),  # noqa: SIM905
+        specifically summary therefore down back""".split(),  # noqa: SIM905
     )
 )
 

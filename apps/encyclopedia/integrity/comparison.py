@@ -33,6 +33,10 @@ class Source:
     def keys(self) -> list[set[str]]:
         return [keys_of(sentence) for sentence in self.sentences]
 
+    def has_sentence(self, words: Words) -> bool:
+        wanted = [word.key for word in words]
+        return any(wanted == [word.key for word in sentence] for sentence in self.sentences)
+
     def has(self, word: Word) -> bool:
         return any(word.key in keys for keys in self.keys)
 
@@ -80,7 +84,7 @@ class Comparison:
     def is_quotation(self) -> bool:
         places = [at for at, word in enumerate(self.claim) if is_substance(word)]
         is_copied = len(self.copied.intersection(places)) >= _COPIED_SHARE * len(places)
-        return is_copied and len(places) > _LONGEST_BARE_ANSWER
+        return is_copied and len(self.copied) > _LONGEST_BARE_ANSWER
 
     @cached_property
     def added(self) -> Words:

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 
 from apps.answercache.matching.lexicon import are_opposites
 from apps.answercache.matching.wording import Kind, Word, Words
-from apps.encyclopedia.integrity.claims import is_fact, is_substance
+from apps.encyclopedia.integrity.claims import is_fact
 from apps.encyclopedia.integrity.comparison import Comparison, keys_of, substance_of
 from apps.encyclopedia.integrity.synonyms import can_stand_for
 
@@ -15,7 +15,13 @@ _VERB_ENDINGS = ("ed", "ing", "ly")
 
 
 def is_contradicted(pair: Comparison) -> bool:
-    checks = (_flips_a_negation, _uses_an_opposite, _fills_a_gap_differently, _misplaces_a_fact)
+    checks = (
+        _flips_a_negation,
+        _uses_an_opposite,
+        _splices_in_a_fact,
+        _fills_a_gap_differently,
+        _misplaces_a_fact,
+    )
     return any(check(pair) for check in checks)
 
 
@@ -35,6 +41,22 @@ def _denied(words: Words) -> list[Word]:
 def _uses_an_opposite(pair: Comparison) -> bool:
     added = [word for word in pair.added if word.has_meaning]
     return any(are_opposites(one.text, other.text) for one in added for other in pair.dropped)
+
+
+def _splices_in_a_fact(pair: Comparison) -> bool:
+    """Finds "the deposit is 950" made from "the deposit is 800 and the rent is 950"."""
+    theirs = _facts_after(pair.sentence)
+    for lead, fact in _facts_after(pair.claim):
+        there = {other.key for words, other in theirs if words == lead and other.kind is fact.kind}
+        if there and fact.key not in there:
+            return True
+    return False
+
+
+def _facts_after(words: Words) -> list[tuple[tuple[str, str], Word]]:
+    """Each fact with the two words that lead up to it, if they say what it is of."""
+    triples = zip(words, words[1:], words[2:], strict=False)
+    return [((a.key, b.key), c) for a, b, c in triples if is_fact(c) and substance_of((a, b))]
 
 
 def _fills_a_gap_differently(pair: Comparison) -> bool:
@@ -64,25 +86,31 @@ def _is_swap(pair: Comparison, put: Words, taken: Words, before: str) -> bool:
 
 
 def _misplaces_a_fact(pair: Comparison) -> bool:
-    """The source has the fact, but says something else, or somewhere else, of the subject."""
+    """The source has these words, but it says something else of the subject."""
     if pair.is_quotation:
         return False
     overlaps = [len(pair.subject & keys) for keys in pair.source.keys]
-    facts = [word for word in pair.news if is_fact(word) and word.key in keys_of(pair.sentence)]
-    return overlaps[pair.position] < max(overlaps) or _has_a_nearer_rival(pair, facts)
+    return overlaps[pair.position] < max(overlaps) or _has_a_nearer_rival(pair)
 
 
-def _has_a_nearer_rival(pair: Comparison, facts: list[Word]) -> bool:
-    about = (pair.subject | keys_of(substance_of(pair.claim))) - keys_of(facts)
-    meant = [word for word in pair.sentence if is_substance(word)]
-    places = [at for at, word in enumerate(meant) if word.key in about]
-    nearness = [sum(1 / abs(at - to) for to in places if to != at) for at in range(len(meant))]
-    for kind in {fact.kind for fact in facts}:
-        alike = [
-            (w, n) for w, n in zip(meant, nearness, strict=True) if is_fact(w) and w.kind is kind
-        ]
-        claimed = max((n for word, n in alike if word.key in keys_of(facts)), default=0)
-        rival = max((n for word, n in alike if word.key not in about | keys_of(facts)), default=0)
-        if rival > claimed:
-            return True
-    return False
+def _has_a_nearer_rival(pair: Comparison) -> bool:
+    """Whether a word of the same sort, which the claim leaves out, lies nearer to its subject."""
+    told = keys_of(filter(is_fact, pair.news)) or keys_of(pair.news) - pair.asked
+    about = (pair.subject | keys_of(substance_of(pair.claim))) - told
+    nearness = _nearness(substance_of(pair.sentence), about)
+    claimed = [word for word in nearness if word.key in told]
+    sorts = set(map(_sort, claimed))
+    rivals = [word for word in nearness if word.key not in about | told and _sort(word) in sorts]
+    nearest, rival = (
+        max(map(nearness.__getitem__, words), default=0) for words in (claimed, rivals)
+    )
+    return rival > nearest
+
+
+def _nearness(words: Words, about: set[str]) -> dict[Word, float]:
+    places = [at for at, word in enumerate(words) if word.key in about]
+    return {w: sum(1 / abs(at - to) for to in places if to != at) for at, w in enumerate(words)}
+
+
+def _sort(word: Word) -> tuple[Kind, bool]:
+    return word.kind, word.is_name

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from apps.answercache.matching.wording import Words, read_words
 from apps.encyclopedia.integrity.claims import Claim, cited_numbers, claims_in, without_markers
-from apps.encyclopedia.integrity.comparison import Source
+from apps.encyclopedia.integrity.comparison import Source, keys_of
 from apps.encyclopedia.integrity.support import is_echoed, is_supported
 
 # One claim that fails keeps a long answer under the gates, however many others hold.
@@ -32,7 +32,9 @@ def score(
     """`evidence` is source text by citation number; `panel` holds answers written independently."""
     claims, asked = claims_in(answer), read_words(question)
     seats = [Source.of(without_markers(opinion)) for opinion in panel]
-    backed = [_is_backed(claim, evidence, seats, asked) for claim in claims]
+    # Only the opening claim is read as the reply to the question; later ones may enlarge on it.
+    questions = [_echoed(asked, claim) if at else asked for at, claim in enumerate(claims)]
+    backed = [_is_backed(c, evidence, seats, q) for c, q in zip(claims, questions, strict=True)]
     parts = {
         "complete": float(is_complete),
         "citations": _valid_citations(answer, evidence),
@@ -41,6 +43,11 @@ def score(
     }
     parts = {name: round(value, 3) for name, value in parts.items()}
     return Integrity(min(parts.values()), parts)
+
+
+def _echoed(question: Words, claim: Claim) -> Words:
+    used = keys_of(claim.words)
+    return tuple(word for word in question if word.key in used)
 
 
 def _valid_citations(answer: str, evidence: Mapping[int, str]) -> float:

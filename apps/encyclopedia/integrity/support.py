@@ -17,7 +17,7 @@ _PRONOUNS = {"he", "she", "it", "they", "his", "her", "its", "their", "this", "t
 
 def is_supported(claim: Claim, source: Source, question: Words) -> bool:
     """A sentence that joins facts from several places is checked a clause at a time."""
-    if _holds(Comparison(claim.words, source, question)):
+    if source.has_sentence(claim.words) or _holds(Comparison(claim.words, source, question)):
         return True
     clauses = [Comparison(clause.words, source, question) for clause in claim.clauses]
     return len(clauses) > 1 and all(_holds(c) and _is_clause(c) for c in clauses)
@@ -52,7 +52,8 @@ def _credit(pair: Comparison, word: Word) -> float:
     if word.key in keys_of(pair.sentence) or _is_antecedent(pair, word):
         return 1
     if pair.source.has(word):
-        return 1 if is_asked else 0.5
+        # Said of something else there, unless the question itself brought it up.
+        return float(is_asked)
     if any(can_stand_for(word, other) for other in pair.dropped):
         return 1
     return 0.5 if is_asked else 0

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.console.views import SeedCacheView
+
+urlpatterns = [path("admin/seed-cache", SeedCacheView.as_view())]

@@ -7,6 +7,7 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_ROUTES = {
     "apps.vault.tasks.recover_stuck": {"queue": "default"},
     "apps.vault.tasks.*": {"queue": "indexing"},
+    "apps.console.tasks.find_candidates": {"queue": "indexing"},
     "apps.inventory.tasks.*": {"queue": "indexing"},
 }
 CELERY_TASK_IGNORE_RESULT = True
@@ -34,6 +35,8 @@ CELERY_BEAT_SCHEDULE = {
     "Recover stuck documents": _every(20, "apps.vault.tasks.recover_stuck"),
     "Maintain topics and summaries": _every(60, "apps.inventory.tasks.maintain"),
     "Refit the FAQ matcher if behind": _every(60, "apps.answercache.tasks.refit_faq"),
+    "Tally lookups for the dashboard": _every(60, "apps.console.tasks.tally_lookups"),
+    "Find FAQ candidates": _every(300, "apps.console.tasks.find_candidates"),
     "Retire decayed answers": _daily(3, "apps.answercache.tasks.retire_decayed"),
     "Prune the lookup log": _daily(4, "apps.chat.tasks.prune_log"),
 }

@@ -2,3 +2,41 @@ from config import env
 
 FAQ_FILE_MAX_BYTES = env.integer("FAQ_FILE_MAX_MB", 10, low=1) * 1024 * 1024
 FAQ_REVIEW_DAYS = env.integer("FAQ_REVIEW_DAYS", 90, low=1, high=3650)
+CANDIDATE_ASKS = env.integer("CANDIDATE_ASKS", 10, low=1)
+CANDIDATE_DAYS = env.integer("CANDIDATE_DAYS", 90, low=1, high=3650)
+
+# For a million tokens. They are placeholders: set your own vendor's.
+CURRENCY = env.text("CURRENCY", "$")
+TOKEN_PRICES = {
+    "input": env.number("PRICE_INPUT", 3),
+    "output": env.number("PRICE_OUTPUT", 15),
+    "fast_input": env.number("PRICE_FAST_INPUT", 1),
+    "fast_output": env.number("PRICE_FAST_OUTPUT", 5),
+}
+
+_INDIGO = {
+    "50": "#eef2ff",
+    "100": "#e0e7ff",
+    "200": "#c7d2fe",
+    "300": "#a5b4fc",
+    "400": "#8f9bfa",
+    "500": "#818cf8",
+    "600": "#4f46e5",
+    "700": "#4338ca",
+    "800": "#3730a3",
+    "900": "#312e81",
+    "950": "#1e1b4b",
+}
+
+UNFOLD = {
+    "SITE_TITLE": "depthaware",
+    "SITE_HEADER": "depthaware",
+    "SITE_SUBHEADER": "Curation console",
+    "SITE_SYMBOL": "layers",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/console/icon.svg"}],
+    "STYLES": ["/static/console/console.css", "/static/console/dashboard.css"],
+    "SCRIPTS": ["/static/console/console.js"],
+    "COLORS": {"primary": _INDIGO},
+    "DASHBOARD_CALLBACK": "apps.console.dashboard.page.add_dashboard",
+    "SIDEBAR": {"navigation": "apps.console.navigation.sidebar"},
+}

@@ -59,4 +59,4 @@ def page(browser):
     page.on("response", note_missing_asset)
     page.on("dialog", answer)
     yield page
-    assert problems == []
+    assert not problems, problems

@@ -1,0 +1,3 @@
+from apps.console.admin import accounts, documents, encyclopedia, entries, knowledge, schedules
+
+__all__ = ["accounts", "documents", "encyclopedia", "entries", "knowledge", "schedules"]

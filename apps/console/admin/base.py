@@ -1,0 +1,121 @@
+"""What the console's pages have in common."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import permission_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils import timezone
+from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from apps.accounts.models import User
+from apps.answercache.faq.writing import Stamp
+from apps.console.queues import QUEUES
+from apps.core.errors import AppError
+
+_REFUSAL = "console.refusal"
+
+
+def staff_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def stamp(request: HttpRequest, note: str) -> Stamp:
+    return Stamp(staff_of(request).pk, note, timezone.now())
+
+
+def route(
+    pattern: str, view: Callable[..., HttpResponse], name: str, *permissions: str
+) -> URLPattern:
+    guarded = permission_required(permissions, raise_exception=True)(view)
+    return path(pattern, admin.site.admin_view(guarded), name=name)
+
+
+def console_page(
+    request: HttpRequest, template: str, title: str, context: Mapping[str, Any]
+) -> TemplateResponse:
+    values = {**admin.site.each_context(request), "title": title, **context}
+    return TemplateResponse(request, f"admin/console/{template}.html", values)
+
+
+@contextmanager
+def reporting(request: HttpRequest, success: str) -> Iterator[None]:
+    """Tell the user how an action went, in the service's own words if it refused."""
+    try:
+        yield
+    except AppError as error:
+        messages.error(request, error.message)
+    else:
+        messages.success(request, success)
+
+
+class LinesField(forms.CharField):
+    def __init__(self, *, rows: int, **kwargs: Any) -> None:
+        super().__init__(required=False, widget=UnfoldAdminTextareaWidget({"rows": rows}), **kwargs)
+
+
+class NoteField(forms.CharField):
+    def __init__(self) -> None:
+        widget = UnfoldAdminTextInputWidget
+        super().__init__(required=False, max_length=200, widget=widget, label="Note for history")
+
+
+class ServiceForm(forms.ModelForm[Any]):
+    refusal: AppError | None = None
+    # The form's names for the fields that a service's error may name.
+    fields_by_error: Mapping[str | None, str] = {}
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.refusal:
+            self.add_error(self.fields_by_error.get(self.refusal.field), self.refusal.message)
+        return super().clean()
+
+
+class _WithoutTransaction(admin.ModelAdmin[Any]):
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: dict[str, Any] | None = None,
+    ) -> HttpResponse:
+        view = self._changeform_view  # type: ignore[attr-defined]
+        try:
+            return cast(HttpResponse, view(request, object_id, form_url, extra_context))
+        except AppError as error:
+            request.META[_REFUSAL] = error
+            return cast(HttpResponse, view(request, object_id, form_url, extra_context))
+
+
+class ServiceAdmin(ModelAdmin, _WithoutTransaction):
+    """Saves through a service, which embeds before it opens a transaction of its own.
+
+    If the service refuses, the form comes back as it was typed, with the reason.
+    """
+
+    form = ServiceForm
+    warn_unsaved_form = True
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ServiceForm]:
+        # Django builds a new form class for each call.
+        form: type[ServiceForm] = super().get_form(request, *args, **kwargs)
+        form.refusal = request.META.get(_REFUSAL)
+        return form
+
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return _back_to_queue(request) or super().response_post_save_add(request, obj)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return _back_to_queue(request) or super().response_post_save_change(request, obj)
+
+
+def _back_to_queue(request: HttpRequest) -> HttpResponse | None:
+    slug = request.GET.get("queue", "")
+    return redirect("admin:review_queue", slug) if slug in QUEUES else None

@@ -1,0 +1,45 @@
+"""Documents that are not indexed, for whoever runs the service. Their text is never shown."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from unfold.admin import ModelAdmin
+from unfold.decorators import display
+
+from apps.console.admin.base import reporting
+from apps.vault.models import Document, Status
+from apps.vault.services import retry_document
+
+
+@admin.register(Document)
+class UnindexedDocumentAdmin(ModelAdmin):
+    list_display = fields = readonly_fields = ("file_name", "user", "state", "error", "updated_at")
+    list_display_links = None
+    list_filter = ("status",)
+    search_fields = ("file_name", "user__username")
+    ordering = ("status", "-updated_at")
+    actions = ("retry",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
+        return Document.objects.exclude(status=Status.READY).select_related("user")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is None and super().has_change_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @display(label={Status.FAILED: "danger", Status.PROCESSING: "info"}, ordering="status")
+    def state(self, document: Document) -> str:
+        return document.status
+
+    @admin.action(description="Retry indexing", permissions=["change"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
+        with reporting(request, "Queued for indexing."):
+            for document in queryset.filter(status=Status.FAILED):
+                retry_document(user_id=document.user_id, document_id=document.pk)

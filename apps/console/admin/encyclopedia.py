@@ -1,0 +1,204 @@
+"""The encyclopedia: the staff's entries, and the drafts that have reached their queue."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import truncatechars
+from django.urls import URLPattern, reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+from unfold.decorators import display
+from unfold.widgets import (
+    UnfoldAdminTextareaWidget,
+    UnfoldAdminTextInputWidget,
+    UnfoldBooleanSwitchWidget,
+)
+
+from apps.answercache.faq.reading import within_limit
+from apps.console import roles
+from apps.console.admin.base import (
+    LinesField,
+    NoteField,
+    ServiceAdmin,
+    ServiceForm,
+    reporting,
+    route,
+    staff_of,
+)
+from apps.console.admin.history import history_page
+from apps.console.templatetags.console import ago, share
+from apps.core.errors import AppError
+from apps.encyclopedia import importing, selectors, services
+from apps.encyclopedia.articles import Article
+from apps.encyclopedia.models import Entry, Revision
+
+_EDITOR = "admin:encyclopedia_entry_change"
+_DECISIONS: dict[str, tuple[Callable[..., Entry], str]] = {
+    "approve": (services.approve, "Approved, and served to everyone."),
+    "share": (services.share, "Served to everyone, marked as under review."),
+    "retire": (services.retire, "Retired, and no longer served."),
+}
+
+
+class ArticleForm(ServiceForm):
+    reference_lines = LinesField(rows=3, label="Sources", help_text="Titles or links, one a line.")
+    note = NoteField()
+    fields_by_error = {"question": "question", "answer": "answer", "domain": "domain"}
+
+    class Meta:
+        model = Entry
+        fields = ("question", "answer", "domain")
+        widgets = {
+            "question": UnfoldAdminTextInputWidget,
+            "answer": UnfoldAdminTextareaWidget({"rows": 12}),
+        }
+        help_texts = {"domain": "Optional. It is then served only to requests in this domain."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["reference_lines"] = "\n".join(self.instance.references)
+
+    def article(self) -> Article:
+        values = self.cleaned_data
+        references = tuple(values["reference_lines"].splitlines())
+        return Article(values["question"], values["answer"], values["domain"], references)
+
+
+class NewArticleForm(ArticleForm):
+    publish = forms.BooleanField(
+        required=False, initial=True, widget=UnfoldBooleanSwitchWidget, label="Publish as canonical"
+    )
+
+
+@admin.register(Entry)
+class ArticleAdmin(ServiceAdmin):
+    form = ArticleForm
+    compressed_fields = False
+    change_form_template = "admin/console/article_form.html"
+    list_before_template = "admin/console/article_toolbar.html"
+    list_display = ("topic", "domain", "state", "is_shared", "version", "evidence", "changed")
+    list_filter = ("status", "is_shared")
+    search_fields = ("question", "answer", "domain")
+    ordering = ("status", "-updated_at")
+    actions = ("approve", "retire")
+
+    def get_urls(self) -> list[URLPattern]:
+        entry, change = "<uuid:entry_id>", roles.CHANGE_ARTICLES
+        return [
+            route("import/", import_articles, "article_import", roles.ADD_ARTICLES, change),
+            route(f"{entry}/decide/", decide, "article_decide", change),
+            route(f"{entry}/history/", history, "article_history", roles.VIEW_ARTICLES),
+            route(f"{entry}/history/<int:revision_id>/", roll_back, "article_roll_back", change),
+            *super().get_urls(),
+        ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
+        return selectors.for_staff().order_by(*self.ordering)
+
+    def get_form(self, request: HttpRequest, obj: Entry | None = None, **kwargs: Any) -> Any:
+        return super().get_form(request, obj, form=ArticleForm if obj else NewArticleForm, **kwargs)
+
+    def get_fields(self, request: HttpRequest, obj: Entry | None = None) -> list[str]:
+        fields = ["question", "answer", "domain"]
+        if obj and not self.has_change_permission(request):
+            return fields
+        return [*fields, "reference_lines", "note" if obj else "publish"]
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        # Filtering by owner would tell a curator who asked.
+        return lookup.partition("__")[0] in self.list_filter
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: Entry, form: ArticleForm, change: bool) -> None:
+        obj.pk = services.write_entry(
+            article=form.article(),
+            entry_id=obj.pk if change else None,
+            publish=form.cleaned_data.get("publish", False),
+            note=form.cleaned_data.get("note", ""),
+            **_signed(request),
+        ).pk
+
+    @admin.display(ordering="question")
+    def topic(self, entry: Entry) -> str:
+        return truncatechars(entry.question, 110)
+
+    @display(label={"canonical": "success", "draft": "warning"}, ordering="status")
+    def state(self, entry: Entry) -> str:
+        return entry.status
+
+    @admin.display(description="Integrity", ordering="integrity")
+    def evidence(self, entry: Entry) -> str:
+        return "By staff" if entry.integrity is None else share(entry.integrity)
+
+    @admin.display(ordering="updated_at")
+    def changed(self, entry: Entry) -> str:
+        return ago(entry.updated_at)
+
+    @admin.action(description="Approve", permissions=["change"])
+    def approve(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
+        _apply(request, "approve", [entry.pk for entry in queryset])
+
+    @admin.action(description="Retire", permissions=["change"])
+    def retire(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
+        _apply(request, "retire", [entry.pk for entry in queryset])
+
+
+@require_POST
+def decide(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    _apply(request, request.POST.get("decision", ""), [entry_id])
+    return redirect("admin:encyclopedia_entry_changelist")
+
+
+@require_POST
+def import_articles(request: HttpRequest) -> HttpResponse:
+    try:
+        content = within_limit(request.FILES["file"]) if "file" in request.FILES else b""
+        done = importing.import_entries(content=content, **_signed(request))
+    except AppError as error:
+        messages.error(request, error.message)
+    else:
+        counts = (f"{count} {outcome}" for outcome, count in asdict(done).items())
+        messages.success(request, f"Imported: {', '.join(counts)}.")
+    return redirect("admin:encyclopedia_entry_changelist")
+
+
+def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    entry = get_object_or_404(selectors.for_staff(), pk=entry_id)
+    return history_page(
+        request,
+        entry=entry,
+        editor_url=reverse(_EDITOR, args=[entry_id]),
+        revisions=entry.history.all(),
+        content_of=lambda revision: {**asdict(revision.article), "status": revision.status},
+        may_roll_back=staff_of(request).has_perm(roles.CHANGE_ARTICLES),
+    )
+
+
+@require_POST
+def roll_back(request: HttpRequest, entry_id: UUID, revision_id: int) -> HttpResponse:
+    number = get_object_or_404(Revision, pk=revision_id, entry=entry_id).number
+    with reporting(request, f"Rolled back to version {number}."):
+        services.roll_back(entry_id=entry_id, number=number, **_signed(request))
+    return redirect("admin:article_history", entry_id)
+
+
+def _apply(request: HttpRequest, decision: str, entry_ids: list[UUID]) -> None:
+    if decision not in _DECISIONS:
+        raise Http404
+    service, done = _DECISIONS[decision]
+    with reporting(request, done):
+        for entry_id in entry_ids:
+            service(entry_id=entry_id, **_signed(request))
+
+
+def _signed(request: HttpRequest) -> dict[str, Any]:
+    return {"author_id": staff_of(request).pk, "now": timezone.now()}

@@ -1,0 +1,218 @@
+"""The global FAQ. It is registered as `AnswerCache`, and never shows a user's own entries."""
+
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import admin, messages
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import Lower
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize, truncatechars
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
+from unfold.decorators import display
+
+from apps.answercache.faq import services
+from apps.answercache.faq.collisions import find_collisions
+from apps.answercache.faq.content import tidied
+from apps.answercache.faq.review import open_flags
+from apps.answercache.faq.selectors import live_entries
+from apps.answercache.models import AnswerCache, AnswerCacheScope, FaqEntry, PhrasingKind
+from apps.console import roles
+from apps.console.admin import entry_pages, review, transfer
+from apps.console.admin.base import ServiceAdmin, reporting, staff_of, stamp
+from apps.console.admin.entry_form import EntryForm
+from apps.console.candidates.selectors import Candidate, describe, open_groups
+from apps.console.candidates.services import close_candidate
+from apps.console.templatetags.console import ago, share
+
+_FLAGS_SHOWN = 3
+_STATES = {
+    "served": Q(is_valid=True, is_awaiting_answer=False),
+    "awaiting": Q(is_valid=True, is_awaiting_answer=True),
+    "retired": Q(is_valid=False),
+}
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(state, state.capitalize()) for state in _STATES]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(_STATES.get(self.value() or "", Q()))
+
+
+class CategoryFilter(admin.SimpleListFilter):
+    title = parameter_name = "category"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        named = live_entries().exclude(category="").order_by("category")
+        return list(named.values_list("category", "category").distinct())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(category=self.value()) if self.value() else queryset
+
+
+@admin.register(AnswerCache)
+class EntryAdmin(ServiceAdmin):
+    form = EntryForm
+    fieldsets = (
+        (None, {"fields": ("question_text", "answer_text")}),
+        ("Matching", {"fields": ("phrasing_lines", "counter_lines")}),
+        ("Upkeep", {"fields": ("category", "is_pinned", "review_on", "note", "based_on")}),
+    )
+    compressed_fields = False
+    change_form_template = "admin/console/entry_form.html"
+    list_before_template = "admin/console/entry_toolbar.html"
+    list_display = ("question", "category", "state", "phrasings", "hits", "last_hit", "acceptance")
+    list_filter = (StateFilter, CategoryFilter, "is_pinned")
+    search_fields = ("question_text", "answer_text", "category")
+    ordering = ("-is_valid", "-is_pinned", "-hit_count", "created_at", Lower("question_text"))
+    actions = ("pin", "unpin", "retire", "restore", "export")
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*entry_pages.urls(), *transfer.urls(), *review.urls(), *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[AnswerCache]:
+        is_staffs = Q(phrasings__kind=PhrasingKind.STAFF)
+        entries = AnswerCache.objects.filter(scope=AnswerCacheScope.GLOBAL)
+        counted = entries.annotate(phrasing_count=Count("phrasings", filter=is_staffs))
+        return counted.order_by(*self.ordering)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return staff_of(request).has_perm(roles.VIEW_FAQ)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return staff_of(request).has_perm(roles.ADD_FAQ)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return staff_of(request).has_perm(roles.CHANGE_FAQ)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Entries are retired, so that their history stays. See `entry_pages.retire`."""
+        return False
+
+    def get_fieldsets(self, request: HttpRequest, obj: AnswerCache | None = None) -> Any:
+        return (
+            self.fieldsets[:1]
+            if obj and not self.has_change_permission(request)
+            else self.fieldsets
+        )
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        used, limit = live_entries().count(), settings.CACHE_GLOBAL_LIMIT
+        capacity = {"used": used, "limit": limit, "share": min(1, used / max(limit, 1))}
+        response: HttpResponse = super().changelist_view(request, {"capacity": capacity})
+        return response
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        entry = self.get_object(request, object_id)
+        flags = open_flags().filter(entry=entry).order_by("-created_at")[:_FLAGS_SHOWN]
+        context = {"open_flags": flags}
+        response: HttpResponse = super().change_view(request, object_id, form_url, context)
+        return response
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str]:
+        if (candidate := _candidate_of(request)) and candidate.wordings:
+            question, *phrasings = candidate.wordings
+            return {"question_text": question, "phrasing_lines": "\n".join(phrasings)}
+        return {"question_text": request.GET.get("question_text", "")}
+
+    def save_model(
+        self, request: HttpRequest, obj: AnswerCache, form: EntryForm, change: bool
+    ) -> None:
+        content, candidate = form.content(), _candidate_of(request)
+        note = stamp(request, form.cleaned_data["note"] or ("Edited" if change else "Created"))
+        if change:
+            based_on = form.cleaned_data["based_on"]
+            services.update_entry(entry_id=obj.pk, content=content, stamp=note, based_on=based_on)
+        else:
+            obj.pk = services.create_entry(content=content, stamp=note).pk
+        if candidate:
+            close_candidate(group_id=candidate.group.pk, now=note.now)
+        for collision in find_collisions(tidied(content), entry_id=obj.pk):
+            link = reverse("admin:answercache_answercache_change", args=[collision.entry.pk])
+            message = 'This entry collides with <a href="{}"><u>{}</u></a>, which answers “{}”.'
+            messages.warning(
+                request, format_html(message, link, collision.entry, collision.wording)
+            )
+        if not content.answer:
+            messages.warning(request, "The entry is not served until it has an answer.")
+
+    @admin.display(ordering="question_text")
+    def question(self, entry: AnswerCache) -> str:
+        pin = "push_pin" if entry.is_pinned else ""
+        markup = '<span class="entry-title">{}<i class="material-symbols-outlined">{}</i></span>'
+        return format_html(markup, truncatechars(entry.question_text, 110), pin)
+
+    @display(label={"served": "success", "awaiting": "warning"})
+    def state(self, entry: AnswerCache) -> str:
+        return (
+            "retired"
+            if not entry.is_valid
+            else "awaiting"
+            if entry.is_awaiting_answer
+            else "served"
+        )
+
+    @admin.display(ordering="phrasing_count")
+    def phrasings(self, entry: Any) -> int:
+        return int(entry.phrasing_count)
+
+    @admin.display(ordering="hit_count")
+    def hits(self, entry: AnswerCache) -> str:
+        return f"{entry.hit_count:,}"
+
+    @admin.display(ordering="last_hit_at")
+    def last_hit(self, entry: AnswerCache) -> str:
+        return ago(entry.last_hit_at)
+
+    @admin.display(ordering="acceptance_rate")
+    def acceptance(self, entry: AnswerCache) -> str:
+        votes = f" of {entry.vote_count:,}" if entry.vote_count else ""
+        return share(entry.acceptance_rate) + votes
+
+    @admin.action(description="Pin", permissions=["change"])
+    def pin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
+        with reporting(request, "Pinned."):
+            for entry_id in _ids(queryset):
+                services.set_pinned(
+                    entry_id=entry_id, is_pinned=True, stamp=stamp(request, "Pinned")
+                )
+
+    @admin.action(description="Unpin", permissions=["change"])
+    def unpin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
+        note = stamp(request, "Unpinned")
+        with reporting(request, "Unpinned."):
+            for entry_id in _ids(queryset):
+                services.set_pinned(entry_id=entry_id, is_pinned=False, stamp=note)
+
+    @admin.action(description="Retire", permissions=["change"])
+    def retire(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
+        count = services.retire_entries(entry_ids=_ids(queryset), stamp=stamp(request, "Retired"))
+        messages.success(request, f"Retired {count} {pluralize(count, 'entry,entries')}.")
+
+    @admin.action(description="Restore", permissions=["change"])
+    def restore(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
+        with reporting(request, "Restored."):
+            for entry_id in _ids(queryset):
+                services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
+
+    @admin.action(description="Export as xlsx", permissions=["view"])
+    def export(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> HttpResponse:
+        return transfer.download(FaqEntry.objects.filter(pk__in=_ids(queryset)), "xlsx")
+
+
+def _ids(queryset: QuerySet[AnswerCache]) -> list[UUID]:
+    return list(queryset.values_list("pk", flat=True))
+
+
+def _candidate_of(request: HttpRequest) -> Candidate | None:
+    group_id = request.GET.get("candidate", "")
+    group = open_groups().filter(pk=group_id[:18]).first() if group_id.isdecimal() else None
+    return describe(group) if group else None

@@ -1,0 +1,78 @@
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from apps.answercache.faq.content import Content
+from apps.answercache.faq.selectors import load_one
+from apps.answercache.models import AnswerCache
+from apps.console.admin.base import LinesField, NoteField, ServiceForm
+from apps.core.errors import Conflict
+
+
+class EntryForm(ServiceForm):
+    phrasing_lines = LinesField(
+        rows=8,
+        label="Phrasings",
+        help_text="Other ways to ask it, one a line. Eight or more varied ones match best.",
+    )
+    counter_lines = LinesField(
+        rows=4,
+        label="Counter-examples",
+        help_text="Questions that look alike but need another answer, one a line.",
+    )
+    note = NoteField()
+    based_on = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    fields_by_error = {
+        "question": "question_text",
+        "answer": "answer_text",
+        "category": "category",
+        "phrasings": "phrasing_lines",
+        "counter_examples": "counter_lines",
+    }
+
+    class Meta:
+        model = AnswerCache
+        fields = ("question_text", "answer_text", "category", "is_pinned", "review_on")
+        widgets = {
+            "question_text": UnfoldAdminTextInputWidget,
+            "answer_text": UnfoldAdminTextareaWidget({"rows": 9}),
+        }
+        help_texts = {
+            "answer_text": "Markdown. An entry with no answer is not served.",
+            "is_pinned": "Listed first, and never queued as rarely used or idle.",
+            "review_on": "It is queued for review on this day, and not as unused before it.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.saved = Content("")
+        if not self.instance._state.adding:
+            self._show_saved()
+
+    def content(self) -> Content:
+        """A field that the request leaves out keeps its saved value."""
+        values = self.cleaned_data
+        edits = {
+            "question_text": {"question": values["question_text"]},
+            "answer_text": {"answer": values["answer_text"]},
+            "category": {"category": values["category"]},
+            "review_on": {"review_on": values["review_on"]},
+            "phrasing_lines": {"phrasings": tuple(values["phrasing_lines"].splitlines())},
+            "counter_lines": {"counter_examples": tuple(values["counter_lines"].splitlines())},
+        }
+        content = replace(self.saved, is_pinned=values["is_pinned"])
+        for name in edits.keys() & self.data.keys():
+            content = replace(content, **edits[name])
+        return content
+
+    def _show_saved(self) -> None:
+        self.saved = load_one(self.instance.pk).content
+        latest = self.instance.revisions.values_list("pk", flat=True).first() or 0
+        self.initial["phrasing_lines"] = "\n".join(self.saved.phrasings)
+        self.initial["counter_lines"] = "\n".join(self.saved.counter_examples)
+        self.initial["based_on"] = latest
+        if isinstance(self.refusal, Conflict):
+            self.data = {**dict(self.data.items()), "based_on": latest}

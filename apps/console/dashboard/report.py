@@ -1,0 +1,109 @@
+"""Everything on the dashboard. It is made of counts alone, so any curator may see it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+from typing import Any, Literal
+
+from django.conf import settings
+from django.db.models import Count, Min, Q
+
+from apps.answercache import audit
+from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger, Vote
+from apps.chat.models import Tier
+from apps.console.dashboard.charts import BarChart, stacked_bars
+from apps.console.dashboard.periods import Period
+from apps.console.dashboard.sums import Prices, ratio
+from apps.console.dashboard.tallies import Tallies, is_behind, read_tallies
+from apps.console.dashboard.traffic import CACHED_TIERS, Slice, cut, over_time
+from apps.core.modes import Mode
+from apps.vault.models import Document, Status
+
+
+@dataclass(frozen=True)
+class Goal:
+    name: str
+    value: float | None
+    target: float
+    unit: Literal["share", "seconds", "count"]
+    is_floor: bool = False
+
+    @property
+    def is_met(self) -> bool | None:
+        if self.value is None:
+            return None
+        return self.value > self.target if self.is_floor else self.value < self.target
+
+
+def build_report(period: Period, now: datetime) -> dict[str, Any]:
+    starts = period.starts(now)
+    tallies = read_tallies(period.span, starts[0])
+    overall = cut(tallies, "All modes")
+    prices = Prices(**settings.TOKEN_PRICES)
+    wrong_hits = audit.wrong_hit_rate(starts[0])
+    return {
+        "overall": overall,
+        "modes": [cut(tallies, mode.label, modes=[mode]) for mode in Mode],
+        "tiers": [
+            (cut(tallies, tier, tiers=[tier]), part) for tier, part in overall.shares.items()
+        ],
+        "goals": _goals(tallies, overall, wrong_hits.rate),
+        "money": {"spent": prices.spent(overall.sums), "saved": prices.saved(overall.sums)},
+        "wrong_hits": wrong_hits,
+        "strictness": audit.strictness(),
+        "acceptance": _acceptance(starts[0]),
+        "invalidations": _invalidations(starts[0]),
+        "backlog": _backlog(),
+        "is_behind": is_behind(),
+        **_charts(tallies, starts, [period.label(start) for start in starts]),
+    }
+
+
+def _goals(tallies: Tallies, overall: Slice, wrong_hit_rate: float | None) -> list[Goal]:
+    quick = cut(tallies, "Quick", modes=[Mode.QUICK])
+    repeats_hit = ratio(cut(tallies, "Hits", tiers=CACHED_TIERS).sums.repeats, overall.sums.repeats)
+    return [
+        Goal("Hit rate on repeats", repeats_hit, 0.6, "share", is_floor=True),
+        Goal("Wrong similar hits", wrong_hit_rate, settings.ERROR_BUDGET, "share"),
+        Goal("Mean latency in Quick", quick.mean_seconds, 1.5, "seconds"),
+        Goal("Tokens per question", overall.tokens_per_answer, 1200, "count"),
+        Goal("Searched a vault", overall.vault_share, 0.3, "share"),
+    ]
+
+
+def _charts(tallies: Tallies, starts: list[datetime], labels: list[str]) -> dict[str, BarChart]:
+    lookups = attrgetter("lookups")
+    by_tier = {tier: over_time(tallies, starts, lookups, [tier]) for tier in Tier.values}
+    tokens = {
+        "spent": over_time(tallies, starts, attrgetter("tokens")),
+        "saved": over_time(tallies, starts, attrgetter("tokens_saved")),
+    }
+    return {
+        "tier_chart": stacked_bars(labels, by_tier),
+        "token_chart": stacked_bars(labels, tokens),
+    }
+
+
+def _acceptance(since: datetime) -> float | None:
+    votes = Vote.objects.filter(created_at__gte=since)
+    counts = votes.aggregate(cast=Count("*"), accepted=Count("pk", filter=Q(is_accepted=True)))
+    return ratio(counts["accepted"], counts["cast"])
+
+
+def _invalidations(since: datetime) -> list[tuple[str, int, float]]:
+    events = CacheInvalidationEvent.objects.filter(created_at__gte=since)
+    counts = dict(events.values_list("trigger_type").annotate(count=Count("*")))
+    most = max(counts.values(), default=1)
+    return [
+        (label.capitalize(), counts.get(trigger, 0), counts.get(trigger, 0) / most)
+        for trigger, label in InvalidationTrigger.choices
+    ]
+
+
+def _backlog() -> dict[str, Any]:
+    is_waiting = Q(status__in=[Status.PENDING, Status.PROCESSING])
+    return Document.objects.exclude(status=Status.READY).aggregate(
+        waiting=Count("pk", filter=is_waiting),
+        oldest=Min("updated_at", filter=is_waiting),
+        failed=Count("pk", filter=Q(status=Status.FAILED)),
+    )

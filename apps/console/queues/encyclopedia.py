@@ -1,0 +1,84 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.urls import reverse
+
+from apps.answercache.faq.writing import Stamp
+from apps.console import roles
+from apps.console.queues.types import Action, Item, Queue
+from apps.console.templatetags.console import ago, share
+from apps.encyclopedia import selectors, services
+from apps.encyclopedia.models import Entry, Report, Status
+
+
+def _editor(entry: Entry, slug: str) -> str:
+    return f"{reverse('admin:encyclopedia_entry_change', args=[entry.pk])}?queue={slug}"
+
+
+def _describe_draft(entry: Entry) -> Item:
+    origin = "offered by its asker" if entry.is_offered else "asked by several users"
+    parts = ", ".join(f"{name} {share(part)}" for name, part in entry.integrity_parts.items())
+    return Item(
+        entry.question,
+        facts=[
+            origin if entry.owner_id else "held by staff",
+            entry.domain,
+            "served as under review" if entry.is_shared else "",
+            "" if entry.integrity is None else f"integrity {share(entry.integrity)} ({parts})",
+        ],
+        answer=entry.answer,
+        link=("Edit", _editor(entry, "drafts")),
+        hidden_actions=["share"] if entry.is_shared else [],
+    )
+
+
+def _describe_report(report: Report) -> Item:
+    return Item(
+        report.entry.question,
+        facts=[f"reported {ago(report.created_at)}"],
+        quotes=[("Comment", report.comment)],
+        answer=report.entry.answer,
+        link=("Fix the answer", _editor(report.entry, "reported")),
+    )
+
+
+def _decision(service: Callable[..., Entry]) -> Callable[[Any, Stamp], Entry]:
+    return lambda entry, stamp: service(entry_id=entry.pk, author_id=stamp.author_id, now=stamp.now)
+
+
+DRAFTS = Queue(
+    "drafts",
+    "Encyclopedia drafts",
+    "menu_book",
+    "Deliberated answers that used no vault, profile or history, and the staff's own drafts.",
+    rows=lambda now: selectors.for_staff().filter(status=Status.DRAFT).order_by("created_at"),
+    describe=_describe_draft,
+    permission=roles.CHANGE_ARTICLES,
+    actions={
+        "approve": Action("Approve", _decision(services.approve), done="It is now canonical."),
+        "share": Action(
+            "Share as a draft", _decision(services.share), done="Served, marked as under review."
+        ),
+        "reject": Action("Reject", _decision(services.reject), done="Rejected."),
+    },
+)
+REPORTED = Queue(
+    "reported",
+    "Encyclopedia reports",
+    "report",
+    "Shared entries that someone called wrong. That user is not served the entry meanwhile.",
+    rows=lambda now: (
+        Report.objects.filter(resolved_at=None, entry__is_shared=True)
+        .select_related("entry")
+        .order_by("created_at")
+    ),
+    describe=_describe_report,
+    permission=roles.CHANGE_ARTICLES,
+    actions={
+        "dismiss": Action(
+            "The entry stands",
+            lambda report, stamp: services.resolve_reports(entry_id=report.entry_id, now=stamp.now),
+            done="Its reports are closed.",
+        )
+    },
+)

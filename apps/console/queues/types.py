@@ -1,0 +1,45 @@
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from apps.answercache.faq.writing import Stamp
+from apps.console import roles
+
+
+@dataclass(frozen=True)
+class Action:
+    label: str
+    run: Callable[[Any, Stamp], object]
+    done: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    facts: Sequence[str] = ()
+    # Pairs of a caption and a user's or a curator's words.
+    quotes: Sequence[tuple[str, str]] = ()
+    answer: str = ""
+    link: tuple[str, str] | None = None
+    hidden_actions: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    slug: str
+    title: str
+    icon: str
+    explanation: str
+    rows: Callable[[datetime], QuerySet[Any] | Sequence[Any]]
+    describe: Callable[[Any], Item]
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    key: Callable[[Any], str] = field(default=lambda row: str(row.pk))
+    permission: str = roles.CHANGE_FAQ
+
+    def count(self, now: datetime) -> int:
+        rows = self.rows(now)
+        return len(rows) if isinstance(rows, Sequence) else rows.count()

@@ -1,0 +1,60 @@
+"""How the console writes numbers. A figure that cannot be measured yet is a dash."""
+
+from datetime import datetime
+
+from django import template
+from django.utils.timesince import timesince
+
+from apps.console.markdown import render_markdown
+
+register = template.Library()
+register.filter("markdown", render_markdown)
+
+_MISSING = "–"
+
+
+@register.filter
+def share(value: float | None) -> str:
+    if value is None:
+        return _MISSING
+    return f"{value:.1%}".replace(".0%", "%") if value < 0.1 or value > 0.99 else f"{value:.0%}"
+
+
+@register.filter
+def seconds(value: float | None) -> str:
+    if value is None:
+        return _MISSING
+    return f"{value * 1000:.0f} ms" if value < 0.9995 else f"{value:.1f} s"
+
+
+@register.filter
+def count(value: float | None) -> str:
+    if value is None:
+        return _MISSING
+    for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if value >= max(size * 0.9995, 10_000):
+            return f"{value / size:.3g}{suffix}"
+    return f"{value:,.0f}"
+
+
+@register.filter
+def in_unit(value: float | None, unit: str) -> str:
+    return {"share": share, "seconds": seconds, "count": count}[unit](value)
+
+
+@register.filter
+def money(value: float, currency: str) -> str:
+    return f"{currency}{value:,.2f}"
+
+
+@register.filter
+def css_percent(value: float) -> str:
+    return f"{max(0, min(1, value)):.2%}"
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    if moment is None:
+        return _MISSING
+    elapsed = timesince(moment, depth=1)
+    return "just now" if elapsed.startswith("0") else f"{elapsed} ago"

@@ -35,6 +35,13 @@ _RECORD_OVERRIDES = """
         created_at = excluded.created_at, embedding = excluded.embedding,
         embedder = excluded.embedder
 """
+# OFFSET forces one index probe a hash. Given a long list, the planner would scan the table.
+_WITH_HASHES = """
+    SELECT found.id FROM unnest(%s::varchar[]) wanted (hash), LATERAL (
+        SELECT id FROM answercache_answercache
+        WHERE scope = 'user' AND is_valid AND question_hash = wanted.hash OFFSET 0
+    ) found
+"""
 
 
 @transaction.atomic
@@ -87,6 +94,6 @@ def override_answers(*, questions: Sequence[str], source: str, now: datetime) ->
     texts = {"texts": list(questions), "terms": [" ".join(terms(text)) for text in questions]}
     origin = {"source": source[:_LONGEST_SOURCE], "now": now}
     sql.execute(_RECORD_OVERRIDES, {**texts, **origin, "hashes": hashes})
-    same = AnswerCache.objects.filter(scope="user", question_hash__in=hashes)
+    same = AnswerCache.objects.filter(pk__in=[pk for (pk,) in sql.rows(_WITH_HASHES, [hashes])])
     invalidate(same, trigger=InvalidationTrigger.MANUAL, reason=OVERRIDDEN, source=source, now=now)
     Phrasing.objects.filter(kind=PhrasingKind.ALIAS, question_hash__in=hashes).delete()

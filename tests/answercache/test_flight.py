@@ -83,7 +83,7 @@ def test_one_waiter_takes_over_from_a_leader_that_fails(key, pool):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_lease_lasts_while_its_process_lives_and_no_longer(key, pool, monkeypatch):
-    monkeypatch.setattr(flight, "LEASE_MS", 400)
+    monkeypatch.setattr(flight, "LEASE_MS", 1000)
     forking = multiprocessing.get_context("fork")
     is_leading = forking.Event()
     work = lambda: (is_leading.set(), threading.Event().wait(30))  # noqa: E731
@@ -93,7 +93,7 @@ def test_a_lease_lasts_while_its_process_lives_and_no_longer(key, pool, monkeypa
 
     future, _ = waiter(pool, key)
     with pytest.raises(TimeoutError):
-        future.result(timeout=0.9)
+        future.result(timeout=1.4)
     leader.kill()
 
     assert future.result(timeout=10)

@@ -577,6 +577,12 @@ class Migration(migrations.Migration):
                 fields=("user", "question_hash", "kind", "entry"), name="one_user_wording_per_entry"
             ),
         ),
+        migrations.AddIndex(
+            model_name="phrasing",
+            index=models.Index(
+                condition=models.Q(("kind", "alias")), fields=["question_hash"], name="aliases"
+            ),
+        ),
         # A wide vector stays in its row, so a scan never follows a pointer for it.
         migrations.RunSQL(
             "ALTER TABLE answercache_phrasing ALTER COLUMN embedding SET STORAGE MAIN",

@@ -197,7 +197,8 @@ class Phrasing(models.Model):
                 fields=["created_at"],
                 condition=Q(kind__in=["near_miss", "suggestion"]),
                 name="suggested_wordings",
-            )
+            ),
+            models.Index(fields=["question_hash"], condition=Q(kind="alias"), name="aliases"),
         ]
 
     def __str__(self) -> str:

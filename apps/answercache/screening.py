@@ -42,15 +42,19 @@ def passes(entry: Entry, question: Query, now: datetime) -> bool:
     if entry.is_global or entry.cleared_override >= entry.newest_override:
         return True
     entries = AnswerCache.objects.filter(pk=entry.id)
-    after = entry.cleared_override
-    reembedding.embed_few(Override.objects.filter(id__gt=after))
-    source = _by_vector(question, after) or _by_words(question, after)
+    source = overriding_source(question, entry.cleared_override)
     if source is None:
         entries.update(cleared_override=entry.newest_override)
         return True
     trigger, reason = InvalidationTrigger.MANUAL, invalidation.OVERRIDDEN
     invalidation.invalidate(entries, trigger=trigger, reason=reason, source=source, now=now)
     return False
+
+
+def overriding_source(question: Query, after: int) -> str | None:
+    """Where staff have answered this question, in any wording, since the override `after`."""
+    reembedding.embed_few(Override.objects.filter(id__gt=after))
+    return _by_vector(question, after) or _by_words(question, after)
 
 
 def _by_vector(question: Query, after: int) -> str | None:

@@ -107,7 +107,7 @@ def _save(key: Key, draft: Entry, sources: set[UUID], older: QuerySet[Entry]) ->
         return None
     _make_room(key.user_id, draft.created_at)
     draft.save(force_insert=True)
-    draft.source_documents.add(*sources)
+    draft.source_documents.add(*Document.objects.filter(pk__in=sources).only("pk"))
     return draft.pk
 
 

@@ -127,9 +127,7 @@ class _Search:
             entry_id=entry.pk,
             answer=entry.answer,
             citations=entry.citations,
-            similarity=1.0
-            if is_exact
-            else min(1.0, float(entry.embedding @ self.key.query.vector)),
+            similarity=1.0 if is_exact else _cosine(_question_of(entry), self.key.query),
             is_exact=is_exact,
             integrity=_integrity(entry),
             needs_review=entry.status == Status.DRAFT,
@@ -141,6 +139,12 @@ class _Search:
 
 def _question_of(entry: Entry) -> Query:
     return Query(entry.question).adopt(entry.embedding, entry.embedder)
+
+
+def _cosine(one: Query, other: Query) -> float:
+    if one.vector is None or other.vector is None:
+        return 0.0
+    return min(1.0, float(one.vector @ other.vector))
 
 
 def _integrity(entry: Entry) -> float:

@@ -58,11 +58,8 @@ def still_stands(draft: Entry, question: Query, run: Run, now: datetime) -> bool
     standing = confidence.Standing(1.0, None, draft.created_at, draft.created_at, draft.expires_at)
     is_spent = confidence.is_spent(standing, now, retire_under=settings.CACHE_RETIRE_CONFIDENCE)
     live = Entry.objects.filter(pk=draft.pk, status=Status.DRAFT)
-    if is_spent or _is_superseded(draft):
+    if is_spent or _is_superseded(draft) or _is_overridden(draft, question):
         drafts.retire(live, now)
-        return False
-    # Staff have published something since, and the cache is the one to tell whom that concerns.
-    if screening.newest_override() > draft.cleared_override:
         return False
     if not (confidence.needs_revalidation(standing, now) and judge.is_set()):
         return True
@@ -72,7 +69,19 @@ def still_stands(draft: Entry, question: Query, run: Run, now: datetime) -> bool
 
 def _is_superseded(draft: Entry) -> bool:
     """Whatever took the cached answer out of service, or replaced it, ends the draft too."""
-    cached = AnswerCache.objects.filter(user_id=draft.owner_id, question_hash=draft.question_hash)
+    cached = AnswerCache.objects.filter(
+        Q(user_id=draft.owner_id), question_hash=draft.question_hash
+    )
     was_invalidated = Q(invalidated_at__gte=draft.created_at)
     is_newer = Q(created_at__gt=draft.created_at, fingerprint=draft.fingerprint)
     return cached.filter(was_invalidated | (is_newer & ~Q(answer_text=draft.answer))).exists()
+
+
+def _is_overridden(draft: Entry, question: Query) -> bool:
+    newest = screening.newest_override()
+    if newest <= draft.cleared_override:
+        return False
+    if screening.overriding_source(question, draft.cleared_override) is not None:
+        return True
+    Entry.objects.filter(pk=draft.pk).update(cleared_override=newest)
+    return False

@@ -103,9 +103,11 @@ def test_publishing_overrides_cached_answers_and_drafts(user, other_user):
     for asker, question in ((user, QUESTION), (other_user, REWORDED)):
         storing.store(key=key_for(asker, question), answer="The old way.", now=now)
         drafted(asker, question, "The old way.")
+    drafted(user, "What is escrow?")
 
     canonical()
 
+    assert find_draft(user, "What is escrow?")
     for asker, question in ((user, QUESTION), (other_user, REWORDED)):
         assert find_draft(asker, question) is None
         key = key_for(asker, question)

@@ -7,7 +7,7 @@ from apps.answercache.matching.wording import Kind, Word
 from apps.core.vectors import Vector, unit
 from apps.encyclopedia.integrity.claims import is_fact
 from apps.providers import registry
-from apps.providers.types import Embedder, ModelError
+from apps.providers.types import ModelError
 
 _SIMILAR = 0.55
 
@@ -20,13 +20,15 @@ def can_stand_for(word: Word, other: Word) -> bool:
     if stem(word.text) == stem(other.text):
         return True
     try:
-        one, two = (_vector(registry.embedder(), each.text) for each in (word, other))
+        one, two = (_vector(registry.embedder().id, each.text) for each in (word, other))
     except ModelError:
         return False
     return one is not None and two is not None and float(one @ two) >= _SIMILAR
 
 
 @lru_cache(maxsize=4096)
-def _vector(embedder: Embedder, word: str) -> Vector | None:
+def _vector(embedder_id: str, word: str) -> Vector | None:
+    """`embedder_id` only keys the memo."""
+    embedder = registry.embedder()
     tokens = embedder.token_vectors(word) if embedder.reads(word) else None
     return unit(tokens.vectors.mean(axis=0)) if tokens and tokens.ids else None

@@ -1,9 +1,6 @@
 """Request bodies may be as large as a file, and are refused unread if they say they are larger."""
 
-from typing import Any
-
 from django.conf import settings
-from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
 from apps.core.errors import AppError
@@ -14,16 +11,7 @@ from apps.vault import uploads
 _ENVELOPE_BYTES = 64 * 1024
 
 
-class TextParser(BaseParser):
-    """Not a `JSONParser` itself, since DRF holds those to Django's much lower limit on forms."""
-
-    media_type = "application/json"
-
-    def parse(self, *args: Any, **kwargs: Any) -> Any:
-        return _LongJSONParser().parse(*args, **kwargs)
-
-
-class _LongJSONParser(BoundedJSONParser):
+class TextParser(BoundedJSONParser):
     def max_bytes(self) -> int:
         return int(settings.MAX_FILE_MB * uploads.MEGABYTE + _ENVELOPE_BYTES)
 

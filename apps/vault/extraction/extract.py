@@ -18,7 +18,8 @@ def extract(content: bytes, extension: str, limits: Limits) -> Extracted:
         file_type = formats.identify(content, extension, limits)
         module, function = formats.READERS[file_type].split(".")
         # Each reader brings a library, and a process loads only the one that it needs.
-        found = getattr(import_module(f"{__package__}.{module}"), function)(content, limits)
+        read = getattr(import_module(f"{__package__}.{module}"), function)
+        found: Extracted = read(content, limits)
     except AppError:
         raise
     except MemoryError as error:

@@ -61,8 +61,9 @@ def read_open_document(content: bytes, limits: Limits) -> Extracted:
         body = markup.parse_xml(archive.read("content.xml")).find("{*}body")
     slides = body.findall("{*}presentation/{*}page")
     check_page_count(len(slides), limits)
-    pages = list(enumerate(slides, start=1)) or [(None, body)]
-    return Extracted([Section(markup.text_of(part, _OPEN_DOCUMENT), page) for page, part in pages])
+    texts = (markup.text_of(slide, _OPEN_DOCUMENT) for slide in slides)
+    pages = [Section(text, number) for number, text in enumerate(texts, start=1)]
+    return Extracted(pages or [Section(markup.text_of(body, _OPEN_DOCUMENT))])
 
 
 def _slide_texts(slide: Any) -> Iterator[str]:

@@ -24,10 +24,7 @@ def install_wheel(folder):
 
 
 def try_as_a_new_user(live):
-    printed = re.search(r"^  (.* ask .*)$", live.output, re.MULTILINE)[1]
-    answer = subprocess.check_output(
-        printed, shell=True, cwd="/", env={"HOME": str(Path.home())}, text=True
-    )
+    answer = live.run_printed_command()
     assert "OSQR" in answer, answer
     for path in ("/login", "/admin/login/", "/api/docs"):
         page = live.request("GET", path)

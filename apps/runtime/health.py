@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db import Error
 
 from apps.core import redis, sql
-from apps.providers.health import embedder_problem
+from apps.providers.health import embedder_problem, model_problem
 from apps.runtime import workers
 
 _WITHOUT_WORKER = {
@@ -37,6 +37,7 @@ def check_health() -> Health:
             "redis": _redis_problem(),
             **{f"worker_{queue}": _worker_problem(queue) for queue in workers.QUEUES},
             "embedder": embedder_problem(),
+            "model": model_problem(),
         }
     )
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from django.conf import settings
 
 from apps.accounts.models import User
-from apps.providers.registry import main_model
 from apps.runtime import database
 from apps.runtime.addresses import Address
 from config import env
 from config.home import Home
 
+_NO_MODEL = "none; set ANTHROPIC_API_KEY or OPENAI_API_KEY for written answers"
 _SAME_DATABASE = ", with the same DATABASE_URL and REDIS_URL"
 
 
@@ -26,18 +26,11 @@ def welcome(home: Home, address: Address) -> str:
         f"  API     {site}/api/docs\n"
         f"  Health  {site}/healthz\n"
         f"  Logs    {home.folder('logs')}\n"
-        f"  Model   {_model()}\n\n"
+        f"  Model   {_NO_MODEL if settings.MODEL == 'none' else settings.MODEL}\n\n"
         f"{_host_name_hint(address)}"
         f"Try this in another terminal{'' if database.is_embedded() else _SAME_DATABASE}:\n\n"
         f"  {_program(home)} ask {question} --user {shlex.quote(_admin_name())}\n\n"
         "Ctrl-C stops everything."
-    )
-
-
-def _model() -> str:
-    model = main_model()
-    return (
-        model.id if model else "none; set ANTHROPIC_API_KEY or OPENAI_API_KEY for written answers"
     )
 
 

@@ -3,6 +3,8 @@ import pytest
 from django.db import OperationalError
 
 from apps.core import sql
+from apps.providers import outages
+from apps.providers.types import ModelError
 from apps.runtime import workers
 
 
@@ -69,3 +71,10 @@ def test_an_embedder_that_cannot_tell_texts_apart_is_named(client, running_worke
     response = client.get("/healthz")
     assert (response.status_code, failing(response)) == (200, {"embedder"})
     assert "same vector" in response.text
+
+
+def test_a_failing_model_is_degraded(client, running_workers, settings):
+    settings.MODEL = "compatible:main"
+    outages.record_failure(settings.MODEL, ModelError("The model is overloaded."))
+    response = client.get("/healthz")
+    assert (response.status_code, failing(response)) == (200, {"model"})

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -42,10 +41,7 @@ def has_servers(live):
 
 def test_the_printed_command_answers_from_another_terminal(live):
     assert re.search(r"the user admin with the password \S{16}", live.output)
-    command = re.search(r"^  (.* ask .*)$", live.output, re.MULTILINE)[1]
-    environment = {k: v for k, v in live.environment.items() if k != "DEPTHAWARE_HOME"}
-    answer = subprocess.check_output(command, shell=True, cwd="/", env=environment, text=True)
-    assert "OSQR" in answer
+    assert "OSQR" in live.run_printed_command()
 
 
 def test_a_second_up_on_the_home_is_refused(live):

@@ -6,6 +6,7 @@ with live_install({"DEPTHAWARE_RATE_LIMIT": "off"}) as live:
 """
 
 import json as jsonlib
+import re
 import socket
 import subprocess
 import sys
@@ -59,6 +60,12 @@ class Install:
 
     def create_key(self, username, *options):
         return self.run("create_api_key", username, *options).stdout.strip()
+
+    def run_printed_command(self):
+        """Paste the command that `up` suggests into another terminal, and return its output."""
+        command = re.search(r"^  (.* ask .*)$", self.output, re.MULTILINE)[1]
+        environment = {k: v for k, v in self.environment.items() if k != "DEPTHAWARE_HOME"}
+        return subprocess.check_output(command, shell=True, cwd="/", env=environment, text=True)
 
     def start(self):
         with (self.folder / "up.log").open("w") as output:

@@ -17,7 +17,7 @@ from apps.retrieval.search import search
 from apps.retrieval.types import Method, Research
 from benchmarks.harness import print_table, read_jsonl, verdict
 from benchmarks.retrieval_baseline import ZScoreFusion
-from benchmarks.vaults import load_vault
+from benchmarks.retrieval_vaults import load_vault
 
 Row = dict[str, Any]
 Ranker = Callable[[str, int], list[UUID]]

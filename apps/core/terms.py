@@ -39,7 +39,7 @@ _per_thread = threading.local()
 def terms(text: str) -> list[str]:
     """Terms in order. An identifier such as INV-2024-0042 gives itself and its parts."""
     found: list[str] = []
-    for unspaced, word in _TOKEN.findall(_THOUSANDS.sub("", _fold(text))):
+    for unspaced, word in _TOKEN.findall(_THOUSANDS.sub("", folded(text))):
         if unspaced:
             found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
         elif word.isalnum():
@@ -53,7 +53,7 @@ def terms(text: str) -> list[str]:
 
 def identifiers(text: str) -> set[str]:
     """The terms that look like a reference number or code, and not a date or a quantity."""
-    words = (word for _, word in _TOKEN.findall(_fold(text)))
+    words = (word for _, word in _TOKEN.findall(folded(text)))
     codes = (w for w in words if len(_DIGIT.findall(w)) >= 3 and not _DATE_OR_QUANTITY.fullmatch(w))
     return {terms(code)[0] for code in codes}
 
@@ -77,7 +77,8 @@ def _with_parts(word: str) -> list[str]:
     return [word, *inner, *parts]
 
 
-def _fold(text: str) -> str:
+def folded(text: str) -> str:
+    """Without case, accents or differences of width."""
     if text.isascii():
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())

@@ -1,5 +1,6 @@
 """Chooses the quotes that fit a budget, and writes them out with their markers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,9 +11,12 @@ from apps.retrieval.types import Findings, Passage, Quote
 
 # A reader is shown only sentences that come near the best one; a model can skim the rest.
 _MARGIN = 0.55
+_SHARE_FOR_OTHER_DOCUMENTS = 0.4
 # Rows of a table are all much alike, and the wrong one misleads.
 _MARGIN_FOR_ROWS = 0.12
 _MOST_TRIED = 200
+# A heading would be shown as one, and a stray fence would turn the markers after it into code.
+_MARKUP = re.compile(r"^#{1,6} |`{3,}", re.M)
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,10 @@ def write(quotes: Sequence[Quote]) -> str:
 
 
 def _is_near(quote: Quote, best: Quote) -> bool:
-    is_rival_row = quote.passage.document_id == best.passage.document_id and is_row(quote.text)
-    return best.score - quote.score <= (_MARGIN_FOR_ROWS if is_rival_row else _MARGIN)
+    behind = best.score - quote.score
+    if quote.passage.document_id != best.passage.document_id:
+        return behind <= min(_MARGIN, _SHARE_FOR_OTHER_DOCUMENTS * best.score)
+    return behind <= (_MARGIN_FOR_ROWS if is_row(quote.text) else _MARGIN)
 
 
 def _fitting(findings: Findings, wanted: Sequence[Quote], room: Room) -> list[Quote]:
@@ -84,5 +90,4 @@ def _runs(passage: Passage, quotes: list[Quote]) -> Iterator[str]:
             spans[-1][1] = quote.end
         else:
             spans.append([quote.start, quote.end])
-    # A stray fence would turn the markers after it into code.
-    return (without_markers(passage.text[start:end]).replace("```", "") for start, end in spans)
+    return (without_markers(_MARKUP.sub("", passage.text[start:end])) for start, end in spans)

@@ -31,15 +31,18 @@ def follow_leads(scope: Scope, query: Query, first: Results) -> list[Passage]:
     missing = {term: weight for term, weight in first.weights.items() if term not in answered}
     gains = _bridged(scope, best, first.weights, missing) | _named(scope, query, first.passages)
     linked = find(scope.narrowed(gains), query, _MOST_LINKED).passages if gains else []
-    rescored = []
-    for passage in {p.chunk_id: p for p in [*first.passages, *linked]}.values():
-        if passage.chunk_id != best.chunk_id:
-            # Only a linked document's best passage gains, and passages come best first.
-            gain = gains.pop(passage.document_id, 0.0) * (passage.document_id != best.document_id)
-            gain += _COVERS_THE_REST * relevance.coverage(relevance.terms_of(passage), missing)
-            rescored.append((passage.score + gain, passage))
-    ranked = sorted(rescored, key=lambda pair: -pair[0])
-    return [best, *(replace(p, score=min(score, best.score)) for score, p in ranked)]
+    candidates = {passage.chunk_id: passage for passage in [*first.passages, *linked]}
+    gains.pop(best.document_id, None)
+    scores = {
+        # Passages come best first, so only a linked document's best one takes its gain.
+        passage: passage.score
+        + gains.pop(passage.document_id, 0.0)
+        + _COVERS_THE_REST * relevance.coverage(relevance.terms_of(passage), missing)
+        for passage in candidates.values()
+        if passage.chunk_id != best.chunk_id
+    }
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [best, *(replace(p, score=min(scores[p], best.score)) for p in ranked)]
 
 
 def _named(scope: Scope, query: Query, found: Sequence[Passage]) -> dict[UUID, float]:
@@ -47,9 +50,8 @@ def _named(scope: Scope, query: Query, found: Sequence[Passage]) -> dict[UUID, f
     asked = titles.names_in(query.text)
     leads = {lead: titles.names_in(lead.text) for lead in found[:_LEADS]}
     gains = {}
-    for key, title in passages.documents_named(
-        scope, asked.union(*leads.values()), _MOST_LINKED
-    ).items():
+    every_name = asked.union(*leads.values())
+    for key, title in passages.documents_named(scope, every_name, _MOST_LINKED).items():
         name = titles.name(title)
         naming = [p.score for p, names in leads.items() if name in names and p.document_id != key]
         gains[key] = _NAMED_BY_LEAD * max(naming, default=0.0)

@@ -15,6 +15,7 @@ from apps.retrieval.wording import topic_terms
 
 _MOST_DOCUMENTS = 3
 _CANDIDATES = 20
+_CLOSE_ENOUGH = 0.4
 # The documents are the ones asked for, but an outline is only a sample of them.
 _CONFIDENCE = 0.7
 
@@ -30,6 +31,12 @@ def documents_meant(scope: Scope, subject: str, limit: int) -> list[UUID]:
     found = find(scope, Query(titles.plain(subject)), _CANDIDATES, Method.TEXT).passages
     holders = (p.document_id for p in found if wanted <= set(terms(p.title)))
     return list(dict.fromkeys(holders))[:_MOST_DOCUMENTS]
+
+
+def documents_like(scope: Scope, subject: str) -> list[UUID]:
+    """For "my lease", when its title is "Rental agreement" or "scan 12"."""
+    best = find(scope, Query(subject), 1).passages
+    return [p.document_id for p in best if (p.closeness or 0.0) >= _CLOSE_ENOUGH]
 
 
 def outline(scope: Scope, document_ids: Iterable[UUID], max_chunks: int) -> Findings:

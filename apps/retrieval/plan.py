@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from uuid import UUID
 
-from apps.core.terms import identifiers
 from apps.providers.query import Query
 from apps.retrieval import overview, passages, relevance
 from apps.retrieval.hops import follow_leads
 from apps.retrieval.quoting import rank_sentences
 from apps.retrieval.search import Results, find, reworded
 from apps.retrieval.types import Findings, Method, Quote, Scope, Turn
-from apps.retrieval.wording import read_request, topic_terms
+from apps.retrieval.wording import Request, read_request, topic_terms
 
 DEFAULT_CHUNKS = 8
 _CANDIDATES = 20
@@ -26,19 +26,16 @@ class Planner:
 
     def investigate(self, query: Query) -> Findings:
         request = read_request(query.text)
-        has_subject = bool(topic_terms(request.subject))
-        if not has_subject and self.history and (request.refers_back or not request.wants_overview):
+        has_topic = bool(topic_terms(request.subject))
+        if not has_topic and self.history and (request.refers_back or not request.wants_overview):
             return self._more_on(self.history[-1])
-        is_chosen = self.scope.document_ids is not None
-        if request.wants_overview or (not has_subject and (is_chosen or request.names_vault)):
-            meant = overview.documents_meant(self.scope, request.subject, self.max_chunks)
-            if meant:
-                return overview.outline(self.scope, meant, self.max_chunks)
+        is_open = not has_topic and (self.scope.is_limited or request.names_vault)
+        if (request.wants_overview or is_open) and (meant := self._documents_meant(request)):
+            return overview.outline(self.scope, meant, self.max_chunks)
         subject = reworded(query, request.subject or query.text)
-        is_expected = request.is_personal or is_chosen
-        findings = self.look_up(subject, is_expected=is_expected, follows_leads=True)
+        findings = self.look_up(subject, is_personal=request.is_personal, follows_leads=True)
         if not findings.quotes and request.refers_back and self.history:
-            return self._within(self.history[-1]).look_up(subject, is_expected=True)
+            return self._within(self.history[-1]).look_up(subject)
         return findings
 
     def look_up(
@@ -46,7 +43,7 @@ class Planner:
         query: Query,
         *,
         method: Method = Method.HYBRID,
-        is_expected: bool = False,
+        is_personal: bool = False,
         follows_leads: bool = False,
     ) -> Findings:
         results = find(self.scope, query, max(_CANDIDATES, self.max_chunks), method)
@@ -54,8 +51,14 @@ class Planner:
             return Findings()
         if follows_leads:
             results = replace(results, passages=follow_leads(self.scope, query, results))
-        findings = self._read(query, results, is_expected=is_expected)
+        findings = self._read(query, results, is_personal=is_personal)
         return replace(findings, searches=2 if follows_leads else 1)
+
+    def _documents_meant(self, request: Request) -> list[UUID]:
+        titled = overview.documents_meant(self.scope, request.subject, self.max_chunks)
+        if titled or not request.is_personal:
+            return titled
+        return overview.documents_like(self.scope, request.subject)
 
     def _more_on(self, turn: Turn) -> Findings:
         """More on an earlier question: what its documents say that has not been read yet."""
@@ -70,13 +73,16 @@ class Planner:
     def _within(self, turn: Turn) -> "Planner":
         return replace(self, scope=self.scope.narrowed(turn.document_ids))
 
-    def _read(self, query: Query, results: Results, *, is_expected: bool) -> Findings:
+    def _read(self, query: Query, results: Results, *, is_personal: bool) -> Findings:
         floor = _RELEVANT_SHARE * results.passages[0].score
         relevant = [passage for passage in results.passages if passage.score >= floor]
         read = relevant[: self.max_chunks]
         quotes = rank_sentences(query, read, results.weights)
         strength = _best_strength(query, quotes, results.weights)
-        if strength < relevance.bar(results.chunk_count, is_expected=is_expected):
+        bar = relevance.bar(
+            results.chunk_count, is_personal=is_personal, is_chosen=self.scope.is_limited
+        )
+        if strength < bar:
             return Findings(read)
         unread = len(relevant) - len(read)
         return Findings(read, quotes, relevance.confidence(strength), unread=unread)
@@ -84,9 +90,7 @@ class Planner:
 
 def _best_strength(query: Query, quotes: Sequence[Quote], weights: Mapping[str, float]) -> float:
     held = {p: relevance.terms_of(p) for p in {quote.passage for quote in quotes}}
-    # Another invoice is very like the one asked for, and no answer at all.
-    named = identifiers(query.text)
-    if named and not any(map(named.intersection, held.values())):
+    if relevance.lacks_the_code(query.text, held):
         return 0.0
     covered = {passage: relevance.coverage(words, weights) for passage, words in held.items()}
     strengths = [

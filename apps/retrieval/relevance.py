@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from statistics import fmean
 
-from apps.core.terms import index_terms, is_unspaced
+from apps.core.terms import folded, identifiers, index_terms, is_unspaced
 from apps.retrieval import bm25, titles
 from apps.retrieval.types import Passage
 
@@ -16,7 +16,7 @@ _BAR_FOR_ONE_PASSAGE = 0.34
 _RISE_FOR_TEN_TIMES_MORE = 0.075
 _LOWEST_BAR, _HIGHEST_BAR = 0.42, 0.6
 # A question on the asker's own affairs, or on documents they chose, is likelier to be answered.
-_BAR_WHEN_EXPECTED = 0.7
+_BAR_WHEN_EXPECTED = 0.8
 _CERTAIN = 1.1
 
 # In a vault of one note every word that occurs looks common, so judge as if there were more.
@@ -46,11 +46,20 @@ def strength(covered: float, *closeness: float | None) -> float:
     return fmean([covered, *(value for value in closeness if value is not None)])
 
 
-def bar(chunk_count: int, *, is_expected: bool) -> float:
+def bar(chunk_count: int, *, is_personal: bool, is_chosen: bool) -> float:
     """The least strength that counts as found."""
+    if is_chosen:
+        return _LOWEST_BAR * _BAR_WHEN_EXPECTED
     rising = _BAR_FOR_ONE_PASSAGE + _RISE_FOR_TEN_TIMES_MORE * math.log10(max(chunk_count, 1))
     bounded = min(max(rising, _LOWEST_BAR), _HIGHEST_BAR)
-    return bounded * _BAR_WHEN_EXPECTED if is_expected else bounded
+    return bounded * _BAR_WHEN_EXPECTED if is_personal else bounded
+
+
+def lacks_the_code(question: str, passages: Iterable[Passage]) -> bool:
+    """Another invoice is very like the one asked for, and no answer at all."""
+    codes = [_compact(code) for code in identifiers(question) if not code.isdigit()]
+    texts = (_compact(passage.title + passage.text) for passage in passages)
+    return bool(codes) and not any(code in text for text in texts for code in codes)
 
 
 def confidence(best_strength: float) -> float:
@@ -59,3 +68,7 @@ def confidence(best_strength: float) -> float:
 
 def terms_of(passage: Passage) -> set[str]:
     return set(index_terms(f"{titles.plain(passage.title)}\n{passage.text}"))
+
+
+def _compact(text: str) -> str:
+    return "".join(filter(str.isalnum, folded(text)))

@@ -43,9 +43,8 @@ class TextMatches:
 
 def match_text(scope: Scope, text: str) -> TextMatches | None:
     """None if the vault is empty."""
-    is_limited = scope.document_ids is not None
     values = {"user": scope.user_id, "documents": list(scope.document_ids or ())}
-    totals = sql.rows(_TOTALS_AND_CHOSEN if is_limited else _TOTALS_AND_HIDDEN, values)
+    totals = sql.rows(_TOTALS_AND_CHOSEN if scope.is_limited else _TOTALS_AND_HIDDEN, values)
     if not totals:
         return None
     [(chunk_count, term_count, listed)] = totals
@@ -53,7 +52,7 @@ def match_text(scope: Scope, text: str) -> TextMatches | None:
     scores = bm25.score(postings, chunk_count, max(term_count / chunk_count, 1))
     for holders in _identifier_holders(postings, text):
         scores.values[np.searchsorted(scores.chunks, holders)] += _IDENTIFIER_BONUS
-    in_scope = np.isin(scores.documents, listed) == is_limited
+    in_scope = np.isin(scores.documents, listed) == scope.is_limited
     counts = {term: len(found) for term, found in postings.items()}
     return TextMatches(scores.where(in_scope), counts, chunk_count)
 

@@ -22,6 +22,10 @@ class Scope:
         """Choosing no documents means the whole vault."""
         return cls(user_id, tuple(UUID(str(each)) for each in document_ids or ()) or None)
 
+    @property
+    def is_limited(self) -> bool:
+        return self.document_ids is not None
+
     def includes(self, document_id: UUID) -> bool:
         return self.document_ids is None or document_id in self.document_ids
 

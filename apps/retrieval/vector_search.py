@@ -56,7 +56,7 @@ def _fetch(
 ) -> dict[int, Neighbour]:
     if query.vector is None or (scale := scale_of(query.embedder)) is None:
         return {}
-    chosen = "" if scope.document_ids is None else " AND document_id = ANY(%(documents)s)"
+    chosen = " AND document_id = ANY(%(documents)s)" if scope.is_limited else ""
     statement = _AS_ARRAYS.format(
         nearest=nearest.format(scan=_SCAN.format(condition=_SEARCHABLE + chosen)),
         named=_SCAN.format(condition="id = ANY(%(also)s::bigint[])"),

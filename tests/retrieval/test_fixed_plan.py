@@ -117,6 +117,12 @@ def test_a_whole_document_can_be_asked_for(user, lease):
     assert not researched(user, "Summarise my tax return").found
 
 
+def test_a_document_can_be_asked_for_by_what_it_is(user):
+    indexed_document(user, "House", NOTE)
+    indexed_document(user, "Rental agreement", LEASE)
+    assert set(titles_of(researched(user, "Summarise my lease").cited)) == {"Rental agreement"}
+
+
 def test_chosen_documents_are_all_that_is_read(user, lease):
     other = indexed_document(user, "Garage", "The deposit for the garage is 120 euros.")
     result = researched(user, "How much is the deposit?", document_ids=[other.pk])

@@ -64,8 +64,7 @@ class Toolbox:
         self._ledger = ledger
         self._budget = budget
         self._question = question
-        is_personal = read_request(question.text).is_personal
-        self._is_expected = is_personal or planner.scope.document_ids is not None
+        self._is_personal = read_request(question.text).is_personal
         self._handlers: dict[str, Callable[[Arguments], str]] = {
             "search_knowledge": self._search,
             "search_multiple": self._search_multiple,
@@ -124,7 +123,7 @@ class Toolbox:
 
     def _look_up(self, text: str, method: Method, tokens: int) -> str:
         query = self._query(read_request(text).subject or text)
-        findings = self._planner.look_up(query, method=method, is_expected=self._is_expected)
+        findings = self._planner.look_up(query, method=method, is_personal=self._is_personal)
         self._remember(text, findings)
         return self._ledger.show(findings, tokens)
 

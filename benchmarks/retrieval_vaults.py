@@ -1,17 +1,11 @@
 """Loads an evaluation corpus into a user's vault, through the real services."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from uuid import UUID
 
-from django.db import transaction
-
 from apps.accounts.models import User
-from apps.core.vectors import Vector
-from apps.providers import registry
-from apps.retrieval.indexing import add_to_index
 from apps.vault import indexing, services
-from apps.vault.models import Chunk, Document, Revision, State, Status
+from apps.vault.models import Document, Revision, State
 from benchmarks.harness import read_jsonl
 
 
@@ -33,19 +27,3 @@ def load_vault(data: Path, corpus: str) -> tuple[int, dict[UUID, str]]:
     return user.pk, {
         key: files[name]["id"] for key, name in documents.values_list("pk", "file_name")
     }
-
-
-def bulk_load(user_id: int, documents: Sequence[tuple[str, Sequence[tuple[str, Vector]]]]) -> None:
-    """Titles with ready passages and vectors, written straight to the tables and the term index."""
-    embedder = registry.embedder().id
-    with transaction.atomic():
-        for title, passages in documents:
-            document = Document.objects.create(
-                user_id=user_id, title=title[:300], status=Status.READY, searchable=True
-            )
-            owned = {"document": document, "user_id": user_id, "embedder": embedder}
-            chunks = Chunk.objects.bulk_create(
-                Chunk(position=position, text=text, embedding=vector, **owned)
-                for position, (text, vector) in enumerate(passages)
-            )
-            add_to_index(document=document, chunks=chunks)

@@ -76,9 +76,9 @@ def rarity(matches: int, chunk_count: int) -> float:
 
 def score(query: Mapping[str, Postings], chunk_count: int, mean_length: float) -> Scores:
     """`query` has every term in order. A chunk that holds each of them once scores about 1."""
-    every_chunk = np.concatenate([found["chunk"] for found in query.values()] or [[]])
-    # Each term's postings are in order already, which a stable sort makes use of.
-    ordered = np.sort(every_chunk.astype(np.int64), kind="stable")
+    every_chunk = np.concatenate([np.empty(0, np.int64), *(p["chunk"] for p in query.values())])
+    # Each term's postings are nearly in order already, which a stable sort makes use of.
+    ordered = np.sort(every_chunk, kind="stable")
     chunks = ordered[np.diff(ordered, prepend=-1) != 0]
     scores = Scores(chunks, np.zeros(len(chunks), np.uint32), np.zeros(len(chunks)))
     rows = {term: np.searchsorted(chunks, found["chunk"]) for term, found in query.items()}

@@ -32,8 +32,9 @@ class Room:
 def for_a_reader(findings: Findings, room: Room) -> list[Quote]:
     if findings.is_overview:
         return _fitting(findings, findings.quotes, room)
-    best = findings.quotes[0]
-    return _fitting(findings, [q for q in findings.quotes if _is_near(q, best)], room)
+    near = [quote for quote in findings.quotes if _is_near(quote, findings.quotes[0])]
+    hop = [quote for quote in findings.quotes if quote.passage.is_second_hop][:1]
+    return _fitting(findings, [*near[:2], *hop, *near[2:]], room)
 
 
 def for_a_model(findings: Findings, room: Room) -> list[Quote]:

@@ -20,6 +20,8 @@ _NAMED_BY_QUESTION = 0.3
 _NAMED_BY_LEAD = 0.5
 _SHARES_A_NAME = 0.45
 _COVERS_THE_REST = 0.5
+# With this much of the question unanswered by the best passage, a link is worth quoting.
+_OPEN_SHARE = 0.25
 
 _NAME = re.compile(r"\b[A-Z][\w'-]+(?: [A-Z][\w'-]+)+|\b[A-Z]+-\d[\w-]*")
 
@@ -30,19 +32,20 @@ def follow_leads(scope: Scope, query: Query, first: Results) -> list[Passage]:
     answered = relevance.terms_of(best)
     missing = {term: weight for term, weight in first.weights.items() if term not in answered}
     gains = _bridged(scope, best, first.weights, missing) | _named(scope, query, first.passages)
-    linked = find(scope.narrowed(gains), query, _MOST_LINKED).passages if gains else []
-    candidates = {passage.chunk_id: passage for passage in [*first.passages, *linked]}
     gains.pop(best.document_id, None)
-    scores = {
-        # Passages come best first, so only a linked document's best one takes its gain.
-        passage: passage.score
-        + gains.pop(passage.document_id, 0.0)
-        + _COVERS_THE_REST * relevance.coverage(relevance.terms_of(passage), missing)
-        for passage in candidates.values()
-        if passage.chunk_id != best.chunk_id
-    }
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    return [best, *(replace(p, score=min(scores[p], best.score)) for p in ranked)]
+    linked = find(scope.narrowed(gains), query, _MOST_LINKED).passages if gains else []
+    others = {p.chunk_id: p for p in [*first.passages, *linked] if p.chunk_id != best.chunk_id}
+    # Passages come best first, so only a linked document's best one takes its gain.
+    rescored = [_rescored(p, gains.pop(p.document_id, 0.0), missing) for p in others.values()]
+    rescored.sort(key=lambda passage: -passage.score)
+    return [best, *(replace(p, score=min(p.score, best.score)) for p in rescored)]
+
+
+def _rescored(passage: Passage, gain: float, missing: Mapping[str, float]) -> Passage:
+    covered = relevance.coverage(relevance.terms_of(passage), missing)
+    is_needed = gain > 0 and sum(missing.values()) >= _OPEN_SHARE
+    score = passage.score + gain + _COVERS_THE_REST * covered
+    return replace(passage, score=score, is_second_hop=is_needed)
 
 
 def _named(scope: Scope, query: Query, found: Sequence[Passage]) -> dict[UUID, float]:

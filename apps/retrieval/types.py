@@ -43,6 +43,8 @@ class Passage:
     score: float = 0.0
     # See `Scale.closeness`. None if either side has no vector of the current embedder.
     closeness: float | None = None
+    # Reached by the second hop, so it can matter while sharing no word with the question.
+    is_second_hop: bool = False
 
     def as_source(self, number: int, *, cited: bool) -> "Source":
         where = (self.document_id, self.title, self.page)

@@ -1,11 +1,12 @@
 """The evaluation files, cut into the rows that calibration may see and the rows that it may not."""
 
-import json
 import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from benchmarks.harness import read_jsonl
 
 PAIR_SETS = ("quora", "comqa", "ambignq", "paws", "everyday")
 _CALIBRATION_SHARE = 0.6
@@ -25,20 +26,30 @@ class Pair:
         return f"{self.source} {'same' if self.is_same else 'different'}"
 
 
-def read_lines(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def read_pairs(data: Path, source: str) -> tuple[list[Pair], list[Pair]]:
     """A set's calibration rows, and its held-out rows."""
     if source == "everyday":
         pairs = _everyday_pairs()
         return [pair for number, pair in enumerate(pairs) if number % 3], pairs[::3]
-    rows = read_lines(data / "pairs" / f"{source}.jsonl")
+    rows = read_jsonl(data / "pairs" / f"{source}.jsonl")
     pairs = [Pair(source, row["cached"], row["asked"], row["same"]) for row in rows]
     cut = int(len(pairs) * _CALIBRATION_SHARE)
     return pairs[:cut], pairs[cut:]
+
+
+def held_out_queries(data: Path, faq: str) -> list[dict[str, Any]]:
+    rows = read_jsonl(data / "faq" / f"{faq}-queries.jsonl")
+    return rows[len(rows) // 2 :]
+
+
+def held_out_turns(data: Path) -> list[dict[str, Any]]:
+    """The mid-conversation turns of every second conversation."""
+    turns, conversations = [], 0
+    for row in read_jsonl(data / "followups.jsonl"):
+        conversations += not row["history"]
+        if row["history"] and conversations % 2 == 0:
+            turns.append(row)
+    return turns
 
 
 def _everyday_pairs() -> list[Pair]:

@@ -12,11 +12,14 @@ _ANSWER = (
     r"(?:that|this|it|(?:that|this|your|the)\ (?:last\ |previous\ )?"
     r"(?:answer|reply|response|information|info)|(?:that|this|your)\ (?:figure|number|date))"
 )
-_DEGREE = r"(?:(?:just|simply|still|all|totally|completely|plain|quite|actually|really|entirely|factually|definitely)\ )*"
-_WRONG = r"(?:wrong|incorrect|false|untrue|inaccurate|outdated|out\ of\ date|mistaken|a\ mistake|nonsense)"
+_DEGREE = r"(?:(?:just|simply|still|all|plain|quite|\w+ly)\ )*"
+_WRONG = (
+    r"(?:wrong|incorrect|false|untrue|inaccurate|outdated|out\ of\ date|mistaken|a\ mistake"
+    r"|nonsense)"
+)
 _RIGHT = r"(?:right|correct|true|accurate|the\ case|up\ to\ date|what\ i\ (?:asked|meant|said))"
 _CLAUSE_END = (
-    r"(?=\s*(?:$|[.,;:!–—-])|\ (?:anymore|any\ more|at\ all|though|because|it|the|i|about|for)\b)"
+    r"(?=\s*(?:$|[.,;:!–—-])|\ (?:anymore|any\ more|at\ all|though|because|it|the|i|about)\b)"
 )
 _CORRECTION = re.compile(
     rf"""{_LEAD_IN}(?:

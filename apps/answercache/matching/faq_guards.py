@@ -1,20 +1,48 @@
-"""Stops the FAQ's classifier from serving a question that only looks like an entry's."""
+"""Stops the FAQ's classifier from serving a question that only looks like an entry's.
+
+An entry's phrasings show which variation its author accepts, so these guards are looser than the
+pair matcher's wherever the phrasings vouch for a difference.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from apps.answercache.matching import guards
 from apps.answercache.matching.alignment import Alignment, align
 from apps.answercache.matching.guards import Objection
 from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.matching.wording import Kind, read_words
+from apps.answercache.matching.wording import Kind, Word, read_words
 
 _NEIGHBOURS_CHECKED = 4
 _ESSENTIAL_SHARE = 0.85
 _USUAL_SHARE = 0.6
+_MIXED_SHARE = 0.2
 # With this many phrasings, an entry has shown how widely its question is worded.
 _WELL_COVERED = 15
+
+
+@dataclass(frozen=True)
+class _Usage:
+    """How many phrasings an entry has, how many are negated, and how many hold each word."""
+
+    count: int
+    negated: int
+    words: Counter[str]
+
+    @property
+    def is_either_way(self) -> bool:
+        """As in "my card has not come" and "where is my card"."""
+        fewer = min(self.negated, self.count - self.negated)
+        return self.count >= _WELL_COVERED and fewer >= _MIXED_SHARE * self.count
+
+    def in_share(self, share: float) -> set[str]:
+        return {key for key, uses in self.words.items() if uses >= share * self.count}
+
+    def first_new(self, words: Iterable[Word]) -> Word | None:
+        weighty = (word for word in words if word.kind not in {Kind.GRAMMAR, Kind.LIGHT})
+        return next((word for word in weighty if word.key not in self.words), None)
 
 
 def find_objection(question: str, phrasings: Sequence[str]) -> Objection | None:
@@ -22,65 +50,56 @@ def find_objection(question: str, phrasings: Sequence[str]) -> Objection | None:
     usage = _usage(frozenset(phrasings))
     for phrasing in phrasings[:_NEIGHBOURS_CHECKED]:
         alignment = align(phrasing, question)
-        if not _is_near_duplicate(alignment):
+        dropped, added = (side.extra() for side in alignment.sides)
+        if len(dropped) > 1 or len(added) > 2:
             continue
-        if objection := _objection_to_near_duplicate(alignment, usage, len(phrasings)):
+        if objection := _to_the_sense(alignment, usage) or _to_a_new_word(alignment, usage):
             return Objection(objection.verdict, f"beside “{phrasing}”, {objection.reason}")
-        if not any(side.extra() for side in alignment.sides):
+        if not dropped and not added:
             return None
-    return _objection_to_missing_subject(question, usage, len(phrasings))
+    return _to_a_new_subject(question, usage)
 
 
 @lru_cache(maxsize=256)
-def _usage(phrasings: frozenset[str]) -> Counter[str]:
-    """How many of an entry's phrasings hold each meaningful word."""
-    return Counter(
-        key
-        for phrasing in phrasings
-        for key in {word.key for word in read_words(phrasing) if word.has_meaning}
+def _usage(phrasings: frozenset[str]) -> _Usage:
+    readings = [read_words(phrasing) for phrasing in phrasings]
+    keys = ({word.key for word in words if word.has_meaning} for words in readings)
+    return _Usage(
+        count=len(readings),
+        negated=sum(any(word.kind is Kind.NEGATION for word in words) for words in readings),
+        words=Counter(key for distinct in keys for key in distinct),
     )
 
 
-def _is_near_duplicate(alignment: Alignment) -> bool:
-    cached, asked = (len(side.extra()) for side in alignment.sides)
-    return cached <= 1 and asked <= 2
-
-
-def _objection_to_near_duplicate(
-    alignment: Alignment, usage: Counter[str], count: int
-) -> Objection | None:
-    dropped, added = (side.extra() for side in alignment.sides)
+def _to_the_sense(alignment: Alignment, usage: _Usage) -> Objection | None:
+    """The same words, turned round or negated."""
     if reason := guards.reversed_direction(alignment):
         return Objection(Verdict.DIFFERENT, reason)
-    if all(word.kind in {Kind.NEGATION, Kind.LIGHT} for word in dropped + added):
-        if reason := guards.negation(alignment):
-            return Objection(Verdict.DIFFERENT, reason)
-        reason = guards.swapped_roles(alignment)
-        return Objection(Verdict.UNSURE, reason) if reason else None
-    # A word that the entry uses elsewhere is its author's own variation, and raises no doubt.
-    new = [word for word in added if word.key not in usage and word.kind is not Kind.LIGHT]
-    if not new:
-        return None
-    if reason := guards.first_reason(
-        (guards.negation, guards.other_values, guards.opposites), alignment
-    ):
+    if not usage.is_either_way and (reason := guards.negation(alignment)):
         return Objection(Verdict.DIFFERENT, reason)
-    if any(usage[word.key] >= _USUAL_SHARE * count for word in dropped) or (
-        count < _WELL_COVERED and not dropped
-    ):
-        return Objection(Verdict.UNSURE, f"no phrasing has “{new[0].text}”")
+    if any(side.extra(Kind.CONTENT) for side in alignment.sides):
+        return None
+    reason = guards.swapped_roles(alignment)
+    return Objection(Verdict.UNSURE, reason) if reason else None
+
+
+def _to_a_new_word(alignment: Alignment, usage: _Usage) -> Objection | None:
+    new = usage.first_new(alignment.asked.extra())
+    if new is None:
+        return None
+    if reason := guards.other_values(alignment) or guards.opposites(alignment):
+        return Objection(Verdict.DIFFERENT, reason)
+    dropped = {word.key for word in alignment.cached.extra()}
+    narrows = not dropped and usage.count < _WELL_COVERED
+    if narrows or dropped & usage.in_share(_USUAL_SHARE):
+        return Objection(Verdict.UNSURE, f"no phrasing has “{new.text}”")
     return None
 
 
-def _objection_to_missing_subject(
-    question: str, usage: Counter[str], count: int
-) -> Objection | None:
+def _to_a_new_subject(question: str, usage: _Usage) -> Objection | None:
     """The question drops a word that nearly every phrasing has, and brings one that none has."""
-    words = {word.key: word for word in read_words(question) if word.has_meaning}
-    essential = {key for key, uses in usage.items() if uses >= _ESSENTIAL_SHARE * count}
-    new = [word for key, word in words.items() if key not in usage and word.kind is not Kind.LIGHT]
-    if new and essential - words.keys():
-        return Objection(
-            Verdict.UNSURE, f"it has “{new[0].text}” and lacks a word that the phrasings share"
-        )
+    words = read_words(question)
+    new = usage.first_new(words)
+    if new and usage.in_share(_ESSENTIAL_SHARE) - {word.key for word in words}:
+        return Objection(Verdict.UNSURE, f"it has “{new.text}”, and lacks the phrasings' subject")
     return None

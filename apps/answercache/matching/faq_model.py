@@ -6,13 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apps.answercache.matching import faq_guards, faq_training, pairs
 from apps.answercache.matching.calibration import is_calibrated
-from apps.answercache.matching.faq_training import Threshold, Labels
+from apps.answercache.matching.faq_training import Labels, Threshold
 from apps.answercache.matching.verdicts import Match, Verdict
 from apps.core.vectors import Matrix, Vector
 from apps.providers.query import Query
@@ -20,10 +21,9 @@ from apps.providers.query import Query
 _CANDIDATES = 5
 # Fitting takes the cube of this; past it, the entries with the most phrasings give up their last.
 _MOST_EXAMPLES = 7000
-_UNSURE_SCORE = 0.33
-_UNSURE_SIMILARITY = 0.6
+_LIKELY_SCORE, _LIKELY_SIMILARITY = 0.33, 0.6
 _REWORDINGS_CHECKED = 2
-_REWORDING_SIMILARITY = 0.8
+_NEAR_SIMILARITY = 0.8
 # An entry with few phrasings says little about where it ends, so it needs a higher score; with
 # fewer than the first of these counts, only a rewording of one of them is served.
 _PHRASING_COUNTS, _LOWEST_SCORES = (4, 12, 25), (0.62, 0.54, 0.4)
@@ -45,6 +45,12 @@ class Candidate:
     score: float
     similarity: float
     phrasing: str
+
+    @property
+    def is_near(self) -> bool:
+        """Worth the judge's time."""
+        is_likely = self.score >= _LIKELY_SCORE and self.similarity >= _LIKELY_SIMILARITY
+        return is_likely or self.similarity >= _NEAR_SIMILARITY
 
 
 @dataclass(frozen=True)
@@ -121,10 +127,7 @@ class FaqModel:
             return Ranking(Verdict.DIFFERENT, "the embedder could not read the question")
         cosines = self.vectors @ query.vector
         candidates = self._candidates(cosines)
-        best, match = self._reworded(query, cosines, candidates, strictness) or (
-            candidates[0],
-            self._classified(query, cosines, candidates[0], strictness),
-        )
+        best, match = self._choose(query, cosines, candidates, strictness)
         ranked = (best, *(other for other in candidates if other.entry_id != best.entry_id))
         if best.entry_id in exclude:
             return Ranking(Verdict.DIFFERENT, "the best entry is not being served", ranked)
@@ -136,6 +139,13 @@ class FaqModel:
             entry_id: np.flatnonzero((self.labels == label) & ~self.is_counter)
             for label, entry_id in enumerate(self.entry_ids)
         }
+
+    @cached_property
+    def _shared_phrasings(self) -> set[str]:
+        """Those that were given to two entries, and so point at neither."""
+        rows = zip(self.questions, self.labels.tolist(), strict=True)
+        uses = Counter(text for text, _ in set(compress(rows, ~self.is_counter)))
+        return {text for text, count in uses.items() if count > 1}
 
     def _nearest_first(self, entry_id: str, cosines: Vector) -> Labels:
         rows = self._phrasing_rows[entry_id]
@@ -154,58 +164,51 @@ class FaqModel:
             candidates.append(Candidate(entry_id, float(scores[label]), similarity, phrasing))
         return candidates
 
-    def _reworded(
+    def _choose(
         self, query: Query, cosines: Vector, candidates: list[Candidate], strictness: float
-    ) -> tuple[Candidate, Match] | None:
-        """The question is one of the FAQ's own texts in other words, which settles the matter."""
-        by_entry = {candidate.entry_id: candidate for candidate in candidates}
-        matches = {}
+    ) -> tuple[Candidate, Match]:
+        """The classifier decides, unless the question rewords one of the FAQ's own texts."""
+        best = candidates[0]
+        match = self._classify(query, cosines, best, strictness)
         for row in np.argsort(-cosines)[:_REWORDINGS_CHECKED]:
-            if cosines[row] >= _REWORDING_SIMILARITY:
-                known = Query(self.questions[row]).adopt(self.vectors[row], self.embedder_id)
-                match = pairs.compare(known, query, strictness=strictness)
-                if match.verdict is Verdict.SAME:
-                    matches[self.entry_ids[self.labels[row]], bool(self.is_counter[row])] = (
-                        match,
-                        known.text,
-                    )
-        if (candidates[0].entry_id, True) in matches:
-            match, text = matches[candidates[0].entry_id, True]
-            return candidates[0], Match(
-                Verdict.DIFFERENT, 0, f"it rewords the counter-example “{text}”"
-            )
-        entries = [entry for entry, is_counter in matches if not is_counter]
-        if len(entries) != 1 or entries[0] not in by_entry:
-            return None
-        is_thin = len(self._phrasing_rows[entries[0]]) < _PHRASING_COUNTS[0]
-        if not (is_thin or entries[0] == candidates[0].entry_id):
-            return None
-        match, text = matches[entries[0], False]
-        candidate = by_entry[entries[0]]
-        return Candidate(
-            candidate.entry_id, max(match.score, candidate.score), candidate.similarity, text
-        ), Match(Verdict.SAME, match.score, f"it rewords “{text}”")
+            owner = self._overruling_owner(row, candidates, match.verdict)
+            if owner and self._is_reworded(row, query, strictness):
+                text = self.questions[row]
+                if self.is_counter[row]:
+                    return best, Match(Verdict.DIFFERENT, 0, f"it is the counter-example “{text}”")
+                return owner, Match(Verdict.SAME, owner.score, f"it rewords “{text}”")
+        return best, match
 
-    def _classified(
-        self, query: Query, cosines: Vector, best: Candidate, strictness: float
-    ) -> Match:
-        rows = self._nearest_first(best.entry_id, cosines)
-        is_close = best.similarity >= _REWORDING_SIMILARITY
-        needed = self._needed_score(len(rows), strictness)
-        if (
-            best.score < needed
-            and not is_close
-            and (best.score < _UNSURE_SCORE or best.similarity < _UNSURE_SIMILARITY)
-        ):
+    def _overruling_owner(
+        self, row: int, candidates: list[Candidate], verdict: Verdict
+    ) -> Candidate | None:
+        """The candidate that holds this text, if a rewording of it would change the outcome."""
+        entry_id = self.entry_ids[self.labels[row]]
+        if entry_id == candidates[0].entry_id:
+            matters = self.is_counter[row] or verdict is not Verdict.SAME
+        else:
+            # The classifier is biased against an entry with few phrasings.
+            is_thin = len(self._phrasing_rows[entry_id]) < _PHRASING_COUNTS[0]
+            matters = is_thin and not self.is_counter[row]
+        if not matters or self.questions[row] in self._shared_phrasings:
+            return None
+        return next((each for each in candidates if each.entry_id == entry_id), None)
+
+    def _is_reworded(self, row: int, query: Query, strictness: float) -> bool:
+        known = Query(self.questions[row]).adopt(self.vectors[row], self.embedder_id)
+        return pairs.compare(known, query, strictness=strictness).verdict is Verdict.SAME
+
+    def _classify(self, query: Query, cosines: Vector, best: Candidate, strictness: float) -> Match:
+        phrasings = [self.questions[row] for row in self._nearest_first(best.entry_id, cosines)]
+        needed = self._needed_score(len(phrasings), strictness)
+        if best.score < needed and not best.is_near:
             return Match(Verdict.DIFFERENT, best.score, "no entry is close")
         if pairs.is_degenerate(best.phrasing, query.text, best.similarity):
-            return Match(Verdict.DIFFERENT, 0, "the embedder gives different texts the same vector")
-        if objection := faq_guards.find_objection(
-            query.text, [self.questions[row] for row in rows]
-        ):
+            return Match(Verdict.DIFFERENT, 0, pairs.DEGENERATE)
+        if objection := faq_guards.find_objection(query.text, phrasings):
             return Match(objection.verdict, best.score, objection.reason)
         if not is_calibrated(self.embedder_id):
-            return Match(Verdict.UNSURE, best.score, "this embedder has no calibration")
+            return Match(Verdict.UNSURE, best.score, pairs.UNCALIBRATED)
         if needed >= faq_training.NEVER:
             return Match(Verdict.UNSURE, best.score, "too few phrasings to be sure; add some")
         verdict = Verdict.SAME if best.score >= needed else Verdict.UNSURE

@@ -15,23 +15,28 @@ from apps.providers import registry
 from apps.providers.query import Query
 
 _ON_THE_CONVERSATION = re.compile(
-    r"""^\W*(?:and|but|so|then|also|or|now|ok|okay|yes|no|same|(?:what|how)\ about|what\ if)\b
+    r"""^\W*(?:and|but|so|then|also|or|now|yes|no|same|(?:what|how)\ about|what\ if)\b
     | \b(?:i|you|we)(?:\ (?:have|had|just|already|were|was|been)|'ve)*
-        \ (?:said|told|asked|mentioned|wrote|meant|discussed|talked|talking|discussing|suggested|gave|listed)\b
+      \ (?:said|told|mentioned|meant|discussed|talked|talking|discussing|suggested|listed)\b
+    | \b(?:i|you)\ just\ (?:asked|wrote|gave)\b
     | \b(?:did|have)\ (?:i|you|we)\ (?:just\ )?(?:say|tell|ask|mention|mean|discuss|talk|write)\b
-    | \b(?:previous|last|earlier|first|your|above)\ (?:answer|question|message|reply|response|point|suggestion)\b
+    | \b(?:previous|last|earlier|first|your|above)
+      \ (?:answer|question|message|reply|response|point|suggestion)\b
     | \b(?:this|our)\ (?:conversation|chat|discussion)\b | \b(?:the|as|from|see)\ above\b
     | \b(?:what(?:'?s|\ is|\ was)|know|remember)\ my\ (?:name|age|job|favou?rite)\b
     | \b(?:who\ am\ i|how\ old\ am\ i|where\ do\ i\ (?:live|work))\W*$
-    | \b(?:if\ so|if\ not|in\ that\ case|as\ well|the\ same\ (?:for|in|with|thing)|the\ rest)\b
-    | \b(?:too|again|then)\W*$ | (?<!each\ )\b(?:other|another|similar)\b(?!.*\b(?:than|to|besides)\b)
-    | \b(?:the\ \w+|which|that|this|each)\ one\b | \b(?:step|option|point|item|number)\ \#?\d\W*$
+    | \b(?:if\ so|if\ not|in\ that\ case|the\ same\ (?:for|in|with|thing)|the\ rest)\b
+    | \b(?:too|again|then|as\ well|compare|differ)\W*$
+    | (?<!each\ )\b(?:other|another|similar)\b(?!.*\b(?:than|to|besides)\b)
+    | \b(?:the\ \w+|that|this|each)\ one\b | \b(?:step|option|point|item|number)\ \#?\d\W*$
+    | ^\W*(?:what|which)\ (?:one|kinds?|types?|sorts?)\ (?:should|is|are|do|does|would|can)\b
     | ^\W*(?:in|for|with|without|as|at|on|from)(?:\ \w+){1,3}\W*$
     | ^\W*(?:answer|reply|respond|say|translate|rewrite)\ (?:in|to|into)\b
     | 它|他|她|这|那|呢|继续|それ|その|これ|この|あれ|続け|그것|그거|계속
-    | \b(?:он|она|они|это|его|её|их|а)\b | -(?:il|elle|ils|elles)\b""",
+    | \b(?:он|она|они|это|его|её|их|а)\b""",
     re.VERBOSE,
 )
+_DEFINING = frozenset({"what is", "what are", "what was", "who is", "who are", "who was"})
 _SHORT_FOREIGN_TURN = 5
 _SHORT_UNSPACED_TURN = 6
 _TOPICS_ENOUGH = 5
@@ -82,6 +87,8 @@ def _leaves_the_subject_unsaid(text: str, words: Words, history: Sequence[str]) 
     topics = [word for word in words if references.is_topic(word)]
     if len(topics) >= _TOPICS_ENOUGH or _asks_for_a_definition(words):
         return False
+    if _is_about_a_name(words):
+        return False
     earlier = [_ends_of(turn) for turn in (history[0], *history[1:][-_TURNS_IN_VIEW:])]
     said = {word.key for turn in earlier for word in read_words(turn)}
     if any(word.key in said for word in topics):
@@ -90,18 +97,22 @@ def _leaves_the_subject_unsaid(text: str, words: Words, history: Sequence[str]) 
 
 
 def _asks_for_a_definition(words: Words) -> bool:
+    opening = " ".join(word.text for word in words[:2])
     rest = [word for word in words[2:] if word.text not in {"a", "an"}]
-    opens = references.text_at(words, 0) in {"what", "who"} and references.text_at(words, 1) in {
-        "is",
-        "are",
-        "was",
-        "were",
-    }
-    return opens and all(references.is_topic(word) for word in rest)
+    is_a_term = all(word.has_meaning and word.key not in references.ASPECTS for word in rest)
+    return opening in _DEFINING and is_a_term and any(map(references.is_topic, rest[:1]))
+
+
+def _is_about_a_name(words: Words) -> bool:
+    """After "the", a name is often local to the conversation: the Museum of Art."""
+    first = next((position for position, word in enumerate(words) if word.is_name), None)
+    if first is None or references.text_at(words, first - 1) == "the":
+        return False
+    return not any(word.key in references.ASPECTS for word in words[:first])
 
 
 def _is_related(text: str, earlier: Sequence[str]) -> bool:
-    """Only the local, calibrated embedder is asked: it takes a millisecond, and its scale is known."""
+    """Only the calibrated embedder is asked: it takes a millisecond, and its scale is known."""
     if not is_calibrated(registry.embedder().id):
         return True
     asked = Query(text).vector

@@ -62,7 +62,7 @@ def tense_of(side: Side) -> str | None:
 
 
 def ask_for_different_things(alignment: Alignment) -> bool:
-    """The answer to "which is best, and why?" also answers "which is best?", but not the reverse."""
+    """An answer to "which is best, and why?" serves "which is best?", but not the reverse."""
     if form_of(alignment.cached) != form_of(alignment.asked):
         return not any(_can_stand_for(side, form_of(other)) for side, other in alignment.both_ways)
     cached, asked = (_question_words(side) for side in alignment.sides)
@@ -98,8 +98,12 @@ def is_plain_rewording(alignment: Alignment) -> bool:
 
 
 def _plain_keys(side: Side) -> list[str]:
-    keys = [_PLAIN_FORMS.get(word.key, word.key) for word in side.words if word.key not in _ARTICLES]
-    return keys[:1] + [key for key in keys[2:] if key not in _ANYONE] if _asks_how_to(side) else keys
+    keys = [
+        _PLAIN_FORMS.get(word.key, word.key) for word in side.words if word.key not in _ARTICLES
+    ]
+    return (
+        keys[:1] + [key for key in keys[2:] if key not in _ANYONE] if _asks_how_to(side) else keys
+    )
 
 
 def _can_stand_for(side: Side, form: str) -> bool:

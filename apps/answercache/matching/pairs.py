@@ -15,7 +15,9 @@ from apps.providers.query import Query
 
 __all__ = ["Match", "Verdict", "candidate_floor", "compare"]
 
-LONGEST_ALIGNED = 800
+DEGENERATE = "the embedder gives different texts the same vector"
+UNCALIBRATED = "this embedder has no calibration"
+_LONGEST_ALIGNED = 800
 _CALIBRATED_FLOOR = 0.65
 _UNCALIBRATED_FLOOR = 0.7
 _PLAIN_SIMILARITY = 0.8
@@ -38,20 +40,26 @@ def compare(cached: Query, asked: Query, *, strictness: float = 0) -> Match:
     if not (is_readable(cached) and is_readable(asked)):
         return _compare_unread(cached.text, asked.text)
     if is_degenerate(cached.text, asked.text, cosine):
-        return Match(Verdict.DIFFERENT, 0, "the embedder gives different texts the same vector")
+        return Match(Verdict.DIFFERENT, 0, DEGENERATE)
+    return _compare_read(cached, asked, cosine, strictness)
+
+
+def _compare_read(cached: Query, asked: Query, cosine: float, strictness: float) -> Match:
     alignment = align(cached.text, asked.text)
+    if not all(side.words for side in alignment.sides):
+        return Match(Verdict.DIFFERENT, 0, "one of them has no words")
     objection = guards.find_objection(alignment)
     if objection and objection.verdict is Verdict.DIFFERENT:
         return Match(Verdict.DIFFERENT, 0, objection.reason)
     measurements = measure(alignment, cached, asked) if is_calibrated(asked.embedder.id) else None
     if measurements is None:
-        return Match(Verdict.UNSURE, min(cosine, 1), "this embedder has no calibration")
+        return Match(Verdict.UNSURE, min(cosine, 1), UNCALIBRATED)
     learned = load_calibration().forest.probability(measurements)
     return _decide(max(learned, lowest_score(alignment, cosine)), objection, strictness)
 
 
 def is_readable(query: Query) -> bool:
-    return len(query.text) <= LONGEST_ALIGNED and query.embedder.reads(query.text)
+    return len(query.text) <= _LONGEST_ALIGNED and query.embedder.reads(query.text)
 
 
 def is_degenerate(cached: str, asked: str, cosine: float) -> bool:

@@ -22,8 +22,8 @@ _CLAUSE_OPENERS = frozenset(
     {"and", "or", "if", "when", "but", "because", "while", "so", "how", "why", "what"}
 )
 _EMPTY_IT = re.compile(
-    r"\b(?:is it|it is|would it be) (?:even )?(?:possible|legal|illegal|safe|ok|okay|true|normal|better"
-    r"|necessary|bad|good|healthy|rude|hard|too late) (?:to|that) \w+ \w"
+    r"\b(?:is it|it is|would it be) (?:even )?(?:possible|legal|illegal|safe|ok|okay|true|normal"
+    r"|better|necessary|bad|good|healthy|rude|hard|too late) (?:to|that) \w+ \w"
     r"|\bit (?:takes?|means?|costs?|like|feel like) (?:to|when|if) \w+ \w"
 )
 

@@ -47,7 +47,8 @@ def exchanged_words(alignment: Alignment) -> tuple[str, str] | None:
     shared = [here for here in side.partners if side.words[here].text not in _NO_PIVOT]
     for first, last in combinations([here for here in shared if side.words[here].has_meaning], 2):
         if side.partners[first] > side.partners[last] and (
-            _have_a_pivot(side, first, last, shared) or _are_flipped_neighbours(side, alignment.asked, first, last)
+            _have_a_pivot(side, first, last, shared)
+            or _are_flipped_neighbours(side, alignment.asked, first, last)
         ):
             return side.words[first].text, side.words[last].text
     return None
@@ -82,7 +83,10 @@ def _have_a_pivot(side: Side, first: int, last: int, shared: list[int]) -> bool:
 
 def _are_flipped_neighbours(side: Side, other: Side, first: int, last: int) -> bool:
     """Chocolate milk and milk chocolate, or the agent's client and the client's agent."""
-    links = (_between(side, first, last), _between(other, side.partners[last], side.partners[first]))
+    links = (
+        _between(side, first, last),
+        _between(other, side.partners[last], side.partners[first]),
+    )
     words = side.words[first], side.words[last]
     if links[0] != links[1] or links[0] not in ([], ["'s"]):
         return False

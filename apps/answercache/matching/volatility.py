@@ -16,12 +16,14 @@ _RELATIVE_TO_NOW = re.compile(
       | (?:this|next|last|past|coming)\ (?:(?:\d+|few|two|three|six)\ )?{_PERIOD}s?(?!\ of\b)
       | {_PERIOD}s?\ ago
       | (?<!electric\ )(?<!electrical\ )(?<!alternating\ )(?<!direct\ )(?<!ocean\ )current
-        \ (?!accounts?\b|assets?\b|liabilit|ratio\b|director(?:y|ies)\b|working\b|flows?\b|in\b|and\b|is\b|of\b)\w+
-      | what\ (?:time|day|date|month|year)\ is\ it | what(?:\ is|'?s)\ the\ (?:time|date)(?=\W*$|\ in\b)
+        \ (?!(?:accounts?|assets?|liabilities|ratio|directory|working|flows?|in|and|is|of)\b)\w+
+      | what\ (?:time|day|date|month|year)\ is\ it
+      | what(?:\ is|'?s)\ the\ (?:time|date)(?=\W*$|\ in\b)
       | (?:days|weeks|months|how\ long)\ (?:is\ it\ |are\ there\ |left\ |are\ left\ )?(?:until|till)
         \ (?!(?:i|we|my|the|a|an|it)\b)\w+
       | (?:what(?:\ is|'?s)|how(?:\ is|'?s))\ the\ (?:weather|forecast) | weather\ forecast
-      | is\ it\ (?:raining|snowing) | will\ it\ (?:rain|snow) | when(?:\ is|'?s)\ (?:the|my|our)\ next
+      | is\ it\ (?:raining|snowing) | will\ it\ (?:rain|snow)
+      | when(?:\ is|'?s)\ (?:the|my|our)\ next
       | (?:stock|share|bitcoin|gold)\ price(?=\W*$|\ of\b) | price\ of\ (?:bitcoin|gold|oil)
       | aujourd'hui|demain|maintenant|heute|gestern|jetzt|hoy|mañana|ayer|ahora|hoje|amanhã|ontem
       | oggi|domani|ieri|vandaag|сегодня|завтра|вчера|сейчас

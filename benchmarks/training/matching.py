@@ -1,7 +1,7 @@
 """Fits the pair matcher's trees and thresholds, and writes them into the package.
 
     pip install lightgbm==4.7.0
-    python -m benchmarks.matching_training --data ../shared/data
+    python -m benchmarks.training.matching --data ../shared/data
 
 Only calibration rows are read. The thresholds come from cross-validated scores.
 """
@@ -29,7 +29,10 @@ ROUNDS = 300
 # Under the 2% and over the 85% that are promised, by about the sampling error of these sets.
 WRONG_SHARE = 0.016
 KEPT_SHARE = 0.885
-WEIGHTS = {"comqa same": 3.0, "paws same": 0.3, "paws different": 0.6, "ambignq different": 0.5} | {"everyday same": 3.0, "everyday different": 4.0}
+WEIGHTS = {"comqa same": 3.0, "paws same": 0.3, "paws different": 0.6, "ambignq different": 0.5} | {
+    "everyday same": 3.0,
+    "everyday different": 4.0,
+}
 PARAMETERS = {
     "monotone_constraints_method": "intermediate",
     "lambda_l2": 10,

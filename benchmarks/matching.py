@@ -1,0 +1,24 @@
+"""Measures the cache's real lookup, with default settings and no judge, beside plain cosine
+thresholds and GPTCache on the same embedder. Only rows that calibration did not see are read."""
+
+from pathlib import Path
+
+from benchmarks import harness
+
+CHART = Path(__file__).parent.parent / "docs" / "images" / "matching.svg"
+
+
+def main() -> None:
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--limit", type=int, help="the most rows to take from each set")
+    parser.add_argument("--chart", type=Path, default=CHART, help="where to draw the trade-off")
+    arguments = parser.parse_args()
+    with harness.fresh_install():
+        # This imports the product's models, which need Django to be set up.
+        from benchmarks.matching_report import report
+
+        report(arguments.data, arguments.limit, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

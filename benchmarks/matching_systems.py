@@ -1,0 +1,119 @@
+"""The systems that the matching benchmark compares, each put to the same questions."""
+
+import io
+import json
+import os
+import subprocess
+import tempfile
+import time
+import venv
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from django.core.management import call_command
+from django.utils import timezone
+
+from apps.accounts.services import ensure_user
+from apps.answercache import lookup, storing
+from apps.answercache.matching import guards, pairs
+from apps.answercache.matching.alignment import align
+from apps.answercache.matching.verdicts import Verdict
+from apps.answercache.types import Key, Options
+from apps.core.modes import Mode
+from apps.core.vectors import Matrix
+from apps.core.versions import read_versions
+from apps.providers import registry
+from apps.providers.query import Query
+from apps.providers.run import Run
+
+PEER_PACKAGES = ("gptcache==0.1.44", "faiss-cpu==1.16.1", "sqlalchemy==2.1.10")
+_PEER_SCRIPT = Path(__file__).with_name("matching_peer.py")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    answer: str | None
+    is_for_the_judge: bool
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A cache that holds `cached`, and is then asked each of `asked`."""
+
+    cached: Matrix
+    asked: Matrix
+
+
+class Product:
+    """A context is a fingerprint: entries stored in one are out of sight in every other."""
+
+    def __init__(self) -> None:
+        self.user_id = ensure_user(username="asker").pk
+
+    def store(self, question: str, context: str) -> None:
+        storing.store(key=self._key(question, context), answer="An answer.", now=timezone.now())
+
+    def ask(self, question: str, context: str) -> Outcome:
+        key, run, options, now = self._key(question, context), Run(), Options(), timezone.now()
+        started = time.perf_counter()
+        hit = lookup.find_exact(key=key, options=options, run=run, now=now)
+        hit = hit or lookup.find_similar(key=key, options=options, run=run, now=now)
+        is_unsure = any(step.get("verdict") == Verdict.UNSURE for step in run.trace)
+        return Outcome(hit.answer if hit else None, is_unsure, time.perf_counter() - started)
+
+    def load_faq(self, path: Path | None) -> float:
+        """Returns the seconds that it took. No path means the built-in FAQ."""
+        started, quiet = time.perf_counter(), io.StringIO()
+        files = [str(path)] if path else []
+        call_command("seed_global_cache", *files, "--replace", stdout=quiet, stderr=quiet)
+        return time.perf_counter() - started
+
+    def _key(self, question: str, context: str) -> Key:
+        return Key(self.user_id, Query(question), Mode.QUICK, context, read_versions(self.user_id))
+
+
+def servable_score(cached: str, asked: str) -> float:
+    """The pair matcher's score, or 0 if no threshold would let it serve this pair."""
+    match = pairs.compare(Query(cached), Query(asked))
+    is_barred = match.verdict is Verdict.DIFFERENT or guards.find_objection(align(cached, asked))
+    return 0 if is_barred else match.score
+
+
+def embed(texts: Sequence[str]) -> Matrix:
+    return registry.embedder().embed(texts)
+
+
+def by_cosine(trial: Trial, threshold: float) -> list[int | None]:
+    """For each question asked, the number of the cached one that is served."""
+    cosines = trial.asked @ trial.cached.T
+    return [int(row.argmax()) if row.max() >= threshold else None for row in cosines]
+
+
+class Peer:
+    """GPTCache with its default evaluation and threshold, given the product's vectors."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._python = folder / "venv" / "bin" / "python"
+        venv.create(folder / "venv", with_pip=True, symlinks=True)
+        install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([self._python, "-I", *install, *PEER_PACKAGES], check=True)
+
+    def serve(self, trials: Sequence[Trial]) -> list[list[int | None]]:
+        job = self._folder / "job.npz"
+        np.savez(job, *(part for trial in trials for part in (trial.cached, trial.asked)))
+        # GPTCache has no telemetry, but it runs pip when it misses a package.
+        offline = {"PATH": os.defpath, "PIP_NO_INDEX": "1", "OMP_NUM_THREADS": "1"}
+        command = [self._python, "-I", _PEER_SCRIPT, job]
+        output = subprocess.check_output(command, env=offline, cwd=self._folder)
+        return list(json.loads(output))
+
+
+@contextmanager
+def installed_peer() -> Iterator[Peer]:
+    with tempfile.TemporaryDirectory(prefix="depthaware-peer-") as folder:
+        yield Peer(Path(folder))

@@ -1,5 +1,5 @@
 """Measures the cache's real lookup, with default settings and no judge, beside plain cosine
-thresholds and GPTCache on the same embedder. Only rows that calibration did not see are read."""
+thresholds and GPTCache on the same embedder. Pairs and queries are held out from calibration."""
 
 from pathlib import Path
 

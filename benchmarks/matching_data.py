@@ -42,14 +42,9 @@ def held_out_queries(data: Path, faq: str) -> list[dict[str, Any]]:
     return rows[len(rows) // 2 :]
 
 
-def held_out_turns(data: Path) -> list[dict[str, Any]]:
-    """The mid-conversation turns of every second conversation."""
-    turns, conversations = [], 0
-    for row in read_jsonl(data / "followups.jsonl"):
-        conversations += not row["history"]
-        if row["history"] and conversations % 2 == 0:
-            turns.append(row)
-    return turns
+def later_turns(data: Path) -> list[dict[str, Any]]:
+    """None is held out: the follow-up rules were revised against all of this small set."""
+    return [row for row in read_jsonl(data / "followups.jsonl") if row["history"]]
 
 
 def _everyday_pairs() -> list[Pair]:

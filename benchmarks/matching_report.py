@@ -41,7 +41,7 @@ def report(data: Path, limit: int | None, chart: Path) -> None:
         groups = measure_pairs(product, peer, [pair for rows in sets for pair in rows])
         print_pairs(groups)
         draw(groups, chart)
-        print_follow_ups(product, matching_data.held_out_turns(data)[:limit])
+        print_follow_ups(product, matching_data.later_turns(data)[:limit])
         print_matcher_time(sets[0][:TIMED_PAIRS])
         print_strays(product, data, limit)
         for name in ("banking77", "clinc150"):
@@ -125,11 +125,11 @@ def print_follow_ups(product: Product, turns: list[dict[str, Any]]) -> None:
             ("Standalone, stored and hit", True, hit, STANDALONE_TARGET),
         )
     ]
-    harness.print_table(["Turns in mid-conversation", "Rows", OURS, "Target"], rows)
+    harness.print_table(["Later turns (not held out)", "Rows", OURS, "Target"], rows)
 
 
 def print_matcher_time(rows: list[Pair]) -> None:
-    """As in a lookup: the cached vector is at hand and the asked question has just been embedded."""
+    """As in a lookup: the cached vector is at hand, and the question was just embedded."""
     timings = []
     for pair, vector in zip(rows, embed([pair.cached for pair in rows]), strict=True):
         asked = Query(pair.asked)

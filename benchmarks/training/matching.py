@@ -6,11 +6,9 @@
 Only calibration rows are read. The thresholds come from cross-validated scores.
 """
 
-import argparse
 import json
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import django
@@ -22,6 +20,7 @@ from apps.answercache.matching import calibration, guards, pairs
 from apps.answercache.matching.alignment import align
 from apps.answercache.matching.verdicts import Verdict
 from apps.providers.query import Query
+from benchmarks import harness
 from benchmarks.matching_data import PAIR_SETS, Pair, read_pairs
 
 FOLDS = 5
@@ -149,9 +148,7 @@ def save_forest(booster: lightgbm.Booster) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args().data
+    data = harness.arguments(__doc__).parse_args().data
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
     rows = [measured(pair) for source in PAIR_SETS for pair in read_pairs(data, source)[0]]

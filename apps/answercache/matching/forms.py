@@ -49,6 +49,8 @@ _FRAGMENT = "fragment"
 def form_of(side: Side) -> str:
     """A question word, the verb that opens a yes-or-no question, or "fragment"."""
     texts = [word.text for word in side.words]
+    if texts[:1] == ["what"] and texts[1:2] in (["does"], ["do"]) and texts[-1] == "do":
+        return "what it does"
     for position, text in enumerate(texts):
         if text in _OPEN:
             return _OPEN[text]

@@ -12,8 +12,9 @@ ASPECTS, _QUALIFIERS, _PLACEHOLDERS = (
     frozenset(map(lexicon.key_of, _LISTS[name].split()))
     for name in ("aspects", "qualifiers", "placeholders")
 )
-FOREIGN, _PRONOUNS, _CONTRASTS = (
-    frozenset(_LISTS[name].split()) for name in ("foreign", "pronouns", "contrasts")
+FOREIGN_OPENERS, FOREIGN_PRONOUNS, _PRONOUNS, _CONTRASTS = (
+    frozenset(_LISTS[name].split())
+    for name in ("foreign_openers", "foreign_pronouns", "pronouns", "contrasts")
 )
 _NO_TOPIC = ASPECTS | _QUALIFIERS | _PLACEHOLDERS
 _DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
@@ -64,6 +65,17 @@ def leaves_a_gap(words: Words) -> bool:
             if is_definite and not any(map(is_topic, modifiers + list(words[position + 1 :]))):
                 return not any(map(is_topic, words[:position])) or word.key in _PLACEHOLDERS
     return False
+
+
+def bare_definites(words: Words) -> set[str]:
+    """The keys of nouns such as "the expedition", which only an earlier mention identifies."""
+    return {
+        word.key
+        for position, word in enumerate(words)
+        if text_at(words, position - 1) == "the"
+        and text_at(words, position + 1) != "of"
+        and not word.is_name
+    }
 
 
 def _needs_an_antecedent(words: Words, position: int) -> bool:

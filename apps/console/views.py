@@ -58,7 +58,7 @@ class SeedCacheView(APIView):
 
     @extend_schema(request=SeedRequestSerializer, responses=SeedResultSerializer)
     def post(self, request: Request) -> Response:
-        """Load entries, a file or, given neither, the built-in FAQ. All of it is written or none."""
+        """Load entries, a file or, given neither, the built-in FAQ: all of it or none."""
         data = validated(SeedRequestSerializer, request.data)
         file, replaces = _faq_in(data), data["replace"]
         if data["dry_run"]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -12,8 +13,11 @@ _NO = {"no", "n", "false", "0", "0.0", "", "falsch", "faux", "falso"}
 # In "I lost my card; what now?" the semicolon is punctuation, and splitting there would make
 # "what now?" a wording of the entry.
 _SEPARATOR = re.compile(r"\||(?<=[?.!？。])\s*;|;(?=\S)")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?: .*)?")
+_DATE_FORMATS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d.%m.%y", "%d/%m/%y", "%m/%d/%y", "%d %b %Y", "%d %B %Y", "%d-%b-%y", "%B %d, %Y"),
+)
+_TIME_OF_DAY = re.compile(r"[T ]\d\d?:.*")
 _SERIAL_DAY = re.compile(r"[4-7]\d{4}")
 _SERIAL_DAY_ZERO = date(1899, 12, 30)
 
@@ -50,29 +54,26 @@ def read_flag(cell: str) -> bool:
     return word in _YES
 
 
-def read_date(cell: str) -> date | None:
+def date_formats(column: Sequence[str]) -> Sequence[str]:
+    """One 25/03/2027 in a column tells which way round its 01/02/2027 is."""
+    dates = list(filter(str.strip, column))
+    return [form for form in _DATE_FORMATS if all(_parse(cell, form) for cell in dates)]
+
+
+def read_date(cell: str, formats: Sequence[str] = ()) -> date | None:
     text = cell.strip()
     if not text:
         return None
     if _SERIAL_DAY.fullmatch(text):
         return _SERIAL_DAY_ZERO + timedelta(days=int(text))
-    readings = _readings(text)
+    readings = {day for form in formats or _DATE_FORMATS if (day := _parse(text, form))}
     if len(readings) != 1:
         problem = "could be either of two days" if readings else "is not a date"
         raise ValueError(f"“{cell}” {problem}. Write it as YYYY-MM-DD.")
     return readings.pop()
 
 
-def _readings(text: str) -> set[date]:
-    orders = []
-    if parts := _YEAR_FIRST.fullmatch(text):
-        orders.append(parts.group(1, 2, 3))
-    elif parts := _YEAR_LAST.fullmatch(text):
-        orders.append(parts.group(4, 3, 1))
-        if parts[2] != ".":
-            orders.append(parts.group(4, 1, 3))
-    days = set()
-    for year, month, day in orders:
-        with suppress(ValueError):
-            days.add(date(int(year), int(month), int(day)))
-    return days
+def _parse(cell: str, form: str) -> date | None:
+    with suppress(ValueError):
+        return date(*time.strptime(_TIME_OF_DAY.sub("", cell.strip()), form)[:3])
+    return None

@@ -15,7 +15,7 @@ LONGEST_TEXT = 32_000
 LONGEST_CATEGORY = 100
 MOST_PHRASINGS = 500
 
-_CONTROLS = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
+_CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x01-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """FAQ files as JSON, delimited text or a workbook, told apart by their content."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,8 @@ from apps.core.decoding import decode
 from apps.core.errors import Invalid, TooLarge
 
 _REQUIRED = {"question", "answer"}
-_NO_HEADER = "No row of the file has both a “question” and an “answer” heading."
+_NO_HEADER = "The file is neither a JSON list nor a table with “question” and “answer” headings."
+_FENCED = re.compile(r"```\w*(\n.*)\n```", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,12 @@ def within_limit(stream: IO[bytes]) -> bytes:
 def read_file(content: bytes) -> FaqFile:
     if tables.is_workbook(content):
         return _read_tables(_sheets(content))
-    text = decode(content).strip()
-    if not text:
+    text = _without_code_fence(decode(content))
+    if not text.strip():
         raise Invalid("The file is empty.")
-    if text.startswith(("[", "{")):
-        return _read_json_or_table(text, content)
-    return _read_delimited(content)
+    if text.lstrip().startswith(("[", "{")):
+        return _read_json_or_table(text)
+    return _read_delimited(text)
 
 
 def read_json(data: Any) -> FaqFile:
@@ -55,14 +57,20 @@ def read_json(data: Any) -> FaqFile:
     return _parsed(records, sorted(keys))
 
 
-def _read_json_or_table(text: str, content: bytes) -> FaqFile:
+def _without_code_fence(text: str) -> str:
+    """A file copied from a chat may still be fenced. Line numbers are kept."""
+    fenced = _FENCED.fullmatch(text.rstrip())
+    return fenced[1] if fenced else text
+
+
+def _read_json_or_table(text: str) -> FaqFile:
     try:
         return read_json(json.loads(text, strict=False))
     except (ValueError, RecursionError) as error:
         # A table's title may start with a bracket too.
-        if _header_index(tables.read_delimited(content, expected=_REQUIRED)) is None:
+        if _header_index(tables.parse_delimited(text, expected=_REQUIRED)) is None:
             raise Invalid(f"The file is not valid JSON: {error}.") from error
-    return _read_delimited(content)
+    return _read_delimited(text)
 
 
 def _json_record(place: str, item: Any) -> Record | str:
@@ -72,10 +80,10 @@ def _json_record(place: str, item: Any) -> Record | str:
     return Record(place, [(name, value) for name, value in named if name])
 
 
-def _read_delimited(content: bytes) -> FaqFile:
+def _read_delimited(text: str) -> FaqFile:
     rows = [
         tables.Row(row.line, tuple(map(undo_defuse, row.cells)))
-        for row in tables.read_delimited(content, expected=_REQUIRED)
+        for row in tables.parse_delimited(text, expected=_REQUIRED)
     ]
     return _read_tables({"": rows})
 

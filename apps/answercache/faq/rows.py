@@ -1,7 +1,7 @@
 """One record of an FAQ file, whatever its format, and the errors that name it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,15 +71,15 @@ def field_named(heading: str) -> str | None:
     return numbered if numbered in LIST_FIELDS else _FIELD_OF.get(letters)
 
 
-def parse_rows(records: Iterable[Record | str]) -> list[Row]:
+def parse_rows(records: Sequence[Record | str]) -> list[Row]:
     """A string stands for a record that could not be read. All problems are raised together."""
-    rows, problems = [], []
+    rows, problems, date_formats = [], [], _date_formats(records)
     for record in records:
         if isinstance(record, str):
             problems.append(record)
             continue
         try:
-            rows.append(_parse(record))
+            rows.append(_parse(record, date_formats))
         except Invalid as error:
             problems.append(f"{record.place}: {error.message}")
     if problems := problems + _contradictions(rows):
@@ -87,10 +87,17 @@ def parse_rows(records: Iterable[Record | str]) -> list[Row]:
     return rows
 
 
-def _parse(record: Record) -> Row:
+def _date_formats(records: Sequence[Record | str]) -> Sequence[str]:
+    values = (pair for record in records if isinstance(record, Record) for pair in record.values)
+    return cells.date_formats(
+        [str(value) for field, value in values if value and field == "review_on"]
+    )
+
+
+def _parse(record: Record, date_formats: Sequence[str]) -> Row:
     values: dict[str, Any] = {}
     for field, value in record.values:
-        parsed = _parse_value(field, value)
+        parsed = _parse_value(field, value, date_formats)
         values[field] = values.get(field, ()) + parsed if field in LIST_FIELDS else parsed
     is_awaiting = values.pop("is_awaiting", False)
     content = checked(Content(**{"question": "", **values}))
@@ -99,11 +106,11 @@ def _parse(record: Record) -> Row:
     return Row(record.place, content, frozenset({"answer", *values}))
 
 
-def _parse_value(field: str, value: Any) -> Any:
+def _parse_value(field: str, value: Any, date_formats: Sequence[str]) -> Any:
     readers: dict[str, Callable[[str], Any]] = {
         "is_pinned": cells.read_flag,
         "is_awaiting": cells.read_flag,
-        "review_on": cells.read_date,
+        "review_on": lambda cell: cells.read_date(cell, date_formats),
     }
     try:
         if field in LIST_FIELDS:

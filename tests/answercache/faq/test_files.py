@@ -54,6 +54,7 @@ def contents(data):
         lambda rows: delimited(rows, "cp1252", ";"),
         lambda rows: delimited(rows, "utf-16", "\t"),
         lambda rows: delimited(rows, "utf-8-sig"),
+        lambda rows: b"```csv\n" + delimited(rows) + b"```\n",
         lambda rows: workbook([["Read me first"]], rows),
     ],
 )
@@ -76,9 +77,16 @@ def test_phrasings_in_one_cell(cell, items):
     assert cells.split_list(cell) == items
 
 
-@pytest.mark.parametrize("cell", ["2027-03-25", "25.3.2027", "25/03/2027", "3/25/2027", "46471"])
+@pytest.mark.parametrize(
+    "cell", ["2027-03-25", "25.3.2027", "25/03/2027", "3/25/27", "25 Mar 2027", "46471"]
+)
 def test_dates_that_can_be_read_one_way(cell):
     assert cells.read_date(cell) == date(2027, 3, 25)
+
+
+def test_one_plain_date_settles_the_order_of_its_column():
+    data = b"question,answer,review_on\nWhy?,So.,01/02/2027\nHow?,Thus.,03/25/2027"
+    assert contents(data)[0].review_on == date(2027, 1, 2)
 
 
 def test_every_bad_row_is_named_by_its_line():
@@ -109,7 +117,7 @@ def test_every_bad_row_is_named_by_its_line():
     ("data", "message"),
     [
         (b" \n", "empty"),
-        (b"name,price\ntea,2", "“question” and an “answer”"),
+        (b"name,price\ntea,2", "“question” and “answer” headings"),
         (b"question,answer,answer\nq,a,b", "2 “answer” columns"),
         (b'[{"question": "Why?", "answer": "So."', "not valid JSON"),
         (b'{"question": "Why?"}', "must be a list"),

@@ -9,7 +9,7 @@ Piece = tuple[Literal["same", "removed", "added"], str]
 
 
 def changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, list[Piece]]:
-    texts = {name: (_as_text(old.get(name)), _as_text(new[name])) for name in sorted(new)}
+    texts = {name: (_as_text(old.get(name)), _as_text(new[name])) for name in new}
     return {
         name.removeprefix("is_").replace("_", " "): word_diff(before, after)
         for name, (before, after) in texts.items()

@@ -1,4 +1,4 @@
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 # With HTML off, tags come out as text and script links stay unlinked. An image would make the
@@ -9,4 +9,4 @@ _RENDERER = (
 
 
 def render_markdown(text: str) -> SafeString:
-    return mark_safe(_RENDERER.render(text))
+    return SafeString(_RENDERER.render(text))

@@ -33,6 +33,7 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
     list_display = ("username", "email", "external_id", "is_active", "is_staff", "last_login")
     list_filter = ("is_active", "is_staff", "groups")
     search_fields = ("username", "email", "external_id")
+    autocomplete_fields = ("groups",)
     fieldsets = (
         (None, {"fields": ("username", "password", "email", "is_active")}),
         ("Console access", {"fields": ("is_staff", "groups", "is_superuser")}),

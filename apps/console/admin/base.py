@@ -7,10 +7,9 @@ from typing import Any, cast
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
@@ -105,17 +104,19 @@ class ServiceAdmin(ModelAdmin, _WithoutTransaction):
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ServiceForm]:
         # Django builds a new form class for each call.
-        form: type[ServiceForm] = super().get_form(request, *args, **kwargs)
+        form = cast(type[ServiceForm], super().get_form(request, *args, **kwargs))
         form.refusal = request.META.get(_REFUSAL)
         return form
 
-    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponse:
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponseRedirect:
         return _back_to_queue(request) or super().response_post_save_add(request, obj)
 
-    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponseRedirect:
         return _back_to_queue(request) or super().response_post_save_change(request, obj)
 
 
-def _back_to_queue(request: HttpRequest) -> HttpResponse | None:
+def _back_to_queue(request: HttpRequest) -> HttpResponseRedirect | None:
     slug = request.GET.get("queue", "")
-    return redirect("admin:review_queue", slug) if slug in QUEUES else None
+    if slug not in QUEUES:
+        return None
+    return HttpResponseRedirect(reverse("admin:review_queue", args=[slug]))

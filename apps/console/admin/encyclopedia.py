@@ -86,7 +86,7 @@ class ArticleAdmin(ServiceAdmin):
     list_display = ("topic", "domain", "state", "is_shared", "version", "evidence", "changed")
     list_filter = ("status", "is_shared")
     search_fields = ("question", "answer", "domain")
-    ordering = ("status", "-updated_at")
+    ordering = ("-updated_at",)
     actions = ("approve", "retire")
 
     def get_urls(self) -> list[URLPattern]:
@@ -102,10 +102,13 @@ class ArticleAdmin(ServiceAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         return selectors.for_staff().order_by(*self.ordering)
 
-    def get_form(self, request: HttpRequest, obj: Entry | None = None, **kwargs: Any) -> Any:
-        return super().get_form(request, obj, form=ArticleForm if obj else NewArticleForm, **kwargs)
+    def get_form(
+        self, request: HttpRequest, obj: Entry | None = None, change: bool = False, **kwargs: Any
+    ) -> type[ServiceForm]:
+        form = ArticleForm if obj else NewArticleForm
+        return super().get_form(request, obj, change, form=form, **kwargs)
 
-    def get_fields(self, request: HttpRequest, obj: Entry | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: Entry | None = None) -> list[Any]:
         fields = ["question", "answer", "domain"]
         if obj and not self.has_change_permission(request):
             return fields
@@ -161,7 +164,7 @@ def decide(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 @require_POST
 def import_articles(request: HttpRequest) -> HttpResponse:
     try:
-        content = within_limit(request.FILES["file"]) if "file" in request.FILES else b""
+        content = within_limit(upload) if (upload := request.FILES.get("file")) else b""
         done = importing.import_entries(content=content, **_signed(request))
     except AppError as error:
         messages.error(request, error.message)

@@ -26,6 +26,7 @@ from apps.console.admin.entry_form import EntryForm
 from apps.console.candidates.selectors import Candidate, describe, open_groups
 from apps.console.candidates.services import close_candidate
 from apps.console.templatetags.console import ago, share
+from apps.core.text import clean
 
 _FLAGS_SHOWN = 3
 _STATES = {
@@ -53,7 +54,8 @@ class CategoryFilter(admin.SimpleListFilter):
         return list(named.values_list("category", "category").distinct())
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(category=self.value()) if self.value() else queryset
+        category = clean(self.value() or "")
+        return queryset.filter(category=category) if category else queryset
 
 
 @admin.register(AnswerCache)
@@ -117,7 +119,7 @@ class EntryAdmin(ServiceAdmin):
         response: HttpResponse = super().change_view(request, object_id, form_url, context)
         return response
 
-    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str]:
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         if (candidate := _candidate_of(request)) and candidate.wordings:
             question, *phrasings = candidate.wordings
             return {"question_text": question, "phrasing_lines": "\n".join(phrasings)}

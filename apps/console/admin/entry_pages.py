@@ -89,7 +89,7 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         entry=entry,
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.revisions.all(),
-        content_of=lambda revision: revision.content,
+        content_of=lambda revision: Content.from_json(revision.content).as_json(),
         may_roll_back=staff_of(request).has_perm(roles.CHANGE_FAQ),
     )
 

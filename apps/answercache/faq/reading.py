@@ -27,15 +27,11 @@ class FaqFile:
 
 
 def read_upload(stream: IO[bytes]) -> FaqFile:
-    return read_file(within_limit(stream))
-
-
-def within_limit(stream: IO[bytes]) -> bytes:
     limit = settings.FAQ_FILE_MAX_BYTES
     content = stream.read(limit + 1)
     if len(content) > limit:
         raise TooLarge(f"The file is over the limit of {limit:,} bytes.")
-    return content
+    return read_file(content)
 
 
 def read_file(content: bytes) -> FaqFile:

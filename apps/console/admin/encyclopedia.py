@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -21,7 +22,6 @@ from unfold.widgets import (
     UnfoldBooleanSwitchWidget,
 )
 
-from apps.answercache.faq.reading import within_limit
 from apps.console import roles
 from apps.console.admin.base import (
     LinesField,
@@ -163,8 +163,10 @@ def decide(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 
 @require_POST
 def import_articles(request: HttpRequest) -> HttpResponse:
+    upload = request.FILES.get("file")
+    # One byte past the limit is enough for the service to refuse the file.
+    content = upload.read(settings.ENCYCLOPEDIA_IMPORT_MB * 1024 * 1024 + 1) if upload else b""
     try:
-        content = within_limit(upload) if (upload := request.FILES.get("file")) else b""
         done = importing.import_entries(content=content, **_signed(request))
     except AppError as error:
         messages.error(request, error.message)

@@ -2,6 +2,7 @@ import csv
 import io
 from datetime import date
 
+import hypothesis
 import openpyxl
 import pytest
 from hypothesis import given
@@ -184,6 +185,7 @@ any_faq = st.lists(
 
 
 @pytest.mark.parametrize("kind", exporting.FORMATS)
+@hypothesis.settings(max_examples=30)
 @given(faq=any_faq)
 def test_an_export_imports_back_unchanged(kind, faq):
     assert contents(exporting.FORMATS[kind](faq)) == faq

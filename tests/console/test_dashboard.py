@@ -18,7 +18,7 @@ from tests.vault.factories import pending_document
 def traffic(user, other_user):
     earlier = {"created_at": later(hours=-2), "question": "Why?"}
     spent = {"input_tokens": 900, "output_tokens": 100}
-    LookupFactory(user=user, created_at=later(days=-10), **spent)
+    LookupFactory(user=user, question="Why?", created_at=later(days=-10), **spent)
     LookupFactory(user=user, seconds=2, offered=True, **earlier, **spent)
     LookupFactory(user=user, tier="exact", seconds=0.005, tokens_saved=500, **earlier)
     LookupFactory(user=other_user, answer_id=None, seconds=0.01, **earlier)

@@ -25,11 +25,11 @@ _LOG_ROWS = f"""
     SELECT created_at, mode, tier,
         floor(ln(greatest(seconds * 1000, 1)) / ln({SPEED_STEP}::float8))::smallint AS speed,
         1 AS lookups, is_answer AS answers, seconds * is_answer AS seconds,
-        EXISTS (
+        (NOT accepted_offer AND EXISTS (
             SELECT FROM chat_lookuplog earlier
             WHERE (earlier.user_id, earlier.question_hash) = (log.user_id, log.question_hash)
                 AND earlier.id < log.id
-        )::int AS repeats,
+        ))::int AS repeats,
         input_tokens, output_tokens, fast_input_tokens, fast_output_tokens, tokens_saved,
         searched_vault::int AS vault_searches, offered::int AS offers,
         accepted_offer::int AS accepted_offers

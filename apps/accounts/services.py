@@ -32,15 +32,11 @@ def ensure_external_user(*, service: User, external_id: str) -> User:
     if len(external_id) > _LONGEST_EXTERNAL_ID or not external_id.isprintable():
         message = f"A user's id is printable text of at most {_LONGEST_EXTERNAL_ID} characters."
         raise Invalid(message, code="invalid_identity")
-    user, _ = User.objects.get_or_create(
-        service=service,
-        external_id=external_id,
-        defaults={
-            "username": lambda: f"ext-{uuid.uuid4()}",
-            "password": lambda: make_password(None),
-        },
-    )
-    return _active(user)
+    identity = {"service": service, "external_id": external_id}
+    if user := User.objects.filter(**identity).first():
+        return _active(user)
+    defaults = {"username": f"ext-{uuid.uuid4()}", "password": make_password(None)}
+    return User.objects.get_or_create(defaults, **identity)[0]
 
 
 @transaction.atomic

@@ -34,7 +34,9 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
         lookup.count_hit(known)
     limits.spend_tokens(key.user_id, run.usage.tokens)
     _log(key, run, known, is_general=is_general)
-    return known and {
+    if known is None:
+        return None
+    return {
         "answer": known.answer,
         "tier": known.tier,
         "similarity": known.similarity,

@@ -1,6 +1,6 @@
 """All that is stored about one user."""
 
-from typing import Any
+from typing import Any, cast
 
 from apps.accounts.models import User
 from apps.chat import conversations
@@ -28,5 +28,5 @@ def export_all(user: User) -> dict[str, Any]:
         "lookups": list(LookupLog.objects.filter(user=user).order_by("pk").values()),
     }
     for _, sections in export_requested.send(sender=User, user_id=user.pk):
-        exported.update(sections)
+        exported.update(cast(dict[str, Any], sections))
     return exported

@@ -57,7 +57,9 @@ class Lookup:
     def _in_cache(self, tier: Tier) -> Known | None:
         find = cache.find_exact if tier is Tier.EXACT else cache.find_similar
         hit = find(key=self.key, options=self.options, run=self.run, now=self.now)
-        return hit and Known(
+        if hit is None:
+            return None
+        return Known(
             tier=tier,
             answer=hit.answer,
             citations=hit.citations,
@@ -75,7 +77,9 @@ class Lookup:
         found = find(
             key=self.key, domain=self.domain, options=self.options, run=self.run, now=self.now
         )
-        return found and Known(
+        if found is None:
+            return None
+        return Known(
             tier=tier,
             answer=found.answer,
             citations=found.citations,

@@ -19,7 +19,7 @@ class SchemaWithErrors(AutoSchema):
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         bodies: dict[str, Any] = super()._get_response_bodies(direction)
-        error = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"])
+        error = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"])  # type: ignore[no-untyped-call]
         return {
             "4XX": {**error, "description": "The request was refused."},
             "5XX": {**error, "description": "A model or the database failed."},

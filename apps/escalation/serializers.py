@@ -10,7 +10,7 @@ from apps.escalation.rules import Reason
 
 class AwarenessQuestionSerializer(serializers.Serializer[Any]):
     question = QuestionField()
-    mode = serializers.ChoiceField(Mode.choices, default=Mode.THOUGHTFUL)
+    mode = serializers.ChoiceField(Mode.values, default=Mode.THOUGHTFUL)
 
 
 class RelevantDocumentSerializer(serializers.Serializer[Any]):

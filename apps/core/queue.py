@@ -17,7 +17,7 @@ def enqueue(task: "Task[Any, Any]", *args: str | int | float | None, delay: floa
         if not redis.attempt(lambda client: bool(client.ping()), otherwise=False):
             return
         try:
-            task.apply_async(args, countdown=delay)
+            task.apply_async(args, countdown=delay or None)  # type: ignore[arg-type]
         except OperationalError:
             logger.warning("Could not queue %s", task.name)
 

@@ -19,7 +19,7 @@ from apps.encyclopedia.serializers import (
 from apps.encyclopedia.topics import fold_domain
 
 
-@extend_schema(operation_id="encyclopedia_list", parameters=[EncyclopediaFilterSerializer])
+@extend_schema(parameters=[EncyclopediaFilterSerializer])
 class EntryList(ListAPIView[Entry]):
     """Canonical entries, drafts that staff have shared, and the caller's own drafts."""
 

@@ -21,6 +21,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["apps.core.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.core.parsers.AlwaysJSON",
+    "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_PAGINATION_CLASS": "apps.core.pagination.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "apps.core.schema.SchemaWithErrors",
     "EXCEPTION_HANDLER": "apps.core.api.handle_exception",

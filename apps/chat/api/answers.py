@@ -3,7 +3,6 @@ from uuid import UUID
 
 from django.http import HttpResponseBase
 from django.utils import timezone
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -24,7 +23,7 @@ from apps.providers.run import Run
 
 _ANSWER_OR_EVENTS = {
     (200, "application/json"): responses.AnswerSerializer,
-    (200, "text/event-stream"): OpenApiTypes.STR,
+    (200, "text/event-stream"): responses.EventSerializer,
 }
 _IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",

@@ -77,6 +77,11 @@ class AnswerSerializer(serializers.Serializer[Any]):
     metadata = MetadataSerializer()
 
 
+class EventSerializer(serializers.Serializer[Any]):
+    event = serializers.ChoiceField(["start", "progress", "delta", "done", "error"])
+    data = serializers.CharField(help_text="JSON. For `done` it is the answer.")  # type: ignore[assignment]
+
+
 class TurnSerializer(AnswerSerializer):
     metadata = MetadataSerializer(allow_null=True)
     question = serializers.CharField()

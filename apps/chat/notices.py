@@ -18,7 +18,7 @@ WITHDRAWN = "Thanks for telling me. I won't give you that answer again."
 UNDER_REVIEW = "This answer is a draft and still under review."
 CUT_OFF = "The answer was cut off at its length limit."
 REFUSED = "The model declined to answer this."
-ACCEPTANCE = "Yes, review them."
+ACCEPTANCE = "Yes, please."
 
 
 def still_indexing(count: int) -> str:

@@ -11,7 +11,9 @@ async function send(method, path, body, signal) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const response = await fetch(`/api/v1/${path}`, { method, headers, body, signal });
+  const response = await fetch(`/api/v1/${path}`, { method, headers, body, signal }).catch((error) => {
+    throw signal?.aborted ? error : new ApiError({ message: "The server cannot be reached." });
+  });
   if (response.status === 401) location.assign("/login");
   if (!response.ok) {
     const failure = await response.json().catch(() => null);

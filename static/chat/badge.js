@@ -1,16 +1,18 @@
 import { element } from "./dom.js";
 
+/** Words of our own, such as "no model is set", which answer nothing. */
+export const isNotice = ({ knowledge_source, usage }) => knowledge_source === "reasoning" && !usage.model_calls;
+
 /** Where an answer came from, and its depth: 1 is known already, 2 a model, 3 the vault. */
 function origin(metadata) {
-  const { tier, curated, quoted, usage, knowledge_source, vault_awareness } = metadata;
+  const { tier, curated, knowledge_source, vault_awareness } = metadata;
   if (tier === "canonical") return ["Encyclopedia", 1];
   if (tier === "draft") return ["Encyclopedia draft", 1];
   if (tier !== "computed") {
     return [(curated ? "FAQ" : "Cache") + (tier === "similar" ? ", similar question" : ""), 1];
   }
-  if (knowledge_source === "reasoning") return usage.model_calls ? ["Model", 2] : ["Notice", 1];
+  if (knowledge_source === "reasoning") return isNotice(metadata) ? ["Notice", 0] : ["Model", 2];
   if (!vault_awareness.documents_searched) return ["Vault inventory", 1];
-  if (quoted) return ["Quoted from your documents", 3];
   return [knowledge_source === "hybrid" ? "Your documents and the model" : "Your documents", 3];
 }
 
@@ -23,8 +25,10 @@ export function badge(metadata) {
   const bars = [1, 2, 3].map((level) => element("i", { className: level <= depth ? "reached" : "" }));
   const gauge = element("span", { className: "gauge", ariaHidden: "true" }, ...bars);
   const { input_tokens, output_tokens, model_calls } = metadata.usage;
-  const title = `${metadata.mode}; model calls: ${model_calls}; tokens: ${input_tokens + output_tokens}`;
-  const node = element("span", { className: "badge", title }, gauge, `${label} · ${duration(metadata.latency_ms)}`);
+  const title = `Model calls: ${model_calls}; tokens: ${input_tokens + output_tokens}`;
+  const mode = metadata.mode[0].toUpperCase() + metadata.mode.slice(1);
+  const text = [label, mode, duration(metadata.latency_ms)].join(" · ");
+  const node = element("span", { className: "badge", title }, gauge, text);
   node.dataset.depth = depth;
   return node;
 }

@@ -1,5 +1,5 @@
 import { call, list } from "./api.js";
-import { byId, element, removeButton } from "./dom.js";
+import { byId, element, focusQuestion, removeButton } from "./dom.js";
 
 let pages = 1;
 
@@ -21,6 +21,7 @@ function row({ id, title }) {
     await call("DELETE", `conversations/${id}`);
     if (isOpen()) location.hash = "";
     else await refreshConversations();
+    focusQuestion();
   };
   const link = element("a", { href: `#${id}`, title, ariaCurrent: isOpen() ? "page" : null }, title);
   return element("li", {}, link, removeButton(`conversation ${title}`, remove));

@@ -12,7 +12,12 @@ export function button(label, onclick, properties = {}) {
 }
 
 export function removeButton(name, onclick) {
-  return button("✕", onclick, { className: "quiet", ariaLabel: `Delete ${name}` });
+  return button("✕", onclick, { className: "quiet remove", ariaLabel: `Delete ${name}` });
+}
+
+/** On a touch screen this would raise the keyboard over what the user wants to read. */
+export function focusQuestion() {
+  if (!matchMedia("(pointer: coarse)").matches) byId("question").focus();
 }
 
 export function showProblem(message, id = "problem") {

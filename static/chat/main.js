@@ -1,6 +1,6 @@
 import { call } from "./api.js";
 import { refreshConversations, showOlderConversations } from "./conversations.js";
-import { byId, showProblem } from "./dom.js";
+import { byId, focusQuestion, showProblem } from "./dom.js";
 import { ask, openConversation, stop } from "./thread.js";
 import { setUpVault } from "./vault.js";
 
@@ -40,6 +40,9 @@ function setUpNavigation() {
   }
   addEventListener("keydown", ({ key }) => key === "Escape" && openDrawer(null));
   addEventListener("hashchange", route);
+  // The link of the conversation that is open already changes no hash.
+  byId("conversation-list").addEventListener("click", ({ target }) => target.matches("a") && openDrawer(null));
+  addEventListener("drop", ({ dataTransfer }) => dataTransfer.files.length && openDrawer(toggles.at(-1)));
   byId("more-conversations").onclick = showOlderConversations;
   byId("new-conversation").onclick = () => {
     history.pushState(null, "", location.pathname);
@@ -55,7 +58,7 @@ function setUpNavigation() {
 function route() {
   showProblem("");
   openDrawer(null);
-  byId("question").focus();
+  focusQuestion();
   const id = location.hash.match(CONVERSATION_ID)?.[1] ?? null;
   return Promise.all([openConversation(id), refreshConversations()]);
 }

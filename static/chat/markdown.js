@@ -1,5 +1,4 @@
-import { button } from "./dom.js";
-import { openPassage } from "./passage.js";
+import { marker } from "./passage.js";
 import markdownIt from "./vendor/markdown-it.js";
 
 // Raw HTML stays text, and images are off: loading one would tell its host what was asked.
@@ -24,9 +23,7 @@ function textNodes(root) {
 function linkMarkers(node, citations) {
   const parts = node.data.split(MARKER).map((part) => {
     const cited = citations.find(({ number }) => part === `[${number}]`);
-    if (!cited) return part;
-    const look = { className: "marker", ariaLabel: `Source ${cited.number}: ${cited.title}` };
-    return button(String(cited.number), () => openPassage(cited), look);
+    return cited ? marker(cited) : part;
   });
   node.replaceWith(...parts);
 }

@@ -1,18 +1,38 @@
 import { call } from "./api.js";
-import { byId, element } from "./dom.js";
+import { button, byId, element } from "./dom.js";
 
 const CONTEXT_CHARACTERS = 1500;
+const LONGEST_PREVIEW = 50_000;
+
+export function marker(cited) {
+  const look = { className: "marker", ariaLabel: `Source ${cited.number}: ${cited.title}` };
+  return button(String(cited.number), () => openPassage(cited), look);
+}
+
+export async function openDocument({ id, title }) {
+  const { text } = await call("GET", `documents/${id}/text`);
+  const note = text.length > LONGEST_PREVIEW ? "Only the beginning is shown." : "";
+  show(title, note, text.slice(0, LONGEST_PREVIEW));
+  byId("passage-text").scrollTop = 0;
+}
 
 /** Shows a cited excerpt, marked in its place in the document when it is still there. */
-export async function openPassage({ document_id, title, page, excerpt, deleted }) {
+async function openPassage({ document_id, title, page, excerpt, deleted }) {
   const current = deleted ? null : await call("GET", `documents/${document_id}/text`).catch(() => null);
   const place = current && locate(current.text, excerpt);
   const mark = element("mark", {}, place ? current.text.slice(...place) : excerpt);
-  byId("passage-title").textContent = page ? `${title}, page ${page}` : title;
-  byId("passage-note").textContent = current ? (place ? "" : "As it was cited.") : "This document is no longer in your vault.";
-  byId("passage-text").replaceChildren(...(place ? surround(current.text, place, mark) : [mark]));
-  byId("passage").showModal();
+  const note = deleted ? "This document is no longer in your vault." : "As it was when it was cited.";
+  const heading = page ? `${title}, page ${page}` : title;
+  if (place) show(heading, "", ...surround(current.text, place, mark));
+  else show(heading, note, mark);
   mark.scrollIntoView({ block: "center" });
+}
+
+function show(title, note, ...text) {
+  byId("passage-title").textContent = title;
+  byId("passage-note").textContent = note;
+  byId("passage-text").replaceChildren(...text);
+  byId("passage").showModal();
 }
 
 function locate(text, excerpt) {

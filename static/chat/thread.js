@@ -1,6 +1,6 @@
 import { call, events } from "./api.js";
 import { refreshConversations } from "./conversations.js";
-import { byId, showProblem } from "./dom.js";
+import { byId, focusQuestion, showProblem } from "./dom.js";
 import { TurnView } from "./turn.js";
 
 const NEAR_END_PIXELS = 120;
@@ -14,7 +14,8 @@ export async function openConversation(id) {
   stop();
   conversationId = id;
   byId("thread").replaceChildren();
-  const turns = id ? (await call("GET", `conversations/${id}`)).turns : [];
+  byId("welcome").hidden = Boolean(id);
+  const turns = id ? await turnsOf(id) : [];
   if (conversationId !== id) return;
   for (const turn of turns) {
     const view = addTurn(turn.question, turn.standalone_question, () => ask(turn.question));
@@ -22,6 +23,16 @@ export async function openConversation(id) {
     else view.fail(turn.error?.message ?? "This question has no answer.");
   }
   scrollToEnd();
+}
+
+/** If it cannot be read, the next question must start a new conversation. */
+async function turnsOf(id) {
+  try {
+    return (await call("GET", `conversations/${id}`)).turns;
+  } catch (error) {
+    if (conversationId === id) await openConversation(null);
+    throw error;
+  }
 }
 
 /** Returns false, and sends nothing, while another answer is on its way. */
@@ -32,7 +43,7 @@ export function ask(question, cache = "use") {
 }
 
 function accept(offer, question) {
-  return start("Yes, review them.", question, `offers/${offer.id}/accept`, {}, () => accept(offer, question));
+  return start("Yes, please.", question, `offers/${offer.id}/accept`, {}, () => accept(offer, question));
 }
 
 function start(message, question, path, body, retry) {
@@ -40,7 +51,7 @@ function start(message, question, path, body, retry) {
   showProblem("");
   follow(addTurn(message, question, retry), path, body);
   scrollToEnd();
-  byId("question").focus();
+  focusQuestion();
   return true;
 }
 

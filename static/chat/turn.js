@@ -1,10 +1,11 @@
 import { call } from "./api.js";
-import { badge, warning } from "./badge.js";
-import { button, element } from "./dom.js";
+import { badge, isNotice, warning } from "./badge.js";
+import { button, element, focusQuestion } from "./dom.js";
 import { renderMarkdown } from "./markdown.js";
-import { openPassage } from "./passage.js";
+import { marker } from "./passage.js";
 
 const QUIET = { className: "quiet" };
+const THANKS = "Thanks. This answer is now marked as wrong.";
 
 /** One question and its answer. `actions` has `accept(offer)`, `afresh()` and `retry()`. */
 export class TurnView {
@@ -34,20 +35,21 @@ export class TurnView {
 
   finish(answer) {
     renderMarkdown(this.#answer, answer.answer, answer.citations);
+    this.node.classList.toggle("notice", isNotice(answer.metadata));
     const parts = [sources(answer), this.#facts(answer), this.#offer(answer)];
     this.#progress.replaceWith(...parts.filter(Boolean));
   }
 
   #facts(answer) {
     const { metadata } = answer;
+    const actions = [...verdictButtons(answer), button("Answer afresh", this.actions.afresh, QUIET)];
     return element(
       "div",
       { className: "facts" },
       badge(metadata),
       metadata.needs_review && warning(metadata.uncited ? "Uncited" : "Under review"),
       answer.sources_changed && warning("A source has changed since"),
-      ...verdictButtons(answer),
-      button("Answer afresh", this.actions.afresh, QUIET),
+      ...(isNotice(metadata) ? [] : actions),
     );
   }
 
@@ -57,22 +59,25 @@ export class TurnView {
     const decline = async () => {
       await call("POST", `offers/${offer.id}/decline`);
       card.replaceWith(element("p", { className: "muted" }, "Your documents stay unread."));
+      focusQuestion();
     };
     const card = element(
       "div",
       { className: "offer" },
       element("p", {}, offer.prompt),
-      button("Yes, review them", accept, { className: "primary" }),
-      button("No, this is fine", decline),
+      button("Yes, please", accept, { className: "primary" }),
+      button("No, thanks", decline),
     );
     return card;
   }
 }
 
+/** One chip for each page of a document, however many of its passages are cited. */
 function sources({ citations }) {
-  const chips = citations.map((cited) => {
-    const page = cited.page ? `, p. ${cited.page}` : "";
-    return button(`${cited.number} · ${cited.title}${page}`, () => openPassage(cited));
+  const pages = Map.groupBy(citations, (cited) => `${cited.document_id} ${cited.page}`);
+  const chips = [...pages.values()].map((cited) => {
+    const { title, page } = cited[0];
+    return element("span", { className: "source" }, ...cited.map(marker), page ? `${title}, p. ${page}` : title);
   });
   return chips.length > 0 && element("div", { className: "sources" }, ...chips);
 }
@@ -95,11 +100,15 @@ function askWhatIsWrong(opener, report) {
   const label = "What is wrong? (optional)";
   const comment = element("input", { type: "text", placeholder: label, ariaLabel: label, maxLength: 2000 });
   const form = element("form", { className: "correction" }, comment, element("button", {}, "Report"));
+  const close = (...replacement) => {
+    form.replaceWith(...replacement);
+    opener.focus();
+  };
+  form.addEventListener("keydown", ({ key }) => key === "Escape" && close());
   form.onsubmit = async (event) => {
     event.preventDefault();
     await report(comment.value);
-    form.remove();
-    opener.focus();
+    close(element("p", { className: "correction muted", role: "status" }, THANKS));
   };
   opener.closest(".turn").querySelector(".correction")?.remove();
   opener.parentElement.after(form);

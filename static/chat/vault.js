@@ -1,8 +1,10 @@
 import { call, list } from "./api.js";
 import { button, byId, element, removeButton, showProblem } from "./dom.js";
+import { openDocument } from "./passage.js";
 
 const POLL_MILLISECONDS = 1000;
 const MOST_TOPICS = 12;
+const TITLE = { className: "title" };
 
 let pages = 1;
 let poll;
@@ -51,9 +53,10 @@ async function refresh() {
 
 function render(documents, inventory, clusters) {
   const tags = new Map(inventory.results.map((row) => [row.document_id, row.tags]));
-  const topic = ({ name, document_count }) => element("li", {}, `${name} (${document_count})`);
+  const topic = ({ name, document_count }) => element("li", { title: name }, `${document_count} · ${name}`);
   byId("topics").replaceChildren(...clusters.results.slice(0, MOST_TOPICS).map(topic));
   byId("documents").replaceChildren(...documents.results.map((row) => card(row, tags.get(row.id))));
+  byId("no-documents").hidden = documents.results.length > 0;
   byId("more-documents").hidden = !documents.hasMore;
 }
 
@@ -61,7 +64,7 @@ function card({ id, title, status, error, warnings }, tags) {
   const remove = () => confirm(`Delete “${title}”?`) && call("DELETE", `documents/${id}`).then(refresh);
   const retry = () => call("POST", `documents/${id}/retry`).then(refresh);
   const heading = [
-    element("span", { className: "title" }, title),
+    status === "ready" ? button(title, () => openDocument({ id, title }), TITLE) : element("span", TITLE, title),
     element("span", { className: `status ${status}` }, status),
     removeButton(`document ${title}`, remove),
   ];

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 from playwright.sync_api import expect
 
@@ -51,7 +53,7 @@ def test_a_users_day(chat, assistant, worker):
     expect(chat.locator("#topics li")).to_have_count(1)
 
     expect(send(chat, DEPOSIT).locator(".badge")).to_contain_text("Model")
-    chat.get_by_role("button", name="Yes, review them").press("Enter")
+    chat.get_by_role("button", name="Yes, please").press("Enter")
     cited = chat.locator(".turn").nth(1)
     expect(cited.locator(".badge")).to_contain_text("Your documents")
     cited.locator(".marker").first.click()
@@ -88,6 +90,31 @@ def test_markup_shows_as_text_on_a_phone(chat, user, model):
     assert chat.evaluate("document.documentElement.scrollWidth") == 360
     chat.get_by_role("button", name="Vault", exact=True).click()
     expect(chat.locator("#documents .title")).to_be_visible()
+
+
+def test_a_phones_drawers_open_for_a_dropped_file_and_close_for_the_open_conversation(chat, worker):
+    chat.set_viewport_size({"width": 360, "height": 700})
+    notice = send(chat, GENERAL)
+    expect(notice.locator(".badge")).to_contain_text("Notice")
+    expect(notice.get_by_role("button")).to_have_count(0)
+
+    drop(chat, "lease.txt", LEASE)
+    expect(chat.locator("#documents .status")).to_be_visible()
+    worker.drain()
+    chat.get_by_role("button", name="lease", exact=True).click()
+    expect(chat.locator("#passage-text")).to_have_text(LEASE)
+    chat.get_by_role("button", name="Close").click()
+
+    chat.get_by_role("button", name="Chats").click()
+    chat.get_by_role("link", name=GENERAL).click()
+    expect(notice).to_be_visible()
+
+
+def test_a_link_to_a_deleted_conversation_starts_a_new_one(chat, model):
+    chat.evaluate("id => location.hash = id", str(uuid4()))
+    expect(chat.locator("#problem")).to_be_visible()
+
+    expect(send(chat, GENERAL).locator(".answer")).to_have_text(model.default)
 
 
 def test_a_failed_answer_can_be_tried_again_and_a_slow_one_stopped(chat, model, settings):

@@ -40,4 +40,4 @@ class Peer:
 
 
 GPTCACHE = Peer("GPTCache", ("gptcache==0.1.44", "faiss-cpu==1.16.1", "sqlalchemy==2.1.10"))
-LITELLM = Peer("LiteLLM", ("litellm[proxy]==1.114.1",))
+LITELLM = Peer("LiteLLM", ("litellm[proxy]==1.108.22",))

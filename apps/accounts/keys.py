@@ -10,11 +10,11 @@ from apps.core import sql
 
 # In the model's field order, which `from_db` relies on. Other fields load when first read.
 _USER_FIELDS = ("id", "is_superuser", "username", "is_staff", "is_active", "profile_summary")
-_FIND_HOLDER = f"""
+_FIND_HOLDER = sql.Prepared(f"""
     SELECT k.is_service, {", ".join(f"u.{name}" for name in _USER_FIELDS)}
     FROM accounts_apikey k JOIN accounts_user u ON u.id = k.user_id
     WHERE k.digest = %s AND k.revoked_at IS NULL AND u.is_active
-"""
+""")
 
 
 @dataclass(frozen=True)

@@ -27,15 +27,15 @@ _IS_SHOWN = """
     e.user_id IS NULL AND NOT e.is_awaiting_answer AND NOT EXISTS (
         SELECT FROM answercache_flag WHERE entry_id = e.id AND user_id = %(user)s AND hides_entry)
 """
-_BY_HASH = f"""
+_BY_HASH = sql.Prepared(f"""
     SELECT p.kind, p.text, halfvec_send(p.embedding), p.embedder, p.similarity, {_ENTRY_COLUMNS}
     FROM answercache_phrasing p JOIN answercache_answercache e ON e.id = p.entry_id
     WHERE p.question_hash = %(hash)s AND (p.user_id = %(user)s OR p.user_id IS NULL)
       AND p.kind IN ('question', 'staff', 'alias') AND e.is_valid AND ({_IS_OWN} OR {_IS_SHOWN})
     ORDER BY e.created_at DESC
-"""
+""")
 # Materialised, so that no distance is ever taken to another embedder's vector.
-_BY_VECTOR = f"""
+_BY_VECTOR = sql.Prepared(f"""
     WITH scanned AS MATERIALIZED (
         SELECT id, -(embedding <#> %(vector)s::halfvec) AS similarity FROM answercache_phrasing
         WHERE user_id = %(user)s AND kind = 'question' AND embedder = %(embedder)s
@@ -52,11 +52,11 @@ _BY_VECTOR = f"""
     SELECT 'question', e.question_text, halfvec_send(n.embedding), %(embedder)s, n.similarity,
         {_ENTRY_COLUMNS}
     FROM nearest n JOIN answercache_answercache e ON e.id = n.entry_id ORDER BY n.similarity DESC
-"""
-_BY_ID = f"""
+""")
+_BY_ID = sql.Prepared(f"""
     SELECT {_ENTRY_COLUMNS} FROM answercache_answercache e
     WHERE e.id = %(id)s AND e.is_valid AND {_IS_SHOWN}
-"""
+""")
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,17 @@ from apps.core import sql
 from apps.core.queue import enqueue
 
 # A crash may lose the last moment's counts, which is better than every hit waiting for the disk.
-_COUNT = """
-    SELECT set_config('synchronous_commit', 'off', true);
+_COUNT = sql.Prepared("""
     UPDATE answercache_answercache
     SET hit_count = hit_count + 1, last_hit_at = %(now)s, last_used_at = %(now)s WHERE id = %(id)s
-"""
-_COUNT_SIMILAR = f"""
-    {_COUNT};
+    RETURNING set_config('synchronous_commit', 'off', true)
+""")
+_COUNT_SIMILAR = sql.Prepared(f"""
+    WITH counted AS ({_COUNT})
     INSERT INTO answercache_similarhittally AS tally (hour, served) VALUES (%(hour)s, 1)
     ON CONFLICT (hour) DO UPDATE SET served = tally.served + 1
-"""
+    RETURNING set_config('synchronous_commit', 'off', true)
+""")
 
 
 def record_hit(*, hit: Hit, key: Key, now: datetime) -> None:

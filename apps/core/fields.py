@@ -1,5 +1,6 @@
 """Serializer fields shared by the routes."""
 
+import copy
 from typing import Any
 
 from django.conf import settings
@@ -30,3 +31,10 @@ class DocumentIdsField(serializers.ListField):
     def __init__(self, **kwargs: Any) -> None:
         defaults = {"required": False, "allow_null": True, "max_length": 200}
         super().__init__(**{"child": serializers.UUIDField(), **defaults, **kwargs})
+
+
+class QuickToBuild(serializers.Serializer[Any]):
+    """For hot routes. DRF builds each field anew for each request, at a tenth of a hit's time."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return {name: copy.copy(field) for name, field in self._declared_fields.items()}

@@ -4,19 +4,25 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.backends.utils import CursorWrapper
 
 Params = Sequence[Any] | Mapping[str, Any]
 
 
+class Prepared(str):
+    """One statement that runs so often that each connection keeps it parsed and planned."""
+
+
 def rows(statement: str, params: Params = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    with _cursor_for(statement) as cursor:
         cursor.execute(statement, params)
         return list(cursor.fetchall())
 
 
 def execute(statement: str, params: Params = ()) -> int:
-    with connection.cursor() as cursor:
+    with _cursor_for(statement) as cursor:
         cursor.execute(statement, params)
         return int(cursor.rowcount)
 
@@ -41,9 +47,20 @@ def insert_together(instances: Sequence[models.Model], *, wait_for_disk: bool = 
         for field in _given_fields(type(row))
     ]
     result = "1" if wait_for_disk else "set_config('synchronous_commit', 'off', true)"
-    execute(f"WITH {', '.join(inserts)} SELECT {result}", values)
+    execute(Prepared(f"WITH {', '.join(inserts)} SELECT {result}"), values)
     for row in instances:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def _cursor_for(statement: str) -> CursorWrapper:
+    database = connections[DEFAULT_DB_ALIAS]
+    if not isinstance(statement, Prepared):
+        return database.cursor()
+    # Django's own cursors paste the values into the text, which leaves nothing to prepare.
+    database.ensure_connection()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    with database.wrap_database_errors:
+        return wrap(psycopg.Cursor(database.connection))
 
 
 @cache

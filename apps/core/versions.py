@@ -12,6 +12,10 @@ from apps.core import sql
 SharedSubject = Literal["faq", "encyclopedia", "knowledge"]
 OwnSubject = Literal["vault", "inventory", "profile"]
 
+_READ = sql.Prepared("""
+    SELECT name, value FROM core_version
+    WHERE name IN ('faq', 'encyclopedia', 'knowledge', %s, %s, %s)
+""")
 _UPSERT = """
     INSERT INTO core_version (name, value) VALUES (%s, %s)
     ON CONFLICT (name) DO UPDATE SET value = {}.value
@@ -29,8 +33,7 @@ class Versions:
 
 
 def read_versions(user_id: int | None) -> Versions:
-    names = ["faq", "encyclopedia", "knowledge", *_own_names(user_id)]
-    found = sql.rows("SELECT name, value FROM core_version WHERE name = ANY(%s)", [names])
+    found = sql.rows(_READ, _own_names(user_id))
     return Versions(**{name.partition(":")[0]: value for name, value in found})
 
 
@@ -45,7 +48,7 @@ def bump_own(subject: OwnSubject, user_id: int) -> None:
 
 def lock_vault(user_id: int) -> int:
     """Keep the user's vault from changing until this transaction ends, and give its stamp."""
-    statement = f"{_UPSERT.format('core_version')} RETURNING value"
+    statement = sql.Prepared(f"{_UPSERT.format('core_version')} RETURNING value")
     return int(sql.rows(statement, [f"vault:{user_id}", 0])[0][0])
 
 

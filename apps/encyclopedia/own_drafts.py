@@ -23,9 +23,9 @@ _LIVE = """
     WHERE owner_id = %(user)s AND status = 'draft' AND fingerprint = %(fingerprint)s
         AND domain = %(domain)s AND mode = ANY(%(modes)s) AND expires_at > %(now)s
 """
-_BY_WORDING = f"""
+_BY_WORDING = sql.Prepared(f"""
     SELECT id, question_hash = %(hash)s {_LIVE} ORDER BY 2 DESC, created_at DESC LIMIT 1
-"""
+""")
 _BY_VECTOR = f"""
     WITH scanned AS MATERIALIZED (
         SELECT id, created_at, -(embedding <#> %(vector)s::halfvec) AS similarity

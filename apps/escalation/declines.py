@@ -7,7 +7,7 @@ from django.conf import settings
 
 from apps.core import sql
 
-_IS_DECLINED = """
+_IS_DECLINED = sql.Prepared("""
     SELECT 1 FROM escalation_offer AS offer
     WHERE user_id = %s AND status = 'declined' AND answered_at > %s AND %s = ANY(document_ids)
       AND NOT EXISTS (
@@ -15,7 +15,7 @@ _IS_DECLINED = """
           WHERE user_id = offer.user_id AND indexed_at > offer.answered_at
       )
     LIMIT 1
-"""
+""")
 
 
 def is_declined(*, user_id: int, document_id: UUID, now: datetime) -> bool:

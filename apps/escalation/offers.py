@@ -6,12 +6,12 @@ from apps.core.errors import NotFound
 from apps.escalation.decisions import Decision
 from apps.escalation.models import Offer, OfferStatus
 
-_INSERT = """
+_INSERT = sql.Prepared("""
     INSERT INTO escalation_offer
         (id, user_id, conversation_id, question, reason, document_ids, scores, status, created_at)
     VALUES (%(id)s, %(user_id)s, %(conversation_id)s, %(question)s, %(reason)s,
             %(document_ids)s, %(scores)s, %(status)s, %(created_at)s)
-"""
+""")
 
 
 def make_offer(

@@ -16,6 +16,10 @@ _COPIES = """
     WHERE content_hash = %s AND user_id = %s AND searchable = (state = 'current')
 """
 
+_INDEXING = sql.Prepared("""
+    SELECT count(*) FROM vault_document WHERE user_id = %s AND status IN ('pending', 'processing')
+""")
+
 
 def documents_of(user_id: int) -> QuerySet[Document]:
     return Document.objects.filter(user_id=user_id)
@@ -36,11 +40,7 @@ def require_documents(user_id: int, ids: Iterable[UUID | str]) -> list[Document]
 
 
 def indexing_count(user_id: int) -> int:
-    [(count,)] = sql.rows(
-        "SELECT count(*) FROM vault_document"
-        " WHERE user_id = %s AND status IN ('pending', 'processing')",
-        [user_id],
-    )
+    [(count,)] = sql.rows(_INDEXING, [user_id])
     return int(count)
 
 

@@ -81,6 +81,8 @@ DATABASES = {
             "options": "-c jit=off",
             **_connection.get("OPTIONS", {}),
             "server_side_binding": False,
+            # Only for `sql.Prepared`. Some connection poolers cannot pass such statements on.
+            "prepare_threshold": 0 if env.flag("PREPARED_STATEMENTS", True) else None,
             "pool": {
                 "min_size": 1,
                 "max_size": env.integer("DATABASE_CONNECTIONS", 8, low=2),

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from apps.chat.models import Turn
 from apps.chat.request import CachePolicy
-from apps.core.fields import DocumentIdsField, QuestionField, TextField
+from apps.core.fields import DocumentIdsField, QuestionField, QuickToBuild, TextField
 from apps.core.modes import Mode
 from apps.encyclopedia.topics import LONGEST_DOMAIN, fold_domain
 
@@ -25,7 +25,7 @@ class StreamSerializer(serializers.Serializer[Any]):
     stream = serializers.BooleanField(default=False, help_text="Answer as server-sent events.")
 
 
-class AskSerializer(StreamSerializer):
+class AskSerializer(QuickToBuild, StreamSerializer):
     question = QuestionField()
     mode = serializers.ChoiceField(Mode.values, default=Mode.THOUGHTFUL.value)
     conversation_id = serializers.UUIDField(required=False, allow_null=True)
@@ -41,7 +41,7 @@ class FeedbackSerializer(serializers.Serializer[Any]):
     comment = TextField(max_length=2000, allow_blank=True, allow_null=True, required=False)
 
 
-class CacheLookupSerializer(serializers.Serializer[Any]):
+class CacheLookupSerializer(QuickToBuild):
     question = QuestionField()
     mode = serializers.ChoiceField(Mode.values, default=Mode.QUICK.value)
     domain = DomainField()

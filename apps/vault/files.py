@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import IntegrityError, connection, transaction
 
+from apps.core import sql
 from apps.core.errors import Unavailable
 from apps.vault.models import Erasure
 
@@ -18,14 +20,22 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def stored(content: "File[bytes]") -> Iterator[str]:
-    """Save under a random name, and take the file back if the block fails to record it."""
+    """Save under a random name, then open the transaction that records it.
+
+    The store may be remote, so it comes first. The file is taken back if the record surely failed.
+    """
     key = uuid.uuid4().hex
     with _reaching_the_store():
         name = default_storage.save(f"documents/{key[:2]}/{key}", content)
+    is_committing = False
     try:
-        yield name
-    except BaseException:
-        default_storage.delete(name)
+        with transaction.atomic():
+            yield name
+            is_committing = True
+    except BaseException as error:
+        # A commit whose reply was lost may have happened, and then the document needs its file.
+        if not is_committing or isinstance(error, IntegrityError):
+            default_storage.delete(name)
         raise
 
 
@@ -51,12 +61,16 @@ def erase_leftovers() -> None:
 
 
 def _erase(name: str) -> None:
-    default_storage.delete(name)
+    with _reaching_the_store():
+        default_storage.delete(name)
     Erasure.objects.filter(name=name).delete()
 
 
 @contextmanager
 def _reaching_the_store() -> Iterator[None]:
+    # Or a few requests that wait for a silent store would take the whole pool.
+    if settings.S3_BUCKET and not connection.in_atomic_block:
+        sql.release_connection()
     try:
         yield
     except Exception as error:  # Storage back ends share no exception type.

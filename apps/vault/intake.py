@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
-
 from apps.core import versions
 from apps.vault import files, revisions, selectors
 from apps.vault.models import Document, Revision, State
@@ -23,8 +21,7 @@ class Receipt:
 
 
 def add(*, user_id: int, upload: Upload, now: datetime, source_path: str = "") -> Receipt:
-    # The store may be remote, so the file goes there before the vault is locked.
-    with files.stored(upload.content) as stored_as, transaction.atomic():
+    with files.stored(upload.content) as stored_as:
         versions.bump_own("vault", user_id)
         copies = selectors.copies_of(user_id, upload.content_hash)
         # Twins in two folders are two documents, since either may be edited later.
@@ -38,7 +35,7 @@ def add(*, user_id: int, upload: Upload, now: datetime, source_path: str = "") -
 
 
 def replace(*, user_id: int, document_id: UUID, upload: Upload, now: datetime) -> Receipt:
-    with files.stored(upload.content) as stored_as, transaction.atomic():
+    with files.stored(upload.content) as stored_as:
         versions.lock_vault(user_id)
         document = selectors.get_document(user_id, document_id)
         copies = selectors.copies_of(user_id, upload.content_hash)

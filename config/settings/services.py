@@ -51,11 +51,15 @@ def _uploads_storage(bucket: str) -> dict[str, Any]:
         return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
     if not (find_spec("storages") and find_spec("boto3")):
         raise ImproperlyConfigured('DEPTHAWARE_S3_BUCKET needs the s3 extra: pip install ".[s3]".')
+    from botocore.config import Config
+
     options = {
         "bucket_name": bucket,
         "endpoint_url": env.text("S3_URL") or None,
         "region_name": env.text("S3_REGION") or None,
         "file_overwrite": False,
+        # By default a silent store would hold a request for five minutes.
+        "client_config": Config(connect_timeout=3, read_timeout=10, retries={"max_attempts": 1}),
     }
     return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 

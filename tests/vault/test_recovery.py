@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from django.core.files.storage import FileSystemStorage
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from apps.core import redis
@@ -119,3 +120,17 @@ def test_an_erasure_outlasts_an_outage_of_the_store(user, stored_files, monkeypa
     assert stored_files() == [b"Rent is due."]
     tasks.recover_stuck()
     assert (stored_files(), Erasure.objects.count()) == ([], 0)
+
+
+def test_an_upload_whose_commit_went_unanswered_keeps_its_file(user, monkeypatch):
+    commit = connection.commit
+
+    def commit_and_lose_the_reply():
+        commit()
+        raise OperationalError
+
+    with monkeypatch.context() as outage:
+        outage.setattr(connection, "commit", commit_and_lose_the_reply)
+        with pytest.raises(OperationalError):
+            pending_document(user, "Lease", "Rent is due.")
+    assert status(index(pending_document(user, "Lease", "Rent is due."))) == "ready"

@@ -12,6 +12,7 @@ from gunicorn.app.base import BaseApplication
 from apps.providers import registry
 from apps.providers.health import embedder_problem
 from apps.runtime.addresses import Address
+from apps.runtime.lingering import discard_refused_body
 
 _WARM_UP_SECONDS = 10
 
@@ -31,6 +32,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "preload_app": True,
             "control_socket_disable": True,
             "post_worker_init": _warm_up,
+            "post_request": discard_refused_body,
         }
         super().__init__()
 

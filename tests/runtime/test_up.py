@@ -56,6 +56,11 @@ def test_metrics_add_up_across_web_processes(live):
         assert total(text, "depthaware_http_request_seconds_count", status="404") == 40
 
 
+def test_a_client_that_reads_only_after_sending_everything_is_told_the_limit(live, key):
+    reply = live.request("POST", "/api/v1/ask", key=key, json={"question": "a" * 30_000_000})
+    assert reply.json()["error"]["code"] == "too_large"
+
+
 def test_processes_that_die_are_restarted(live, key):
     for name in ("web", "worker-indexing"):
         os.kill(live.pid(name), signal.SIGKILL)

@@ -14,6 +14,7 @@ from apps.answercache.faq.rows import LIST_FIELDS, Record, Row, field_named, par
 from apps.core import tables
 from apps.core.decoding import decode
 from apps.core.errors import Invalid, TooLarge
+from apps.core.normalize import normalize
 
 _REQUIRED = {"question", "answer"}
 _NO_HEADER = "The file is neither a JSON list nor a table with “question” and “answer” headings."
@@ -126,6 +127,16 @@ def _table_records(
 def _parsed(records: Sequence[Record | str], headings: Sequence[str]) -> FaqFile:
     if not records:
         raise Invalid("The file has no entries.")
+    _check_count(records)
     ignored = dict.fromkeys(f"“{text}”" for text in headings if text and not field_named(text))
     warnings = [f"Ignored columns: {', '.join(ignored)}."] if ignored else []
     return FaqFile(parse_rows(records), warnings)
+
+
+def _check_count(records: Sequence[Record | str]) -> None:
+    """Before the rows are checked one by one, which for a huge file would take minutes."""
+    cells = (cell for record in records if isinstance(record, Record) for cell in record.values)
+    count = len({normalize(str(text)) for name, text in cells if name == "question" and text})
+    if count > (limit := settings.CACHE_GLOBAL_LIMIT):
+        message = f"The file has {count:,} questions; the limit is {limit:,} global entries."
+        raise Invalid(message, code="too_many_entries")

@@ -100,6 +100,7 @@ def test_replace_retires_the_rest_before_the_cap_is_counted(seed, user, settings
     ("rows", "message"),
     [
         ([{"question": f"What is part {n}?", "answer": "A part."} for n in range(201)], "is 200"),
+        ([{"question": f"What is part {n}?"} for n in range(201)], "has 201 questions"),
         ([HOURS, {"question": "Why?", "answer": " "}], "Row 2: The answer to “Why.” is empty"),
         ([HOURS, {**HOURS, "answer": "Never."}], "Row 2: Row 1 has the same question"),
         ([], "no entries"),

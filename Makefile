@@ -11,7 +11,7 @@ BENCHMARKS ?= $(filter-out %_training,$(basename $(notdir $(shell grep -l __main
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 \
 	--custom-compile-command 'make requirements'
 
-.PHONY: run install test lint bench requirements
+.PHONY: run install test faults lint bench requirements
 
 run: install  ## Start everything. PORT=8080 chooses the port.
 	@exec $(BIN)/depthaware up --host $(HOST) --port $(PORT)
@@ -20,6 +20,9 @@ install: .venv/base.installed
 
 test: .venv/dev.installed  ## ARGS="tests/vault -x" goes to pytest.
 	$(BIN)/python -m pytest $(or $(ARGS),--numprocesses auto --maxprocesses 4 --dist loadfile)
+
+faults: .venv/dev.installed .venv/s3.installed  ## Kills and outages under load. Needs Linux.
+	$(BIN)/python -m pytest $(or $(ARGS),tests/resilience --numprocesses 2 --dist loadfile)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check
@@ -47,6 +50,6 @@ $(BIN)/pip:
 	$(PIP) install --quiet --no-deps --editable .
 	@touch $@
 
-.venv/dev.installed: requirements/dev.txt .venv/base.installed
-	$(PIP) install --no-deps -r requirements/dev.txt
+.venv/dev.installed .venv/s3.installed: .venv/%.installed: requirements/%.txt .venv/base.installed
+	$(PIP) install --no-deps -r $<
 	@touch $@

@@ -55,6 +55,10 @@ services:
     <<: *depthaware
     command: [worker, indexing]
 
+  summariser:
+    <<: *depthaware
+    command: [worker, summaries]
+
   beat:
     <<: *depthaware
     command: [beat]

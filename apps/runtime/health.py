@@ -11,6 +11,7 @@ from apps.runtime import workers
 _WITHOUT_WORKER = {
     "default": "No worker is running, so upkeep such as refitting the FAQ matcher waits.",
     "indexing": "No worker is running, so new documents wait to be indexed.",
+    "summaries": "No worker is running, so documents keep summaries quoted from their text.",
 }
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from apps.core import redis
 
-QUEUES = ("default", "indexing")
+QUEUES = ("default", "indexing", "summaries")
 _HEARTBEAT_SECONDS = 3
 _SILENCE_SECONDS = 15
 _CHILD_KILOBYTES = 700_000
@@ -23,7 +23,7 @@ def celery_arguments(queue: str) -> list[str]:
 
 
 def _pool_arguments(queue: str) -> list[str]:
-    if queue == "default":
+    if queue != "indexing":
         return ["--pool", "threads", "--concurrency", "4"]
     # Parsers can crash, hang or swell, so each runs in a process that can be replaced.
     return [

@@ -8,6 +8,8 @@ CELERY_TASK_ROUTES = {
     "apps.vault.tasks.recover_stuck": {"queue": "default"},
     "apps.vault.tasks.*": {"queue": "indexing"},
     "apps.console.tasks.find_candidates": {"queue": "indexing"},
+    # A summary waits for a model, and no upload must wait behind that.
+    "apps.inventory.tasks.improve_summary": {"queue": "summaries"},
     "apps.inventory.tasks.*": {"queue": "indexing"},
 }
 CELERY_TASK_IGNORE_RESULT = True

@@ -9,6 +9,7 @@ from apps.core.versions import read_versions
 from apps.inventory import summaries, tasks
 from apps.inventory.extractive import MAX_TAG_CHARS, MAX_TAGS, describe
 from apps.inventory.models import DocumentInventory
+from apps.runtime.workers import waiting_tasks
 from tests.inventory.factories import BREAD, LEASE, TELESCOPE, lease_of
 from tests.support.model_server import Say
 from tests.vault.factories import index, indexed_document, pending_replacement, replace_text
@@ -96,6 +97,12 @@ def test_junk_or_refusal_keeps_the_extractive_summary(user, api, model, worker, 
 
     assert listed(api) == before
     assert summaries.claim_overdue(timezone.now() + timedelta(days=1)) == []
+
+
+def test_a_summary_waits_for_the_model_apart_from_other_work(user, model):
+    lease_of(user)
+
+    assert waiting_tasks("summaries") == 1
 
 
 def test_an_outage_is_retried_a_few_times(user, model, worker):

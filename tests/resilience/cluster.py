@@ -36,7 +36,7 @@ class Cluster:
         said = first.run(*self._commands["prepare"]).stdout
         self.admin_password = re.search(r"with the password (\S+)", said)[1]
         self.urls = [self._start_web(name) for name in ("web-a", "web-b")]
-        for name in ("worker", "indexer", "indexer", "beat"):
+        for name in ("worker", "indexer", "indexer", "summariser", "beat"):
             stack.enter_context(running_command(self._new_machine(name), *self._commands[name]))
         self.create_key = first.create_key
         for url in self.urls:

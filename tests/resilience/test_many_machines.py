@@ -1,4 +1,4 @@
-"""Two web servers, three workers and beat that share only PostgreSQL, Redis and an S3 bucket."""
+"""Two web servers, four workers and beat that share only PostgreSQL, Redis and an S3 bucket."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor

@@ -27,7 +27,7 @@ def test_a_missing_worker_is_degraded(client, db):
     workers.mark_alive("default")
     response = client.get("/healthz")
     assert (response.status_code, response.json()["status"]) == (200, "degraded")
-    assert failing(response) == {"worker_indexing"}
+    assert failing(response) == {"worker_indexing", "worker_summaries"}
 
 
 def test_redis_being_down_is_degraded(client, running_workers, settings, tmp_path, monkeypatch):

@@ -94,7 +94,7 @@ class Install:
         return (self.home / "logs" / f"{name}.log").read_text()
 
     def pid(self, name):
-        """Of postgres, redis, keeper, web, worker-default, worker-indexing or beat."""
+        """Of postgres, redis, keeper, web, worker-QUEUE or beat."""
         return int(next((self.home / "run").glob(f"{name}.*")).read_text())
 
     def request(self, method, path, *, key=None, json=None, headers=None):

@@ -1,6 +1,7 @@
 from contextlib import suppress
 from queue import Empty
 
+from apps.runtime.workers import QUEUES
 from config.celery import app
 
 
@@ -12,7 +13,7 @@ class Worker:
         app.loader.import_default_modules()
         names = []
         with app.connection_for_write() as broker:
-            queues = [broker.SimpleQueue(name, no_ack=True) for name in ("default", "indexing")]
+            queues = [broker.SimpleQueue(name, no_ack=True) for name in QUEUES]
             while message := _next_message(queues):
                 args, kwargs, _ = message.payload
                 names.append(message.headers["task"])

@@ -186,9 +186,9 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def _pause(self, seconds, until=None):
         """Wait, and notice meanwhile if the client hangs up."""
-        end = time.monotonic() + seconds
+        end, look_every = time.monotonic() + seconds, 0.01 if until else 0.25
         while (left := end - time.monotonic()) > 0 and not (until and until.is_set()):
-            is_readable, _, _ = select.select([self.connection], [], [], min(left, 0.01))
+            is_readable, _, _ = select.select([self.connection], [], [], min(left, look_every))
             has_left = is_readable and not self.connection.recv(1, socket.MSG_PEEK)
             if has_left or self.server.script.is_closed:
                 raise ConnectionAbortedError

@@ -109,7 +109,7 @@ class RemoteModel:
             # Simple servers answer in one piece when asked to stream.
             if not body.get("stream") or "json" in response.headers.get("content-type", ""):
                 return dict(response.json())
-            events = (event.to_dict(warnings=False) for event in response.parse())
+            events = iter(response.parse(to=lines.plain_stream(self._server)))
             whole = yield from self._dialect.gather(events)
         if whole is None:
             raise ModelError(f"The reply of {self.id} broke off.", code="model_interrupted")

@@ -92,6 +92,17 @@ def borrow(server: Server) -> Iterator[Line]:
             line.client.close()
 
 
+def plain_stream(server: Server) -> Any:
+    """The SDK's stream type for events as dicts. Building a model for each word is dear."""
+    if server.vendor == "anthropic":
+        import anthropic
+
+        return anthropic.Stream[object]
+    import openai
+
+    return openai.Stream[object]
+
+
 @cache
 def _certificates() -> ssl.SSLContext:
     import httpx2

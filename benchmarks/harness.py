@@ -6,7 +6,7 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,6 +51,25 @@ def median_ms(action: Callable[[T], object], inputs: Iterable[T]) -> float:
         action(item)
         timings.append(time.perf_counter() - started)
     return statistics.median(timings) * 1000
+
+
+def median_ms_in_turns(
+    timers: Mapping[T, Callable[[], float | None]], *, rounds: int, each: int
+) -> dict[T, float]:
+    """Each timer gives seconds, or None for no reading. Turns spread noise over all of them."""
+    taken: dict[T, list[float | None]] = {name: [] for name in timers}
+    for _ in range(rounds):
+        for name, timer in timers.items():
+            taken[name] += [timer() for _ in range(each)]
+    return {name: statistics.median(filter(None, got)) * 1000 for name, got in taken.items()}
+
+
+def at_least(ratio: float, target: float) -> list[str]:
+    return [f"{ratio:.2f}", verdict(ratio >= target)]
+
+
+def at_most(ratio: float, target: float) -> list[str]:
+    return [f"{ratio:.2f}", verdict(ratio <= target)]
 
 
 def verdict(is_met: bool) -> str:

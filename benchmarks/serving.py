@@ -86,12 +86,12 @@ def report_hits(peer: Case, subjects: list[Subject]) -> None:
     with ExitStack() as stack:
         cases = {(PEER,): peer, **_cases(subjects)}
         timers = {name: stack.enter_context(case.hits()) for name, case in cases.items()}
-        medians = clients.medians_in_turns(timers, rounds=10, each=30)
+        medians = harness.median_ms_in_turns(timers, rounds=10, each=30)
     theirs = medians.pop((PEER,))
     harness.print_table(
         ["Exact hit, median", "Vault", "Entry", "depthaware", PEER, "Times faster", "Target: 2"],
         (
-            [*name, f"{ms:.1f} ms", f"{theirs:.1f} ms", *_at_least(theirs / ms, 2)]
+            [*name, f"{ms:.1f} ms", f"{theirs:.1f} ms", *harness.at_least(theirs / ms, 2)]
             for name, ms in medians.items()
         ),
     )
@@ -109,7 +109,7 @@ def report_throughput(peer: Case, subjects: list[Subject]) -> None:
     harness.print_table(
         [title, "Vault", "Entry", "depthaware", PEER, "Times as many", "Target: 3"],
         (
-            [*name, round(rate), round(theirs), *_at_least(rate / theirs, 3)]
+            [*name, round(rate), round(theirs), *harness.at_least(rate / theirs, 3)]
             for name, rate in medians.items()
         ),
     )
@@ -129,8 +129,8 @@ def report_misses(subjects: list[Subject]) -> None:
 def _miss_and_hit(subject: Subject, route: Route) -> list[str]:
     with Case(route, subject.own).hits() as hit, Client(route) as client:
         timers = {"miss": lambda: client.miss(next(subject.unasked)), "hit": hit}
-        miss_ms, hit_ms = clients.medians_in_turns(timers, rounds=10, each=20).values()
-    return [f"{miss_ms:.1f} ms", f"{hit_ms:.1f} ms", *_at_most(miss_ms / hit_ms, 3)]
+        miss_ms, hit_ms = harness.median_ms_in_turns(timers, rounds=10, each=20).values()
+    return [f"{miss_ms:.1f} ms", f"{hit_ms:.1f} ms", *harness.at_most(miss_ms / hit_ms, 3)]
 
 
 def report_streams(live: Install, subjects: list[Subject]) -> None:
@@ -138,16 +138,16 @@ def report_streams(live: Install, subjects: list[Subject]) -> None:
     questions = list(islice(streamer.unasked, STREAMS))
     with ExitStack() as stack:
         timers = {name: stack.enter_context(case.hits()) for name, case in _cases(subjects).items()}
-        before = clients.medians_in_turns(timers, rounds=5, each=10)
+        before = harness.median_ms_in_turns(timers, rounds=5, each=10)
         with clients.slow_answers(streamer.asker.route(COMPLETIONS), questions):
-            busy = clients.medians_in_turns(timers, rounds=5, each=10)
+            busy = harness.median_ms_in_turns(timers, rounds=5, each=10)
             connections = database_connections(live)
-        after = clients.medians_in_turns(timers, rounds=5, each=10)
+        after = harness.median_ms_in_turns(timers, rounds=5, each=10)
     idle = {name: (before[name] + after[name]) / 2 for name in busy}
     harness.print_table(
         ["Exact hit, median", "Vault", "Entry", f"{STREAMS} streams", "Idle", "Ratio", "Target: 2"],
         (
-            [*name, f"{ms:.1f} ms", f"{idle[name]:.1f} ms", *_at_most(ms / idle[name], 2)]
+            [*name, f"{ms:.1f} ms", f"{idle[name]:.1f} ms", *harness.at_most(ms / idle[name], 2)]
             for name, ms in busy.items()
         ),
     )
@@ -160,14 +160,6 @@ def report_memory(live: Install) -> None:
     rows = [[name, f"{megabytes:.0f} MB"] for name, megabytes in parts.items()]
     whole = ["The whole of `up`", f"{total:.0f} MB; under 1,500: {harness.verdict(total < 1500)}"]
     harness.print_table(["Memory after these loads", "PSS"], [*rows, whole])
-
-
-def _at_least(ratio: float, target: float) -> list[str]:
-    return [f"{ratio:.2f}", harness.verdict(ratio >= target)]
-
-
-def _at_most(ratio: float, target: float) -> list[str]:
-    return [f"{ratio:.2f}", harness.verdict(ratio <= target)]
 
 
 if __name__ == "__main__":

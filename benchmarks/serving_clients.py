@@ -1,19 +1,16 @@
 """Clients that keep their connection open, and the loads that they put on a server."""
 
 import json
-import statistics
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPResponse
 from itertools import cycle
-from typing import Any, TypeVar
+from typing import Any
 
 from benchmarks import serving_model
-
-K = TypeVar("K")
 
 ASK, COMPLETIONS = "/api/v1/ask", "/v1/chat/completions"
 MODEL = "thoughtful"
@@ -87,17 +84,6 @@ class Case:
                 client.miss(question)
             questions = cycle(self.questions)
             yield lambda: client.hit(next(questions))
-
-
-def medians_in_turns(
-    timers: Mapping[K, Callable[[], float | None]], *, rounds: int, each: int
-) -> dict[K, float]:
-    """In milliseconds. Taking turns spreads the machine's moods evenly over the timers."""
-    taken: dict[K, list[float | None]] = {name: [] for name in timers}
-    for _ in range(rounds):
-        for name, timer in timers.items():
-            taken[name] += [timer() for _ in range(each)]
-    return {name: statistics.median(filter(None, all)) * 1000 for name, all in taken.items()}
 
 
 def hits_a_second(case: Case, *, clients: int, seconds: float) -> float:

@@ -15,8 +15,12 @@ from benchmarks import peers
 from benchmarks.serving_clients import COMPLETIONS, MODEL, Client, Route
 from tests.support.live import eventually, free_port
 
+_DOWNLOADS = (
+    *("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS"),
+    *("BLOG_POSTS", "POLICY_TEMPLATES"),
+)
 _NOTHING_REMOTE = {
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    **{f"LITELLM_LOCAL_{name}": "True" for name in _DOWNLOADS},
     "LITELLM_TELEMETRY": "False",
     "LITELLM_MODE": "PRODUCTION",
 }
@@ -28,7 +32,7 @@ def running_proxy(model_url: str, *, processes: int) -> Iterator[Route]:
     command = [
         *(peers.LITELLM.python().with_name("litellm"), "--config", "config.yaml"),
         *("--host", "127.0.0.1", "--port", str(route.port), "--num_workers", str(processes)),
-        *("--keepalive_timeout", "300"),
+        *("--keepalive_timeout", "300", "--timeout_worker_healthcheck", "120"),
     ]
     with tempfile.TemporaryDirectory(prefix="depthaware-peer-") as folder:
         log = Path(folder, "proxy.log")

@@ -60,7 +60,8 @@ def database_connections(live: Install) -> int:
 
 def memory_mb(live: Install) -> dict[str, float]:
     """The proportional set size of each part with its children, which counts shared pages once."""
-    names = ("web", "worker-default", "worker-indexing", "beat", "postgres", "redis", "keeper")
+    children = sorted(path.stem for path in (live.home / "run").glob("*.pid"))
+    names = (*children, "postgres", "redis", "keeper")
     parts = {name: live.pid(name) for name in names} | {"up": live.process.pid}
     return {
         name: sum(map(_pss_kb, _family(pid, apart=set(parts.values())))) / 1024

@@ -69,6 +69,8 @@ def _read_vault(exchange: Exchange, outcome: Outcome, *, for_model: bool) -> Ste
         document_ids=exchange.request.document_ids or None,
         conversation_id=exchange.turn.conversation_id,
         for_model=for_model,
+        # Who accepts an offer asked a plain question, not for research, and has waited once.
+        may_skip_agent=exchange.has_consent and not exchange.mode.deliberates,
     )
     outcome.searched_now = outcome.is_from_vault = True
     outcome.found_nothing = not findings.found

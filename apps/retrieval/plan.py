@@ -85,7 +85,9 @@ class Planner:
         if strength < bar:
             return Findings(read)
         unread = len(relevant) - len(read)
-        return Findings(read, quotes, relevance.confidence(strength), unread=unread)
+        covered = relevance.coverage(relevance.terms_of(quotes[0].passage), results.weights)
+        confidence = relevance.confidence(strength)
+        return Findings(read, quotes, confidence, unread=unread, coverage=covered)
 
 
 def _best_strength(query: Query, quotes: Sequence[Quote], weights: Mapping[str, float]) -> float:

@@ -25,6 +25,9 @@ MAX_CHUNKS = 100
 _AGENT_CHUNKS = 30
 _QUOTED_CHARACTERS = 560
 _QUOTED_TOKENS_FOR_A_MODEL = 600
+# Most questions that take two hops, or use other words than the document, fall short of this.
+_PLAIN_COVERAGE = 0.75
+_QUOTED_TOKENS_WHEN_PLAIN = 400
 _REASONS = {
     Limit.STEPS: "it reached its limit of steps",
     Limit.TOKENS: "it reached its limit of tokens",
@@ -44,12 +47,18 @@ def research(
     max_chunks: int | None = None,
     max_response_tokens: int = MAX_RESPONSE_TOKENS,
     for_model: bool = False,
+    may_skip_agent: bool = False,
 ) -> Research:
-    """`for_model` asks for longer quotes, since a model will write the answer from them."""
+    """`for_model` asks for longer quotes, since a model will write the answer from them.
+
+    With `may_skip_agent`, a question that one passage covers gets its quotes at no model call.
+    """
     history = memory.recall(user_id, conversation_id)
     planner = Planner(Scope.of(user_id, document_ids), max_chunks or DEFAULT_CHUNKS, history)
     inquiry = _Inquiry(planner, query, run, Ledger(max_chunks or _AGENT_CHUNKS))
-    result = inquiry.carry_out(min(max_response_tokens, MAX_RESPONSE_TOKENS), for_model=for_model)
+    tokens = min(max_response_tokens, MAX_RESPONSE_TOKENS)
+    plain = inquiry.quote_if_plain(tokens) if for_model and may_skip_agent else None
+    result = plain or inquiry.carry_out(tokens, for_model=for_model)
     if conversation_id and result.found:
         memory.remember(
             user_id=user_id,
@@ -68,6 +77,14 @@ class _Inquiry:
         self._ledger = ledger
         self._budget = Budget(run)
         self._findings = Findings(searches=0)
+
+    def quote_if_plain(self, tokens: int) -> Research | None:
+        findings = self._planner.investigate(self._query)
+        if findings.coverage < _PLAIN_COVERAGE:
+            return None
+        self._findings = findings
+        room = Room(min(tokens, _QUOTED_TOKENS_WHEN_PLAIN))
+        return self._accounted(reports.from_quotes(findings, room, for_model=True), None)
 
     def carry_out(self, tokens: int, *, for_model: bool) -> Research:
         outcome = self._run_agent(tokens)

@@ -79,6 +79,8 @@ class Findings:
     unread: int = 0
     # A document is outlined in its own order, and nothing in it is beside the point.
     is_overview: bool = False
+    # The share of the question's terms that the best quote's passage holds by itself.
+    coverage: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -122,3 +122,20 @@ def test_an_uncited_answer_is_marked_and_not_promoted(api, assistant, lease):
     assert answer["metadata"]["needs_review"]
     assert "800" in answer["answer"]
     assert tier(ask(api, DEPOSIT, mode="contemplate")) == "computed"
+
+
+@pytest.mark.parametrize(
+    ("question", "needs_agent"),
+    [(DEPOSIT, False), (f"{DEPOSIT} Would that pay for repainting a kitchen?", True)],
+)
+def test_an_accepted_offer_skips_the_agent_if_one_passage_covers_the_question(
+    api, assistant, lease, question, needs_agent
+):
+    assert "800" in accept(api, ask(api, question))["answer"]
+    assert any(asked.tools for asked in assistant.requests) is needs_agent
+
+
+def test_a_request_to_search_always_gets_the_agent(api, assistant, lease):
+    ask(api, DEPOSIT, document_ids=[str(lease.id)])
+
+    assert any(asked.tools for asked in assistant.requests)

@@ -8,9 +8,11 @@ from config.celery import app
 class Worker:
     """Runs the tasks waiting in the real broker when told to; until then Celery is "stopped"."""
 
+    def __init__(self):
+        app.loader.import_default_modules()
+
     def drain(self):
         """Run every queued task, and those that they queue. Returns their names."""
-        app.loader.import_default_modules()
         names = []
         with app.connection_for_write() as broker:
             queues = [broker.SimpleQueue(name, no_ack=True) for name in QUEUES]

@@ -12,6 +12,7 @@ from gunicorn.app.base import BaseApplication
 from apps.providers import registry
 from apps.providers.health import embedder_problem
 from apps.runtime.addresses import Address
+from apps.runtime.chunked import measuring_chunked_bodies
 from apps.runtime.lingering import discard_refused_body
 
 _WARM_UP_SECONDS = 10
@@ -43,7 +44,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
     def load(self) -> Callable[..., Any]:
         # Importing the views before the fork shares their memory, and spares the first request.
         get_resolver().resolve("/healthz")
-        application = WSGIHandler()
+        application = measuring_chunked_bodies(WSGIHandler())
         gc.freeze()
         return application
 

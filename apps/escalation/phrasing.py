@@ -10,7 +10,8 @@ _EDGE_CHARS = 400
 _THINGS = r"(?:notes?|documents?|docs?|files?|pdfs?|uploads|records|vault|pkv|knowledge base)"
 _OWN = (
     rf"(?:(?:my|our) (?:(?!(?:and|or|to|for|of|in|on|the|a)\b)[\w-]+ ){{,2}}{_THINGS}"
-    rf"|the (?:uploaded {_THINGS}|{_THINGS} (?:that )?(?:i|we)(?:'ve| have| just)? uploaded)"
+    r"|(?:my|our|the) uploaded \w+"
+    r"|the (?:\w+ ){1,2}(?:that )?(?:i|we)(?:'ve| have| just)? uploaded"
     rf"|what (?:i|we)(?:'ve| have)? uploaded)\b"
 )
 _READ = (
@@ -31,12 +32,29 @@ _ATTRIBUTION = _any_of(
     r" (?:about|on|regarding)\b",
     r"what (?:have (?:i|we)|(?:i|we)(?:'ve| have)?) (?:written|wrote|decided|noted) about\b",
 )
-_REQUEST = _any_of(
-    rf"{_READ} (?:all )?(?:of )?{_OWN}",
+# The verb is the assistant's to do, which it is not in "Why can't Excel read my file?".
+_TO_THE_ASSISTANT = (
+    r"(?:^|(?<=\w)(?:[,:]| ?[-–—]) ?|(?:you|you to|please|pls|and|then|now|just|also|first|go"
+    r"|let's|quickly|carefully|ok|okay|yes|hey|hi|so) )"
+)
+_COMMAND = _any_of(
+    rf"{_TO_THE_ASSISTANT}{_READ} (?:all )?(?:of )?{_OWN}",
+    rf"{_TO_THE_ASSISTANT}look through my\b",
+    rf"{_TO_THE_ASSISTANT}(?:check|search|consult) (?:my knowledge|(?:the )?vault)\b(?! of| about)",
+    rf"^(?:in|from|using) {_OWN}",
+)
+_MENTION = _any_of(
     rf"{_OWN} (?:on|about|regarding|concerning)\b",
-    rf"(?:in|from|using|across|among|of) {_OWN}",
-    r"look through my\b",
-    r"(?:check|search|consult) (?:my knowledge|the vault)\b(?! of| about)",
+    rf"(?:in|from|using|across|among|by (?:check|search|read)ing) {_OWN}",
+    r"(?:any|which|each|summary|overview|review|search|gist|contents?|points|themes)"
+    rf" of (?:all )?{_OWN}",
+)
+# Advice and trouble reports mention files without asking what is in them.
+_ADVICE = _any_of(
+    r"(?:should|can|could) (?:i|we) (?:use|have|put|write|include|fit)\b",
+    r"(?:best|good|right|easiest) \w+ (?:to|for)\b",
+    r"(?:get rid of|won't|keep getting)\b",
+    r"(?:safe|secure|private|supported|allowed) in (?:my|our) (?:knowledge )?vault$",
 )
 _MANAGE = (
     r"(?:upload|export|import|delete|remove|add|share|download|store|save|keep|put|move|rename"
@@ -56,7 +74,7 @@ _ABOUT_THE_PRODUCT = _any_of(
     r"(?:size|limit|capacity|privacy|security|purpose|point) of (?:my|our) (?:knowledge )?vault",
 )
 _REFUSAL = _any_of(
-    r"(?:don't|dont|do not|never|not|without|no need to|stop|instead of|rather than)"
+    r"(?:don't|dont|do not|never|not(?! in\b)|without|no need to|stop|instead of|rather than)"
     rf" (?:(?:want|need) (?:you )?to )?(?:\w+ ){{,2}}(?:{_OWN}|through my)",
     rf"(?:ignore|ignoring|skip) {_OWN}",
 )
@@ -103,7 +121,10 @@ def recalls_own_work(question: str) -> bool:
 def _is_request(sentence: str) -> bool:
     if _ATTRIBUTION.search(sentence):
         return True
-    return bool(_REQUEST.search(sentence)) and not _ABOUT_THE_PRODUCT.search(sentence)
+    is_asked = _COMMAND.search(sentence) or (
+        _MENTION.search(sentence) and not _ADVICE.search(sentence)
+    )
+    return bool(is_asked) and not _ABOUT_THE_PRODUCT.search(sentence)
 
 
 def _edges(question: str) -> str:

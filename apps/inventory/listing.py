@@ -25,6 +25,9 @@ _OPENINGS = (
     rf"which of (?:my|our) {_THINGS}(?: are| is)?",
     rf"list (?:all )?(?:of )?(?:(?:my|our) {_THINGS}|the {_THINGS} (?:i|we) have)",
     rf"show (?:me )?(?:all )?(?:of )?(?:my|our) {_FILES}",
+    rf"list (?:all )?(?:the )?{_FILES}(?= (?:on|about|in {_VAULT})\b|$)",
+    r"what (?:have (?:i|we) uploaded|did (?:i|we) upload)",
+    r"(?:do (?:i|we) have anything|what do (?:i|we) have)(?= about )",
     rf"what(?:'s| is| do (?:i|we) have)(?= in {_VAULT})",
 )
 _ABOUT = (

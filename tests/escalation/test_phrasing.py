@@ -27,7 +27,13 @@ Do you see a deposit in my documents?
 Can I keep a dog? Check my documents.
 Is the deposit mentioned in my documents?
 I don't remember the rent, check my notes
-Not sure, search my files for it""".splitlines()
+Not sure, search my files for it
+What's the rent in the lease I uploaded?
+What does my uploaded contract say about notice?
+I'd like you to read my notes and name the sponsor
+What is the rent - check my files
+Give me a summary of my documents
+Search my documents: why is the invoice not in my records?""".splitlines()
 
 NOT_REQUESTS = """Can you search my documents?
 Can OSQR read my files?
@@ -50,15 +56,25 @@ Check my knowledge of French verbs
 Write a script to read my CSV files
 Don't search my documents, just tell me what escrow is
 Without looking at my notes, what is a deposit?
+Why can't Excel read my CSV file?
+What is the best app to scan my documents?
+Why are some of my files missing?
+Give me tips for the formatting of my documents
+What is the best font to use in my documents?
+My files on Dropbox won't sync
+Which file types are supported in my vault?
 What did Darwin write about finches?
 How much is the deposit?""".splitlines()
 
 YES = "Yes|yes please|Yes, review them|Sure!|OK|ok, go ahead|Yep, do it.|Please do|y|👍"
 YES += "|Yes, that's fine|sure, take a look|Yes, check my documents, thanks|why not"
+YES += "|Yes, look at the lease|yes, you can|Yes I'd like you to review them|Sounds great"
 NO = "No|No, this is fine|no thanks|Nope.|Not now|I’m good, thanks|Don't bother|ok, no|No need"
 NO += "|No, don't review them|please don't|of course not|maybe later|No, thank you"
+NO += "|No, just answer|No, a general answer is fine|No, that won't be necessary|No, thanks a lot"
 NEITHER = "Yes, but what is escrow?|No, I meant the garage|No, that's wrong|Thanks|OK, thanks"
 NEITHER += "|Yesterday|Nobody knows|yes no||Search my documents for rent|Do it in French|?"
+NEITHER += "|Check the weather"
 
 
 @pytest.mark.parametrize("question", REQUESTS)

@@ -7,12 +7,20 @@ from apps.core import sql
 from apps.core.versions import Versions
 
 _MAX_TOPICS = 8
+_NEWEST_DOCUMENTS = 1000
+# Topics reach prompts with no document as their source, so no deletion erases what they led to.
+# A tag or a cluster's name that comes from one or two documents is those documents' text.
+_FEWEST_DOCUMENTS = 3
 
-_TOPICS = """
-    SELECT topic.name, count(*)
-    FROM inventory_documentinventory AS item
-    LEFT JOIN inventory_topiccluster AS topic ON topic.id = item.topic_cluster_id
-    WHERE item.user_id = %s GROUP BY topic.name ORDER BY count(*) DESC, topic.name
+_OVERVIEW = """
+    SELECT count(*), ARRAY(
+        SELECT tag FROM (
+            SELECT topic_tags FROM inventory_documentinventory
+            WHERE user_id = %(user)s ORDER BY id DESC LIMIT %(newest)s
+        ) AS item, unnest(item.topic_tags) AS tag
+        GROUP BY tag HAVING count(*) >= %(fewest)s ORDER BY count(*) DESC, tag LIMIT %(most)s
+    )
+    FROM inventory_documentinventory WHERE user_id = %(user)s
 """
 
 
@@ -30,6 +38,5 @@ def overview(*, user_id: int, versions: Versions) -> Overview:
 
 @lru_cache(maxsize=2048)
 def _read(user_id: int, stamp: tuple[int, int]) -> Overview:
-    sizes = sql.rows(_TOPICS, [user_id])
-    topics = [name for name, _ in sizes if name]
-    return Overview(sum(size for _, size in sizes), topics[:_MAX_TOPICS])
+    limits = {"newest": _NEWEST_DOCUMENTS, "fewest": _FEWEST_DOCUMENTS, "most": _MAX_TOPICS}
+    return Overview(*sql.rows(_OVERVIEW, {"user": user_id, **limits})[0])

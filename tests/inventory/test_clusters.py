@@ -33,8 +33,17 @@ def test_documents_on_one_subject_share_a_named_cluster(user, api, other_api):
     assert "euros" in largest["name"].lower()
     assert [topic["document_count"] for topic in others] == [1, 1]
     assert topics(other_api) == []
+
+
+def test_the_overview_names_only_topics_that_several_documents_share(user):
+    for name in ("Alder", "Birch", "Cedar"):
+        indexed_document(user, name, f"Beekeeping at {name}. Beekeeping takes patience.")
+
     summary = overview(user_id=user.pk, versions=read_versions(user.pk))
-    assert (summary.document_count, summary.topics[0]) == (4, largest["name"])
+
+    assert summary.document_count == 3
+    assert "beekeeping" in summary.topics
+    assert not any("alder" in topic for topic in summary.topics)
 
 
 def test_clusters_can_be_paged(user, api):

@@ -52,6 +52,8 @@ def close_account(*, user: User) -> None:
     """Everything of a user's hangs from their row, so deleting it erases the rest."""
     user_ids = [user.pk, *user.external_users.values_list("pk", flat=True)]
     versions.lock_vault(user.pk)
+    # A request in flight could otherwise add a row that the deletion has not collected.
+    list(User.objects.select_for_update().filter(pk__in=user_ids).values_list("pk"))
     user.delete()
     for user_id in user_ids:
         versions.forget_user(user_id)

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.views import defaults
+from psycopg.errors import ForeignKeyViolation
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -45,6 +46,8 @@ def as_app_error(exception: Exception) -> errors.AppError:
     match exception:
         case errors.AppError():
             return exception
+        case exceptions.UnsupportedMediaType():
+            return _wrong_content_type(exception)
         case exceptions.APIException():
             return _from_framework(exception)
         case Http404():
@@ -56,6 +59,8 @@ def as_app_error(exception: Exception) -> errors.AppError:
             return errors.TooLarge(f"The request body is over the limit of {limit:,} bytes.")
         case SuspiciousOperation() | UnreadablePostError():
             return errors.Invalid(f"The request could not be read: {exception}")
+        case db.IntegrityError(__cause__=ForeignKeyViolation()):
+            return errors.Conflict("Something that this request needs was deleted meanwhile.")
         case db.OperationalError() | db.InterfaceError():
             logger.warning("The database is unavailable: %s", type(exception).__name__)
             return errors.Unavailable("The database is unavailable. Try again.", retry_after=2)
@@ -98,6 +103,12 @@ def _from_framework(exception: exceptions.APIException) -> errors.AppError:
     error.status = exception.status_code
     if wait := getattr(exception, "wait", None):
         error.retry_after = math.ceil(wait)
+    return error
+
+
+def _wrong_content_type(exception: exceptions.UnsupportedMediaType) -> errors.AppError:
+    error = _from_framework(exception)
+    error.message += " Send JSON with the header Content-Type: application/json."
     return error
 
 

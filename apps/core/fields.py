@@ -1,6 +1,7 @@
 """Serializer fields shared by the routes."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -31,6 +32,14 @@ class DocumentIdsField(serializers.ListField):
     def __init__(self, **kwargs: Any) -> None:
         defaults = {"required": False, "allow_null": True, "max_length": 200}
         super().__init__(**{"child": serializers.UUIDField(), **defaults, **kwargs})
+
+
+class ChoiceField(serializers.ChoiceField):
+    """Its error lists the choices."""
+
+    def __init__(self, choices: Sequence[str], **kwargs: Any) -> None:
+        message = f"Must be one of: {', '.join(choices)}."
+        super().__init__(choices, error_messages={"invalid_choice": message}, **kwargs)
 
 
 class QuickToBuild(serializers.Serializer[Any]):

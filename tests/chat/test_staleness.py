@@ -1,8 +1,10 @@
 import json
+import re
 
 from django.apps import apps
 from django.db import connection
 
+from apps.accounts.services import close_account
 from apps.vault import services
 from tests.chat.support import DEPOSIT, LEASE, FaithfulModel, accept, ask, reply, tier
 from tests.vault.factories import indexed_document, pending_replacement, replace_text
@@ -141,3 +143,24 @@ def test_closing_an_account_erases_everything_of_it(api, other_api, assistant, l
     assert tables_holding("Mill") == set()
     assert api.get("/api/v1/me").status_code == 401
     assert ask(other_api, "How do volcanoes form?")["answer"] == kept["answer"]
+
+
+def test_an_unrelated_answer_holds_nothing_of_a_document(api, user, assistant, worker):
+    indexed_document(user, "Zebulon", "Quillfeather is the concierge. Ask Quillfeather.")
+    worker.drain()
+    assistant.handler = lambda asked: asked.text
+    answer = ask(api, "Why is the sky blue?")["answer"]
+
+    assert "Documents: 1" in answer
+    assert not {"zebulon", "quillfeather"} & set(re.findall(r"\w+", answer.lower()))
+
+
+def test_closing_the_account_while_an_answer_is_written_is_a_conflict(api, user, assistant, lease):
+    def close_then_answer(asked):
+        close_account(user=user)
+        connection.close()
+        return "Too late."
+
+    assistant.handler = close_then_answer
+
+    assert api.post("/api/v1/ask", {"question": DEPOSIT}).status_code == 409

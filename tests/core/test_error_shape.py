@@ -55,3 +55,11 @@ def test_a_setting_of_zero_is_not_unset(monkeypatch):
     monkeypatch.setenv("DEPTHAWARE_TRIAL", "0")
 
     assert env.number("TRIAL", 0.5) == 0
+
+
+def test_an_error_says_what_would_have_been_right(api):
+    mode = api.post("/api/v1/ask", {"question": "Why?", "mode": "deep"})
+    form = api.post("/api/v1/ask", b"{}", content_type="application/x-www-form-urlencoded")
+
+    assert "quick, thoughtful, contemplate, council" in mode.json()["error"]["message"]
+    assert "application/json" in form.json()["error"]["message"]

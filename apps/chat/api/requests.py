@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from apps.chat.models import Turn
 from apps.chat.request import CachePolicy
-from apps.core.fields import DocumentIdsField, QuestionField, QuickToBuild, TextField
+from apps.core.fields import ChoiceField, DocumentIdsField, QuestionField, QuickToBuild, TextField
 from apps.core.modes import Mode
 from apps.encyclopedia.topics import LONGEST_DOMAIN, fold_domain
 
@@ -27,23 +27,21 @@ class StreamSerializer(serializers.Serializer[Any]):
 
 class AskSerializer(QuickToBuild, StreamSerializer):
     question = QuestionField()
-    mode = serializers.ChoiceField(Mode.values, default=Mode.THOUGHTFUL.value)
+    mode = ChoiceField(Mode.values, default=Mode.THOUGHTFUL.value)
     conversation_id = serializers.UUIDField(required=False, allow_null=True)
     document_ids = DocumentIdsField(help_text="Read only these. Choosing them is consent.")
     domain = DomainField()
-    cache = serializers.ChoiceField(
-        [policy.value for policy in CachePolicy], default=CachePolicy.USE.value
-    )
+    cache = ChoiceField([policy.value for policy in CachePolicy], default=CachePolicy.USE.value)
 
 
 class FeedbackSerializer(serializers.Serializer[Any]):
-    verdict = serializers.ChoiceField(Turn.Verdict.values)
+    verdict = ChoiceField(Turn.Verdict.values)
     comment = TextField(max_length=2000, allow_blank=True, allow_null=True, required=False)
 
 
 class CacheLookupSerializer(QuickToBuild):
     question = QuestionField()
-    mode = serializers.ChoiceField(Mode.values, default=Mode.QUICK.value)
+    mode = ChoiceField(Mode.values, default=Mode.QUICK.value)
     domain = DomainField()
     include_global = serializers.BooleanField(default=True)
     max_age = serializers.FloatField(
@@ -58,7 +56,7 @@ class CacheEntrySerializer(serializers.Serializer[Any]):
     question = QuestionField()
     answer = TextField(max_length=200_000, trim_whitespace=False)
     source_document_ids = DocumentIdsField()
-    mode = serializers.ChoiceField(
+    mode = ChoiceField(
         Mode.values, default=Mode.THOUGHTFUL.value, help_text="The deepest mode that it may serve."
     )
     domain = DomainField()

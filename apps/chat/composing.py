@@ -144,7 +144,8 @@ def _cite(
     if not cited:
         cited = list(findings.cited[:2])
         outcome.is_uncited = outcome.needs_review = True
-        outcome.is_reusable = False
+        # It is cached only with its warning, which a JSON answer cannot carry.
+        outcome.is_reusable &= exchange.request.json_schema is None
         quotes = (f"> {_one_line(source.excerpt)} [{source.number}]" for source in cited)
         yield from remark(exchange, outcome, "\n\n".join([notices.UNCITED, *quotes]))
     outcome.citations = _citations(cited)

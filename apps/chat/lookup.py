@@ -11,6 +11,7 @@ from django.conf import settings
 from apps.answercache import lookup as cache
 from apps.answercache import usage
 from apps.answercache.types import Hit, Key, Options
+from apps.chat import notices
 from apps.chat.models import Tier
 from apps.encyclopedia import lookup as encyclopedia
 from apps.providers.run import Run
@@ -65,7 +66,7 @@ class Lookup:
             citations=hit.citations,
             similarity=hit.similarity,
             confidence=hit.confidence,
-            needs_review=False,
+            needs_review=notices.UNCITED in hit.answer,
             is_curated=hit.is_global,
             is_from_vault=hit.searched_vault,
             source_ids=hit.source_document_ids,

@@ -90,6 +90,7 @@ def _serve(exchange: Exchange, known: Known) -> Steps[Outcome]:
         source_ids=set(known.source_ids),
         is_from_vault=known.is_from_vault,
         is_curated=known.is_curated,
+        is_uncited=notices.UNCITED in known.answer,
         needs_review=known.needs_review,
         similarity=known.similarity,
         tokens_saved=hit.tokens_saved if hit else 0,

@@ -61,6 +61,7 @@ def metadata(exchange: Exchange, outcome: Outcome, *, offered: bool) -> dict[str
         },
         "usage": dict(vars(exchange.run.usage)),
         "mode": exchange.mode,
+        "cache": exchange.request.cache,
         "curated": outcome.is_curated,
         "quoted": outcome.text.startswith(notices.QUOTED),
         "uncited": outcome.is_uncited,

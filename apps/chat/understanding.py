@@ -18,6 +18,7 @@ from apps.core import prompts
 from apps.core.normalize import question_hash
 from apps.core.text import clean
 from apps.escalation import offers
+from apps.escalation.models import OfferStatus
 from apps.escalation.replies import read_consent
 from apps.providers import registry
 from apps.providers.structured import ask_json
@@ -41,7 +42,7 @@ def understand(exchange: Exchange) -> str | None:
         return _settle_offer(exchange, offering, accepted=True)
     if previous and is_correction(message):
         return _take_correction(exchange, previous)
-    if previous and previous.offer_id and (accepted := read_consent(message)) is not None:
+    if previous and (accepted := _reply_to_offer(exchange, previous)) is not None:
         return _settle_offer(exchange, previous, accepted=accepted)
     if previous:
         _infer_verdict(exchange, previous)
@@ -50,6 +51,16 @@ def understand(exchange: Exchange) -> str | None:
         exchange.turn.question = _rewrite(exchange) or message
         exchange.run.note("follow_up", rewritten=exchange.turn.question != message)
     return None
+
+
+def _reply_to_offer(exchange: Exchange, previous: Turn) -> bool | None:
+    accepted = read_consent(exchange.turn.message) if previous.offer_id else None
+    # A client that keeps the history may edit its "no" into a "yes".
+    if not (previous.offer_id and accepted) or exchange.request.transcript:
+        return accepted
+    # An "OK" after the decline button answers nothing.
+    offer = offers.get_offer(exchange.user_id, previous.offer_id)
+    return None if offer.status == OfferStatus.DECLINED else True
 
 
 def _settle_offer(exchange: Exchange, offering: Turn, *, accepted: bool) -> str | None:
@@ -61,7 +72,9 @@ def _settle_offer(exchange: Exchange, offering: Turn, *, accepted: bool) -> str 
         return notices.DECLINED
     offers.accept(offer=offer, now=exchange.now)
     exchange.has_consent = True
-    exchange.request = replace(exchange.request, domain=offering.domain)
+    was_off = offering.metadata.get("cache") == CachePolicy.OFF
+    cache = CachePolicy.OFF if was_off else exchange.request.cache
+    exchange.request = replace(exchange.request, domain=offering.domain, cache=cache)
     _take_up_again(exchange.turn, offering)
     exchange.turn.mode = offering.mode
     return None
@@ -87,14 +100,20 @@ def _take_up_again(turn: Turn, earlier: Turn) -> None:
 
 def _infer_verdict(exchange: Exchange, previous: Turn) -> None:
     """Asking the same again at once counts against an answer, and moving on counts for it."""
-    is_repeat = question_hash(exchange.turn.message) == question_hash(previous.question)
+    is_repeat = _repeats(exchange, previous)
     is_at_once = exchange.now - previous.created_at < _AT_ONCE
     if is_at_once or not is_repeat:
         feedback.infer_verdict(turn=previous, accepted=not is_repeat, now=exchange.now)
 
 
+def _repeats(exchange: Exchange, previous: Turn) -> bool:
+    return question_hash(exchange.turn.message) == question_hash(previous.question)
+
+
 def _depends_on_history(exchange: Exchange) -> bool:
-    message = exchange.turn.message
+    message, previous = exchange.turn.message, exchange.history.previous
+    if previous and not previous.is_follow_up and _repeats(exchange, previous):
+        return False
     return read_consent(message) is not None or is_follow_up(message, exchange.history.questions)
 
 

@@ -121,7 +121,31 @@ def test_an_uncited_answer_is_marked_and_not_promoted(api, assistant, lease):
     assert answer["metadata"]["uncited"]
     assert answer["metadata"]["needs_review"]
     assert "800" in answer["answer"]
-    assert tier(ask(api, DEPOSIT, mode="contemplate")) == "computed"
+    assert answer["metadata"]["draft_id"] is None
+
+
+def test_an_uncited_answer_keeps_its_mark_in_the_cache(api, assistant, lease):
+    assistant.handler = lambda asked: "It is a fair sum."
+    first = accept(api, ask(api, DEPOSIT))
+    again = ask(api, DEPOSIT)
+
+    assert (tier(again), again["offer"]) == ("exact", None)
+    assert (again["answer"], again["citations"]) == (first["answer"], first["citations"])
+    assert again["metadata"]["uncited"]
+    assert again["metadata"]["needs_review"]
+
+
+def test_an_ok_after_the_decline_button_reads_nothing(api, assistant, lease):
+    offered = ask(api, DEPOSIT)
+    api.post(f"/api/v1/offers/{offered['offer']['id']}/decline")
+
+    assert not searched(reply(api, offered, "OK"))
+
+
+def test_a_question_kept_from_the_cache_stays_so_when_its_offer_is_accepted(api, assistant, lease):
+    assert "800" in accept(api, ask(api, DEPOSIT, cache="off"))["answer"]
+
+    assert tier(ask(api, DEPOSIT)) == "computed"
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import pytest
+
 from apps.answercache.models import AnswerCache
 from tests.chat.support import DEPOSIT, GENERAL, FaithfulModel, accept, ask, reply, tier
 
@@ -68,3 +70,15 @@ def test_acceptance_is_inferred_until_feedback_decides(api, assistant):
 
     api.post(f"/api/v1/answers/{first['id']}/feedback", {"verdict": "accepted"})
     assert acceptance() == 1
+
+
+@pytest.mark.parametrize("question", ["capital of spain", "What other planets have rings?"])
+def test_a_question_repeated_in_its_conversation_is_no_follow_up(api, assistant, question):
+    assert tier(reply(api, ask(api, question), question)) == "exact"
+
+
+def test_a_repeated_follow_up_is_still_one(api, assistant):
+    ask(api, "How long is it?")
+    first = reply(api, ask(api, "Tell me about the Danube."), "How long is it?")
+
+    assert tier(reply(api, first, "How long is it?")) == "computed"

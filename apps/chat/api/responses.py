@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.chat.models import KnowledgeSource, Tier, Turn
+from apps.chat.request import CachePolicy
 from apps.core.modes import Mode
 from apps.core.schema import ErrorDetailSerializer
 from apps.providers.types import Stop
@@ -58,6 +59,7 @@ class MetadataSerializer(serializers.Serializer[Any]):
     vault_awareness = VaultAwarenessSerializer()
     usage = UsageSerializer()
     mode = serializers.ChoiceField(Mode.values)
+    cache = serializers.ChoiceField([policy.value for policy in CachePolicy])
     curated = serializers.BooleanField(help_text="Staff wrote or approved it.")
     quoted = serializers.BooleanField(help_text="Made of quoted sentences, with no model.")
     uncited = serializers.BooleanField(help_text="The model had sources and cited none.")

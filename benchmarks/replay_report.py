@@ -13,7 +13,15 @@ from django.core.management import call_command
 
 from benchmarks.harness import print_table, verdict
 from benchmarks.replay_model import FAQ_WORDS, Role, ScriptedModel, prose
-from benchmarks.replay_run import BASELINE_PASSAGES, Result, ask, ask_baseline, play, play_quick
+from benchmarks.replay_run import (
+    BASELINE_PASSAGES,
+    Asker,
+    Result,
+    ask,
+    ask_baseline,
+    play,
+    play_quick,
+)
 from benchmarks.replay_stream import USERS, Edit, Kind, Mix, Stream, make_stream
 
 
@@ -145,7 +153,7 @@ class Report:
         ]
 
 
-def _played(stream: Stream, asker: Callable[..., Result], *, has_judge: bool) -> Played:
+def _played(stream: Stream, asker: Asker, *, has_judge: bool) -> Played:
     model = ScriptedModel()
     return Played(play(stream, model, asker, has_judge=has_judge), model)
 

@@ -3,7 +3,7 @@
 import random
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -75,6 +75,9 @@ class Client:
         return any(holds(text, old) for text in texts for old in self._old_sentences)
 
 
+Asker = Callable[[Client, Question], Result]
+
+
 def ask(client: Client, question: Question, mode: Mode = Mode.THOUGHTFUL) -> Result:
     """The user accepts an offer if the question is about their documents, and else ignores it."""
     started = time.perf_counter()
@@ -114,7 +117,7 @@ def ask_baseline(client: Client, question: Question) -> Result:
     )
 
 
-def play(stream: Stream, model: ScriptedModel, asker: Any, *, has_judge: bool) -> list[Result]:
+def play(stream: Stream, model: ScriptedModel, asker: Asker, *, has_judge: bool) -> list[Result]:
     results, worker = [], Worker()
     with _clients(stream.vaults, model, has_judge=has_judge) as clients:
         for step in stream.steps:

@@ -49,7 +49,7 @@ export class TurnView {
       badge(metadata),
       metadata.needs_review && warning(metadata.uncited ? "Uncited" : "Under review"),
       answer.sources_changed && warning("A source has changed since"),
-      ...(isNotice(metadata) ? [] : actions),
+      !isNotice(metadata) && element("span", {}, ...actions),
     );
   }
 
@@ -111,6 +111,6 @@ function askWhatIsWrong(opener, report) {
     close(element("p", { className: "correction muted", role: "status" }, THANKS));
   };
   opener.closest(".turn").querySelector(".correction")?.remove();
-  opener.parentElement.after(form);
+  opener.closest(".facts").after(form);
   comment.focus();
 }

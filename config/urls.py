@@ -4,10 +4,11 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 _API_APPS = ["chat", "vault", "inventory", "escalation", "retrieval", "encyclopedia", "console"]
 
+# Tried in order, so the routes that take questions come first.
 urlpatterns = [
+    path("", include("apps.gateway.urls")),
     *(path("api/v1/", include(f"apps.{app}.urls")) for app in _API_APPS),
     path("", include("apps.chat.page")),
-    path("", include("apps.gateway.urls")),
     path("", include("apps.runtime.urls")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(), name="api-docs"),

@@ -1,11 +1,12 @@
 """Plain SQL for hot paths, where compiling an ORM query costs more than running it."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 
 Params = Sequence[Any] | Mapping[str, Any]
@@ -16,15 +17,11 @@ class Prepared(str):
 
 
 def rows(statement: str, params: Params = ()) -> list[tuple[Any, ...]]:
-    with _cursor_for(statement) as cursor:
-        cursor.execute(statement, params)
-        return list(cursor.fetchall())
+    return list(_run(statement, params).fetchall())
 
 
 def execute(statement: str, params: Params = ()) -> int:
-    with _cursor_for(statement) as cursor:
-        cursor.execute(statement, params)
-        return int(cursor.rowcount)
+    return int(_run(statement, params).rowcount)
 
 
 def release_connection() -> None:
@@ -40,27 +37,45 @@ def insert_together(instances: Sequence[models.Model], *, wait_for_disk: bool = 
     Without `wait_for_disk`, a crash of PostgreSQL can lose them for up to about a second.
     """
     database = connections[DEFAULT_DB_ALIAS]
-    inserts = [f"r{n} AS ({_insert_of(type(row))})" for n, row in enumerate(instances)]
     values = [
         field.get_db_prep_save(getattr(row, field.attname), database)
         for row in instances
         for field in _given_fields(type(row))
     ]
-    result = "1" if wait_for_disk else "set_config('synchronous_commit', 'off', true)"
-    execute(Prepared(f"WITH {', '.join(inserts)} SELECT {result}"), values)
+    execute(_insert_all(tuple(map(type, instances)), wait_for_disk), values)
     for row in instances:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
-def _cursor_for(statement: str) -> CursorWrapper:
+def _run(statement: str, params: Params) -> Any:
     database = connections[DEFAULT_DB_ALIAS]
-    if not isinstance(statement, Prepared):
-        return database.cursor()
-    # Django's own cursors paste the values into the text, which leaves nothing to prepare.
-    database.ensure_connection()
+    if isinstance(statement, Prepared):
+        cursor = _preparing(database, statement)
+    else:
+        cursor = database.cursor()
+    cursor.execute(statement, params)
+    return cursor.cursor
+
+
+def _preparing(database: BaseDatabaseWrapper, statement: Prepared) -> CursorWrapper:
+    """Django's own cursors paste the values into the text, which leaves nothing to prepare."""
+    if database.connection is None:
+        database.ensure_connection()
     wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    with database.wrap_database_errors:
-        return wrap(psycopg.Cursor(database.connection))
+    return wrap(_kept_cursor(database.connection, statement))
+
+
+@lru_cache(maxsize=256)
+def _kept_cursor(link: psycopg.Connection[Any], statement: Prepared) -> psycopg.Cursor[Any]:
+    """A cursor that repeats one statement keeps the converters for its values and columns."""
+    return psycopg.Cursor(link)
+
+
+@lru_cache(maxsize=64)
+def _insert_all(tables: tuple[type[models.Model], ...], wait_for_disk: bool) -> Prepared:
+    inserts = [f"r{number} AS ({_insert_of(model)})" for number, model in enumerate(tables)]
+    result = "1" if wait_for_disk else "set_config('synchronous_commit', 'off', true)"
+    return Prepared(f"WITH {', '.join(inserts)} SELECT {result}")
 
 
 @cache
@@ -68,7 +83,6 @@ def _given_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
     return [field for field in model._meta.fields if field is not model._meta.auto_field]
 
 
-@cache
 def _insert_of(model: type[models.Model]) -> str:
     columns = [f'"{field.column}"' for field in _given_fields(model)]
     places = ", ".join(["%s"] * len(columns))

@@ -20,6 +20,7 @@ _UPSERT = """
     INSERT INTO core_version (name, value) VALUES (%s, %s)
     ON CONFLICT (name) DO UPDATE SET value = {}.value
 """
+_LOCK = sql.Prepared(f"{_UPSERT.format('core_version')} RETURNING value")
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,7 @@ def bump_own(subject: OwnSubject, user_id: int) -> None:
 
 def lock_vault(user_id: int) -> int:
     """Keep the user's vault from changing until this transaction ends, and give its stamp."""
-    statement = sql.Prepared(f"{_UPSERT.format('core_version')} RETURNING value")
-    return int(sql.rows(statement, [f"vault:{user_id}", 0])[0][0])
+    return int(sql.rows(_LOCK, [f"vault:{user_id}", 0])[0][0])
 
 
 def forget_user(user_id: int) -> None:

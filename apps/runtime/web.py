@@ -16,6 +16,8 @@ from apps.runtime.chunked import measuring_chunked_bodies
 from apps.runtime.lingering import discard_refused_body
 
 _WARM_UP_SECONDS = 10
+# By default the collector runs within most requests, and finds their objects still in use.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -46,6 +48,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         get_resolver().resolve("/healthz")
         application = measuring_chunked_bodies(WSGIHandler())
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return application
 
 
@@ -60,3 +63,4 @@ def _load_models() -> None:
     registry.main_model()
     registry.fast_model()
     embedder_problem()
+    gc.freeze()

@@ -1,8 +1,10 @@
 """Plain SQL for hot paths, where compiling an ORM query costs more than running it."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
+from uuid import UUID
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
@@ -10,6 +12,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 
 Params = Sequence[Any] | Mapping[str, Any]
+
+_SENT_AS_THEY_ARE = (str, int, float, UUID, datetime)
 
 
 class Prepared(str):
@@ -38,7 +42,7 @@ def insert_together(instances: Sequence[models.Model], *, wait_for_disk: bool = 
     """
     database = connections[DEFAULT_DB_ALIAS]
     values = [
-        field.get_db_prep_save(getattr(row, field.attname), database)
+        _for_database(getattr(row, field.attname), field, database)
         for row in instances
         for field in _given_fields(type(row))
     ]
@@ -69,6 +73,13 @@ def _preparing(database: BaseDatabaseWrapper, statement: Prepared) -> CursorWrap
 def _kept_cursor(link: psycopg.Connection[Any], statement: Prepared) -> psycopg.Cursor[Any]:
     """A cursor that repeats one statement keeps the converters for its values and columns."""
     return psycopg.Cursor(link)
+
+
+def _for_database(
+    value: object, field: "models.Field[Any, Any]", database: BaseDatabaseWrapper
+) -> object:
+    is_ready = isinstance(value, _SENT_AS_THEY_ARE) and not isinstance(field, models.JSONField)
+    return value if is_ready else field.get_db_prep_save(value, database)
 
 
 @lru_cache(maxsize=64)

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from tests.support.model_server import Asked, ModelServer, Say
 
 SLOWLY = "Answer slowly."
-SLOW_WORDS = 100
+SLOW_WORDS = 250
 WORDS_A_SECOND = 5
 LAST_WORD = "Finished."
 

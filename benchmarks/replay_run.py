@@ -4,7 +4,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +28,7 @@ from tests.support.worker import Worker
 BASELINE_PASSAGES = 5
 
 _AT_ONCE = 32
+_SECONDS_BETWEEN_TOPICS = 0.05
 _BASELINE_TASK = "Answer from these passages if they are relevant, citing each claim as [n]."
 
 
@@ -62,6 +63,8 @@ class Client:
 
     def call(self, path: str, method: str = "post", **body: Any) -> dict[str, Any]:
         response = getattr(self._api, method)(f"/api/v1/{path}", body, format="json")
+        # A server does this after each request, and the test client does not.
+        sql.release_connection()
         if response.status_code >= 400:
             raise RuntimeError(f"{path}: {response.status_code} {response.content!r}")
         return response.json()
@@ -138,17 +141,22 @@ def play_quick(stream: Stream, model: ScriptedModel, *, has_judge: bool) -> list
             model.expect(step)
             topics[step.user, step.topic].append(step)
 
-    def ask_in_order(questions: list[Question]) -> list[Result]:
-        results = [ask(clients[each.user], each, Mode.QUICK) for each in questions]
-        sql.release_connection()
-        return results
-
     no_vaults = [{} for _ in stream.vaults]
     with (
         _clients(no_vaults, model, has_judge=has_judge) as clients,
         ThreadPoolExecutor(_AT_ONCE) as pool,
     ):
-        return [result for results in pool.map(ask_in_order, topics.values()) for result in results]
+        jobs = []
+        for (user, _), questions in topics.items():
+            jobs.append(pool.submit(_ask_in_quick, clients[user], questions))
+            # The first topic runs alone, as the process is still loading what it needs.
+            wait(jobs[:1])
+            time.sleep(_SECONDS_BETWEEN_TOPICS)
+        return [result for job in jobs for result in job.result()]
+
+
+def _ask_in_quick(client: Client, questions: list[Question]) -> list[Result]:
+    return [ask(client, question, Mode.QUICK) for question in questions]
 
 
 @contextmanager

@@ -88,9 +88,17 @@ def _are_flipped_neighbours(side: Side, other: Side, first: int, last: int) -> b
         _between(other, side.partners[last], side.partners[first]),
     )
     words = side.words[first], side.words[last]
-    if links[0] != links[1] or links[0] not in ([], ["'s"]):
+    # A preposition left at the end held the other role: "who does Sam report to", "reports to Sam".
+    stranded = _stranded_after(side, last), _stranded_after(other, side.partners[first])
+    is_turned = any(stranded) and stranded == (links[1][:1], links[0][:1])
+    if not is_turned and (links[0] != links[1] or links[0] not in ([], ["'s"])):
         return False
     return not any(_moves_freely(word) for word in words)
+
+
+def _stranded_after(side: Side, position: int) -> list[str]:
+    rest = [word.text for word in side.words[position + 1 :]]
+    return rest if len(rest) == 1 and rest[0] in lexicon.PREPOSITIONS else []
 
 
 def _moves_freely(word: Word) -> bool:

@@ -110,3 +110,15 @@ def test_any_text_gets_a_verdict_and_a_score(text, addition):
 
     assert match.reason
     assert 0 <= match.score <= 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Who does Anna report to?", "Who reports to Anna?"),
+        ("What does the billing service depend on?", "What depends on the billing service?"),
+        ("Who does Sam work for?", "Who works for Sam?"),
+    ],
+)
+def test_asking_for_the_other_end_of_a_relation_is_not_served(one, other):
+    assert Verdict.SAME not in {verdict(one, other), verdict(other, one)}

@@ -21,7 +21,7 @@ _RELATIVE_TO_NOW = re.compile(
       | what(?:\ is|'?s)\ the\ (?:time|date)(?=\W*$|\ in\b)
       | (?:days|weeks|months|how\ long)\ (?:is\ it\ |are\ there\ |left\ |are\ left\ )?(?:until|till)
         \ (?!(?:i|we|my|the|a|an|it)\b)\w+
-      | (?:what(?:\ is|'?s)|how(?:\ is|'?s))\ the\ (?:weather|forecast) | weather\ forecast
+      | (?:what(?:\ is|'?s)|how(?:\ is|'?s))\ the\ (?:weather|forecast|news) | weather\ forecast
       | is\ it\ (?:raining|snowing) | will\ it\ (?:rain|snow)
       | when(?:\ is|'?s)\ (?:the|my|our)\ next
       | (?:stock|share|bitcoin|gold)\ price(?=\W*$|\ of\b) | price\ of\ (?:bitcoin|gold|oil)
@@ -30,8 +30,20 @@ _RELATIVE_TO_NOW = re.compile(
     )\b | 今天|明天|昨天|现在|最新|今日|明日|昨日|오늘|내일|어제""",
     re.VERBOSE,
 )
+# Words of time that do not point at the moment of asking.
+_TIMELESS = re.compile(
+    r"""\b(?:(?:million|billion|thousand)\ years\ ago | (?:least|most)\ recently\ used | now\(\)
+    | the\ last\ (?:day|week|month|year)\ (?:to|i\ can)
+    )""",
+    re.VERBOSE,
+)
+# The way to get what is current does not change with it.
+_ASKS_FOR_A_METHOD = re.compile(r"how (?:(?:do|can|should) (?:i|you|we)|to) ")
+_OF_A_METHOD = re.compile(r"\b(?:current|latest|newest|most recent|to date)\b")
 
 
 def is_time_relative(question: str) -> bool:
     text = " ".join(question.lower().replace("’", "'").split())
-    return _RELATIVE_TO_NOW.search(text) is not None
+    if _ASKS_FOR_A_METHOD.match(text):
+        text = _OF_A_METHOD.sub("", text)
+    return _RELATIVE_TO_NOW.search(_TIMELESS.sub("", text)) is not None

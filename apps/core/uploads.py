@@ -24,6 +24,6 @@ class BoundedUploadHandler(MemoryFileUploadHandler):
     ) -> None:
         largest_mb = max(settings.MAX_FILE_MB, settings.FAQ_FILE_MAX_BYTES // _MEGABYTE)
         # The extra megabyte is for the form's other fields.
-        if content_length > (largest_mb + 1) * _MEGABYTE:
+        if content_length >= (largest_mb + 1) * _MEGABYTE:
             raise FormTooLarge(f"The upload is over the size limit of {largest_mb} MB.")
         super().handle_raw_input(input_data, META, content_length, *args, **kwargs)

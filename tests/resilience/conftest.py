@@ -29,6 +29,7 @@ def model(model_server):
 def environment(model_server):
     return model_server.environment() | {
         "DEPTHAWARE_MODEL_SECONDS": "8",
+        "DEPTHAWARE_RESEARCH_SECONDS": "4",
         # High enough never to refuse, so that every request still counts itself in Redis.
         "DEPTHAWARE_RATE_LIMIT": "100000/min",
         "DEPTHAWARE_EXTRACTION_MEMORY_MB": "256",
@@ -82,4 +83,4 @@ def warnings_shown_on_failure(log_files):
     yield
     for file, start in starts.items():
         lines = [line for line in file.read_text()[start:].splitlines() if " INFO " not in line]
-        print(*(f"{file.stem}: {line}" for line in lines[-100:]), sep="\n")
+        print(*(f"{file.stem}: {line}" for line in lines[-40:]), sep="\n")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.resilience.client import health, wait_until_healthy
+from tests.resilience.traffic import USERS
 from tests.support.model_server import Say
 
 QUESTION = "Why do geese migrate?"
@@ -16,6 +17,7 @@ def test_hits_and_indexing_go_on_while_the_model_fails(
     live, client, model, load, records, fault, status, code
 ):
     with load(may_fail_with={code}) as traffic:
+        traffic.wait_for_more(own=USERS)
         usual, model.handler = model.handler, lambda asked: fault
         failure = client.ask(QUESTION)
         assert (failure.status_code, failure.json()["error"]["code"]) == (status, code)

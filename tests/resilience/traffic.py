@@ -22,8 +22,8 @@ FAQ = "What is OSQR?"
 BROKEN_CONNECTION = "broken connection"
 
 USERS = 3
-_ASK_PAUSE_SECONDS = 0.2
-_WRITE_PAUSE_SECONDS = 1.5
+_ASK_PAUSE_SECONDS = 0.4
+_WRITE_PAUSE_SECONDS = 2.5
 
 
 def lease(owner, edit):
@@ -55,6 +55,8 @@ class Tenant:
     def read(self):
         for stream in (False, True):
             self.ask_for_the_deposit(stream=stream)
+
+    def ask_again(self):
         for kind, question in (("faq", FAQ), ("own", GENERAL)):
             reply = self._traffic.send(self.reader, "POST", "ask", {"question": question})
             if reply and reply.json()["metadata"]["cache_hit"]:
@@ -153,12 +155,13 @@ def running_traffic(urls, service_key, *, may_fail_with=()):
 
 @contextmanager
 def _in_the_background(traffic):
-    with ThreadPoolExecutor(2 * USERS) as pool:
+    with ThreadPoolExecutor(3 * USERS) as pool:
         loops = [
             pool.submit(traffic.repeat, action, pause)
             for tenant in traffic.tenants
             for action, pause in (
                 (tenant.read, _ASK_PAUSE_SECONDS),
+                (tenant.ask_again, _ASK_PAUSE_SECONDS),
                 (tenant.write, _WRITE_PAUSE_SECONDS),
             )
         ]

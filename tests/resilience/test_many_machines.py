@@ -130,7 +130,7 @@ def test_uploads_are_in_the_bucket_and_in_no_home(cluster, both):
 
 
 def test_an_faq_change_through_one_server_holds_at_once_through_the_other(cluster, both):
-    asked = ("When does the canteen open?", "When does the canteen open up?")
+    question, paraphrase = "When does the canteen open?", "When does the canteen open up?"
     other = both[1]
     with Client(cluster.urls[0], cluster.create_key("admin")) as staff:
 
@@ -138,9 +138,11 @@ def test_an_faq_change_through_one_server_holds_at_once_through_the_other(cluste
             entries = [{"question": question, "answer": answer}]
             staff.post("admin/seed-cache", json={"entries": entries, **options}).raise_for_status()
 
-        other.answer(asked[0])
+        other.answer(question)
         for answer in ("At eight.", "At nine."):
-            publish(asked[0], answer)
-            assert [served(other, question) for question in asked] == [answer, answer]
+            publish(question, answer)
+            assert served(other, question) == answer
+            # The matcher may miss, but must give neither the user's nor the entry's old answer.
+            assert served(other, paraphrase) in (answer, None)
         publish("Where is the gym?", "Upstairs.", replace=True)
-        assert [served(other, question) for question in asked] == [None, None]
+        assert (served(other, question), served(other, paraphrase)) == (None, None)

@@ -66,7 +66,8 @@ def _questions(data: Path, name: str) -> list[str]:
 
 
 def _subject(asker: Asker, questions: list[str]) -> Subject:
-    asker.fill_cache(questions[:CACHED])
+    # The repeated ones are left for the model to answer, so that related documents become sources.
+    asker.fill_cache(questions[2 * REPEATED : CACHED])
     faq = [entry["question"] for entry in json.loads(_FAQ.read_text()) if entry.get("answer")]
     faq = [question for question in faq if "{" not in question]
     own, faq = (list(islice(asker.exact_hits(each), REPEATED)) for each in (questions, faq))

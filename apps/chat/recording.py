@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+from uuid import UUID
 
 from django.db import DatabaseError, models, transaction
 from django.utils import timezone
@@ -15,7 +16,7 @@ from apps.chat.presenting import metadata, without_deleted
 from apps.chat.request import AskRequest
 from apps.core import sql
 from apps.core.errors import AppError, LimitReached
-from apps.core.versions import lock_vault, read_versions
+from apps.core.versions import lock_vault, read_versions, vault_stands_at
 from apps.escalation.models import Offer
 from apps.providers.run import Run
 from apps.vault.models import Document
@@ -42,6 +43,7 @@ def open_exchange(request: AskRequest, run: Run) -> Exchange:
         question=request.message,
         mode=request.mode,
         domain=request.domain,
+        trace=run.trace,
         request_digest=request.digest() if request.replay_key else "",
     )
     return Exchange(request, run, now, versions, past, turn)
@@ -81,10 +83,10 @@ def record_answer(exchange: Exchange, outcome: Outcome, offer: Offer | None) -> 
     entry = log.entry_for_answer(exchange, outcome)
     # A cache hit is not worth a wait for the disk: asking again gives it back.
     wait_for_disk = outcome.tier is Tier.COMPUTED
-    if outcome.source_ids:
-        _save_with_sources(exchange, outcome, entry, wait_for_disk=wait_for_disk)
-    else:
+    if not outcome.source_ids:
         _save(exchange, entry, wait_for_disk=wait_for_disk)
+    elif wait_for_disk or not _save_hit_if_vault_stands(exchange, outcome, entry):
+        _save_with_sources(exchange, outcome, entry, wait_for_disk=wait_for_disk)
     log.announce(entry)
 
 
@@ -102,6 +104,13 @@ def _conversation(request: AskRequest) -> tuple[Conversation, history.History]:
     return Conversation(user_id=user_id, title=title), past
 
 
+def _save_hit_if_vault_stands(exchange: Exchange, outcome: Outcome, entry: models.Model) -> bool:
+    """The usual case in one statement, so that a user's hits do not queue for the vault's lock."""
+    rows = [*_new_rows(exchange.turn), entry, *_links(exchange.turn, outcome.source_ids)]
+    unchanged = vault_stands_at(exchange.user_id, exchange.versions.vault)
+    return sql.insert_together(rows, wait_for_disk=False, only_if=unchanged)
+
+
 @transaction.atomic
 def _save_with_sources(
     exchange: Exchange, outcome: Outcome, entry: models.Model, *, wait_for_disk: bool
@@ -115,18 +124,23 @@ def _save_with_sources(
         turn.is_stale = bool(deleted) or max(changed_at.values()) >= exchange.now
         turn.citations = without_deleted(turn.citations, deleted)
         source_ids = source_ids - deleted
-    links = [Turn.sources.through(turn_id=turn.id, document_id=source) for source in source_ids]
-    _save(exchange, entry, *links, wait_for_disk=wait_for_disk)
+    _save(exchange, entry, *_links(turn, source_ids), wait_for_disk=wait_for_disk)
 
 
 def _save(exchange: Exchange, *rows: models.Model, wait_for_disk: bool = True) -> None:
     turn = exchange.turn
-    turn.trace = exchange.run.trace
     if turn._state.adding:
-        new = [turn.conversation, turn] if turn.conversation._state.adding else [turn]
-        sql.insert_together([*new, *rows], wait_for_disk=wait_for_disk)
+        sql.insert_together([*_new_rows(turn), *rows], wait_for_disk=wait_for_disk)
         return
     changes: dict[str, Any] = {name: getattr(turn, name) for name in _CHANGING_FIELDS}
     # No row means that the conversation was deleted meanwhile, and it stays deleted.
     if Turn.objects.filter(pk=turn.pk).update(**changes) and rows:
         sql.insert_together(rows, wait_for_disk=wait_for_disk)
+
+
+def _new_rows(turn: Turn) -> list[models.Model]:
+    return [turn.conversation, turn] if turn.conversation._state.adding else [turn]
+
+
+def _links(turn: Turn, source_ids: set[UUID]) -> list[models.Model]:
+    return [Turn.sources.through(turn_id=turn.id, document_id=source) for source in source_ids]

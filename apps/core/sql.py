@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import psycopg
@@ -18,6 +18,16 @@ _SENT_AS_THEY_ARE = (str, int, float, UUID, datetime)
 
 class Prepared(str):
     """One statement that runs so often that each connection keeps it parsed and planned."""
+
+
+class Condition(NamedTuple):
+    """A query that gives one row if the condition holds, and otherwise none."""
+
+    query: str
+    params: Sequence[Any] = ()
+
+
+_ALWAYS = Condition("SELECT")
 
 
 def rows(statement: str, params: Params = ()) -> list[tuple[Any, ...]]:
@@ -35,8 +45,10 @@ def release_connection() -> None:
     connection.close()
 
 
-def insert_together(instances: Sequence[models.Model], *, wait_for_disk: bool = True) -> None:
-    """Insert new rows of several tables in one statement, and so atomically.
+def insert_together(
+    instances: Sequence[models.Model], *, wait_for_disk: bool = True, only_if: Condition = _ALWAYS
+) -> bool:
+    """Insert new rows of several tables in one statement, and so all of them or none.
 
     Without `wait_for_disk`, a crash of PostgreSQL can lose them for up to about a second.
     """
@@ -46,9 +58,12 @@ def insert_together(instances: Sequence[models.Model], *, wait_for_disk: bool = 
         for row in instances
         for field in _given_fields(type(row))
     ]
-    execute(_insert_all(tuple(map(type, instances)), wait_for_disk), values)
+    statement = _insert_all(tuple(map(type, instances)), only_if.query, wait_for_disk)
+    if not execute(statement, [*only_if.params, *values]):
+        return False
     for row in instances:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return True
 
 
 def _run(statement: str, params: Params) -> Any:
@@ -83,10 +98,12 @@ def _for_database(
 
 
 @lru_cache(maxsize=64)
-def _insert_all(tables: tuple[type[models.Model], ...], wait_for_disk: bool) -> Prepared:
+def _insert_all(
+    tables: tuple[type[models.Model], ...], condition: str, wait_for_disk: bool
+) -> Prepared:
     inserts = [f"r{number} AS ({_insert_of(model)})" for number, model in enumerate(tables)]
     result = "1" if wait_for_disk else "set_config('synchronous_commit', 'off', true)"
-    return Prepared(f"WITH {', '.join(inserts)} SELECT {result}")
+    return Prepared(f"WITH met AS ({condition}), {', '.join(inserts)} SELECT {result} FROM met")
 
 
 @cache
@@ -97,4 +114,4 @@ def _given_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
 def _insert_of(model: type[models.Model]) -> str:
     columns = [f'"{field.column}"' for field in _given_fields(model)]
     places = ", ".join(["%s"] * len(columns))
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({places})"
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) SELECT {places} FROM met"

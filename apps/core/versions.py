@@ -52,6 +52,12 @@ def lock_vault(user_id: int) -> int:
     return int(sql.rows(_LOCK, [f"vault:{user_id}", 0])[0][0])
 
 
+def vault_stands_at(user_id: int, stamp: int) -> sql.Condition:
+    """Like `lock_vault` for a single statement, except that such statements run side by side."""
+    query = "SELECT FROM core_version WHERE name = %s AND value = %s FOR SHARE"
+    return sql.Condition(query, [f"vault:{user_id}", stamp])
+
+
 def forget_user(user_id: int) -> None:
     sql.execute("DELETE FROM core_version WHERE name = ANY(%s)", [_own_names(user_id)])
 

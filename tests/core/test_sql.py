@@ -1,7 +1,12 @@
-import pytest
-from django.db import IntegrityError, transaction
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-from apps.core import sql
+import pytest
+from django.db import IntegrityError, connection, transaction
+
+from apps.core import sql, versions
+from apps.core.models import Version
+from tests.support.live import eventually
 
 ECHO = sql.Prepared("SELECT %s::text AS echo")
 ADD_STAMP = sql.Prepared("INSERT INTO core_version (name, value) VALUES (%s, 1)")
@@ -28,3 +33,27 @@ def test_a_prepared_statement_shares_the_transaction_and_djangos_errors(db):
     with pytest.raises(IntegrityError):
         add_twice()
     assert sql.execute(ADD_STAMP, ["twice"]) == 1
+
+
+def test_rows_are_inserted_only_while_the_vault_stands(user):
+    versions.bump_own("vault", user.pk)
+    unchanged = versions.vault_stands_at(user.pk, versions.read_versions(user.pk).vault)
+    assert sql.insert_together([Version(name="first", value=1)], only_if=unchanged)
+    versions.bump_own("vault", user.pk)
+    assert not sql.insert_together([Version(name="second", value=1)], only_if=unchanged)
+    assert [row.name for row in Version.objects.filter(value=1)] == ["first"]
+
+
+def test_a_conditional_insert_waits_for_an_edit_in_progress(user):
+    versions.bump_own("vault", user.pk)
+    unchanged = versions.vault_stands_at(user.pk, versions.read_versions(user.pk).vault)
+
+    def insert():
+        with closing(connection):
+            return sql.insert_together([Version(name="late", value=1)], only_if=unchanged)
+
+    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+        versions.bump_own("vault", user.pk)
+        inserted = pool.submit(insert)
+        eventually(lambda: sql.rows("SELECT FROM pg_locks WHERE NOT granted"))
+    assert inserted.result() is False

@@ -13,7 +13,7 @@ from apps.answercache.matching.followups import is_follow_up
 from apps.providers.query import Query
 from benchmarks import harness, matching_chart, matching_data, matching_systems
 from benchmarks.matching_data import Pair
-from benchmarks.matching_systems import Peer, Product, Trial, by_cosine, embed
+from benchmarks.matching_systems import Product, Trial, by_cosine, by_gptcache, embed
 
 OURS, PEER = "depthaware", "GPTCache"
 COSINES = {"Cosine 0.85": 0.85, "Cosine 0.95": 0.95}
@@ -37,19 +37,18 @@ class Result:
 def report(data: Path, limit: int | None, chart: Path) -> None:
     product = Product()
     sets = [matching_data.read_pairs(data, name)[1][:limit] for name in matching_data.PAIR_SETS]
-    with matching_systems.installed_peer() as peer:
-        groups = measure_pairs(product, peer, [pair for rows in sets for pair in rows])
-        print_pairs(groups)
-        draw(groups, chart)
-        print_follow_ups(product, matching_data.later_turns(data)[:limit])
-        print_matcher_time(sets[0][:TIMED_PAIRS])
-        print_strays(product, data, limit)
-        for name in ("banking77", "clinc150"):
-            queries = matching_data.held_out_queries(data, name)[:limit]
-            print_faq(product, peer, data / "faq" / f"{name}.json", queries)
+    groups = measure_pairs(product, [pair for rows in sets for pair in rows])
+    print_pairs(groups)
+    draw(groups, chart)
+    print_follow_ups(product, matching_data.later_turns(data)[:limit])
+    print_matcher_time(sets[0][:TIMED_PAIRS])
+    print_strays(product, data, limit)
+    for name in ("banking77", "clinc150"):
+        queries = matching_data.held_out_queries(data, name)[:limit]
+        print_faq(product, data / "faq" / f"{name}.json", queries)
 
 
-def measure_pairs(product: Product, peer: Peer, rows: list[Pair]) -> dict[str, list[Result]]:
+def measure_pairs(product: Product, rows: list[Pair]) -> dict[str, list[Result]]:
     trials, outcomes, scores = [], [], []
     for number, pair in enumerate(rows):
         product.store(pair.cached, f"pair {number}")
@@ -58,7 +57,7 @@ def measure_pairs(product: Product, peer: Peer, rows: list[Pair]) -> dict[str, l
         trials.append(Trial(embed([pair.cached]), embed([pair.asked])))
     groups = defaultdict(list)
     for pair, trial, outcome, score, (peer_row,) in zip(
-        rows, trials, outcomes, scores, peer.serve(trials), strict=True
+        rows, trials, outcomes, scores, by_gptcache(trials), strict=True
     ):
         cosine = float(trial.cached[0] @ trial.asked[0])
         served = {OURS: outcome.answer is not None, PEER: peer_row is not None}
@@ -153,10 +152,10 @@ def print_strays(product: Product, data: Path, limit: int | None) -> None:
     harness.print_table(["Put to the built-in FAQ", "Rows", "Served"], rows)
 
 
-def print_faq(product: Product, peer: Peer, path: Path, queries: list[dict[str, Any]]) -> None:
+def print_faq(product: Product, path: Path, queries: list[dict[str, Any]]) -> None:
     seconds = product.load_faq(path)
     outcomes = [product.ask(query["question"], "faq") for query in queries]
-    answers = {OURS: [outcome.answer for outcome in outcomes]} | rival_answers(peer, path, queries)
+    answers = {OURS: [outcome.answer for outcome in outcomes]} | rival_answers(path, queries)
     truths = [query["answer"] for query in queries]
     rows = [[system, *faq_figures(answers[system], truths)] for system in SYSTEMS]
     header = ["Answered rightly", "Precision", "Out of scope, served"]
@@ -166,15 +165,13 @@ def print_faq(product: Product, peer: Peer, path: Path, queries: list[dict[str, 
     print(f"Loaded and fitted in {seconds:.1f} s. A whole lookup takes {lookup_ms:.1f} ms.\n")
 
 
-def rival_answers(
-    peer: Peer, path: Path, queries: list[dict[str, Any]]
-) -> dict[str, list[str | None]]:
+def rival_answers(path: Path, queries: list[dict[str, Any]]) -> dict[str, list[str | None]]:
     """The rivals hold every phrasing as an entry of its own."""
     entries = json.loads(path.read_text(encoding="utf-8"))
     held = [(text, e["answer"]) for e in entries for text in (e["question"], *e["phrasings"])]
     trial = Trial(embed([text for text, _ in held]), embed([row["question"] for row in queries]))
     served = {name: by_cosine(trial, threshold) for name, threshold in COSINES.items()}
-    served[PEER] = peer.serve([trial])[0]
+    served[PEER] = by_gptcache([trial])[0]
     return {
         name: [None if row is None else held[row][1] for row in rows]
         for name, rows in served.items()

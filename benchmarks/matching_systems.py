@@ -2,13 +2,10 @@
 
 import io
 import json
-import os
 import subprocess
 import tempfile
 import time
-import venv
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,8 +25,8 @@ from apps.core.versions import read_versions
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.run import Run
+from benchmarks import peers
 
-PEER_PACKAGES = ("gptcache==0.1.44", "faiss-cpu==1.16.1", "sqlalchemy==2.1.10")
 _PEER_SCRIPT = Path(__file__).with_name("matching_peer.py")
 
 
@@ -93,27 +90,10 @@ def by_cosine(trial: Trial, threshold: float) -> list[int | None]:
     return [int(row.argmax()) if row.max() >= threshold else None for row in cosines]
 
 
-class Peer:
-    """GPTCache with its default evaluation and threshold, given the product's vectors."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._python = folder / "venv" / "bin" / "python"
-        venv.create(folder / "venv", with_pip=True, symlinks=True)
-        install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([self._python, "-I", *install, *PEER_PACKAGES], check=True)
-
-    def serve(self, trials: Sequence[Trial]) -> list[list[int | None]]:
-        job = self._folder / "job.npz"
-        np.savez(job, *(part for trial in trials for part in (trial.cached, trial.asked)))
-        # GPTCache has no telemetry, but it runs pip when it misses a package.
-        offline = {"PATH": os.defpath, "PIP_NO_INDEX": "1", "OMP_NUM_THREADS": "1"}
-        command = [self._python, "-I", _PEER_SCRIPT, job]
-        output = subprocess.check_output(command, env=offline, cwd=self._folder)
-        return list(json.loads(output))
-
-
-@contextmanager
-def installed_peer() -> Iterator[Peer]:
+def by_gptcache(trials: Sequence[Trial]) -> list[list[int | None]]:
+    """With its default evaluation and threshold, given the product's vectors."""
     with tempfile.TemporaryDirectory(prefix="depthaware-peer-") as folder:
-        yield Peer(Path(folder))
+        job = Path(folder, "job.npz")
+        np.savez(job, *(part for trial in trials for part in (trial.cached, trial.asked)))
+        command = [str(part) for part in (peers.GPTCACHE.python(), "-I", _PEER_SCRIPT, job)]
+        return list(json.loads(subprocess.check_output(command, env=peers.OFFLINE, cwd=folder)))

@@ -36,7 +36,7 @@ class Threshold:
 
 
 def kernel(cosines: Matrix) -> Matrix:
-    return np.expm1(_SHARPNESS * cosines) / np.expm1(np.float32(_SHARPNESS))
+    return np.asarray(np.expm1(_SHARPNESS * cosines) / np.expm1(np.float32(_SHARPNESS)))
 
 
 def confidence(outputs: Matrix, similarities: Matrix) -> Matrix:

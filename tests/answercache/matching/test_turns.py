@@ -47,7 +47,7 @@ def test_a_dependent_turn_is_recognised(turn):
         "How deep is the Danube?",
         "What is the capital of Hungary?",
         "How do I export my notes?",
-        "Why is the sky blue?",
+        "Why does bread rise?",
         "how do vaccines work",
         "What is escrow and how does it work?",
         "Explain escrow",

@@ -28,6 +28,10 @@ _SNAPSHOT = """
     INSERT INTO snapshot.{table} SELECT * FROM {table};
     ANALYZE snapshot.{table}
 """
+_CONTINUE_IDS = """
+    SELECT setval(pg_get_serial_sequence('snapshot.answercache_phrasing', 'id'), max(id))
+    FROM snapshot.answercache_phrasing
+"""
 
 
 def copy_cache(user_id: int, *, users: int) -> int:
@@ -46,6 +50,7 @@ def keep_snapshot() -> None:
     sql.execute("CREATE SCHEMA snapshot")
     for model in (AnswerCache, Phrasing):
         sql.execute(_SNAPSHOT.format(table=model._meta.db_table))
+    sql.execute(_CONTINUE_IDS)
 
 
 def read_snapshot(is_on: bool) -> None:

@@ -85,7 +85,7 @@ def _preparing(database: BaseDatabaseWrapper, statement: Prepared) -> CursorWrap
 
 
 @lru_cache(maxsize=256)
-def _kept_cursor(link: psycopg.Connection[Any], statement: Prepared) -> psycopg.Cursor[Any]:
+def _kept_cursor(link: psycopg.Connection[Any], statement: Prepared) -> Any:
     """A cursor that repeats one statement keeps the converters for its values and columns."""
     return psycopg.Cursor(link)
 

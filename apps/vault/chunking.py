@@ -23,7 +23,8 @@ _MARKDOWN_HEADING = re.compile(r"#{1,6} ")
 
 
 class Window(Protocol):
-    max_tokens: int
+    @property
+    def max_tokens(self) -> int: ...
 
     def count_tokens(self, text: str) -> int: ...
 

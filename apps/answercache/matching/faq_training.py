@@ -36,7 +36,8 @@ class Threshold:
 
 
 def kernel(cosines: Matrix) -> Matrix:
-    return np.asarray(np.expm1(_SHARPNESS * cosines) / np.expm1(np.float32(_SHARPNESS)))
+    scaled: Matrix = np.expm1(_SHARPNESS * cosines) / np.expm1(np.float32(_SHARPNESS))
+    return scaled
 
 
 def confidence(outputs: Matrix, similarities: Matrix) -> Matrix:

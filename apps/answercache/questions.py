@@ -5,12 +5,12 @@ from uuid import UUID
 
 from apps.core import sql, vectors
 
-_OWN = """
+_OWN = sql.Prepared("""
     SELECT e.id, p.text, e.searched_vault,
         CASE WHEN p.embedder = %s THEN halfvec_send(p.embedding) END
     FROM answercache_phrasing p JOIN answercache_answercache e ON e.id = p.entry_id
     WHERE p.user_id = %s AND p.kind = 'question' AND e.is_valid
-"""
+""")
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,12 @@ def on_document_changed(*, document: Document, **_: Any) -> None:
     documents.invalidate_citing(document=document, now=timezone.now())
 
 
-def on_document_indexed(*, document: Document, chunks: Sequence[Chunk], **_: Any) -> None:
+def on_document_indexed(
+    *, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any
+) -> None:
     now = timezone.now()
-    documents.invalidate_citing(document=document, now=now)
+    if not is_new:
+        documents.invalidate_citing(document=document, now=now)
     documents.invalidate_on_topic(document=document, chunks=chunks, now=now)
 
 

@@ -45,6 +45,15 @@ def release_connection() -> None:
     connection.close()
 
 
+def insert(row: models.Model) -> None:
+    """Like a first `save()`, without compiling a query. It sends no signals."""
+    database, model = connections[DEFAULT_DB_ALIAS], type(row)
+    values = [_for_database(f.pre_save(row, True), f, database) for f in _given_fields(model)]
+    statement = f"WITH met AS ({_ALWAYS.query}) {_insert_of(model)} RETURNING id"
+    [(row.pk,)] = rows(Prepared(statement), values)
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
 def insert_together(
     instances: Sequence[models.Model], *, wait_for_disk: bool = True, only_if: Condition = _ALWAYS
 ) -> bool:

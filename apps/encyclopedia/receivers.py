@@ -9,9 +9,15 @@ from django.conf import settings
 from django.utils import timezone
 
 from apps.answercache.closeness import Passages
+from apps.core import sql
 from apps.encyclopedia import drafts, embedding, selectors
 from apps.encyclopedia.models import Entry
 from apps.vault.models import Chunk, Document
+
+# Plain SQL, since an import asks for every file.
+_ANY_DRAFT = sql.Prepared(
+    "SELECT 1 FROM encyclopedia_entry WHERE owner_id = %s AND status = 'draft' LIMIT 1"
+)
 
 
 def retire_citing(document: Document, **kwargs: Any) -> None:
@@ -25,6 +31,8 @@ def erase_citing(document: Document, **kwargs: Any) -> None:
 
 
 def retire_on_topic(document: Document, chunks: Sequence[Chunk] = (), **kwargs: Any) -> None:
+    if not sql.rows(_ANY_DRAFT, [document.user_id]):
+        return
     own = selectors.own_drafts(document.user_id)
     questions = list(own.values_list("pk", "question", "embedding", "embedder"))
     if not (questions and (chunks := chunks or list(document.chunks.all()))):

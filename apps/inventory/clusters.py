@@ -28,11 +28,11 @@ _SAME_TOPIC = 0.65
 _SETTLED_SIZE = 5
 _SAMPLED_MEMBERS = 200
 
-_NEAREST = """
+_NEAREST = sql.Prepared("""
     SELECT id, sample_size, -(centroid <#> %s::halfvec) AS similarity, count(*) OVER ()
     FROM inventory_topiccluster WHERE user_id = %s AND embedder = %s
     ORDER BY similarity DESC LIMIT 1
-"""
+""")
 _MEMBERS = """
     SELECT id, topic_tags, embedder, halfvec_send(cluster_centroid)
     FROM inventory_documentinventory WHERE user_id = %s

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
+from apps.core import sql
 from apps.core.vectors import unit
 from apps.inventory import clusters
 from apps.inventory.extractive import describe
@@ -78,6 +79,9 @@ def _save_in_cluster(row: DocumentInventory, now: datetime) -> None:
     )
     row.topic_cluster_id = placement.cluster_id
     row.is_rebalanced = False
-    row.save()
+    if row.pk:
+        row.save()
+    else:
+        sql.insert(row)
     if placement.needs_refresh:
         clusters.refresh(user_id=row.user_id, cluster_id=placement.cluster_id)

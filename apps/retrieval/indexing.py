@@ -17,7 +17,7 @@ from apps.vault.models import Chunk, Document
 
 _SEGMENT_CHUNKS = 512
 
-_ADD_DOCUMENT = """
+_ADD_DOCUMENT = sql.Prepared("""
     WITH totals AS (
         INSERT INTO retrieval_termindex AS old (user_id, chunk_count, term_count, chunks_ever_added)
         VALUES (%(user)s, %(chunks)s, %(length)s, %(chunks)s)
@@ -31,15 +31,15 @@ _ADD_DOCUMENT = """
         (document_id, user_id, name, segment, terms, chunk_count, term_count)
     SELECT %(document)s, %(user)s, %(name)s, segment, %(terms)s, %(chunks)s, %(length)s FROM totals
     RETURNING id, segment
-"""
+""")
 # Splitting two strings in the server is much cheaper than adapting two lists in the client.
-_WRITE_POSTINGS = """
+_WRITE_POSTINGS = sql.Prepared("""
     INSERT INTO retrieval_postinglist AS stored (user_id, term, segment, postings)
     SELECT %s, term, %s, decode(postings, 'hex')
     FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS given (term, postings)
     ON CONFLICT (user_id, term, segment)
     DO UPDATE SET postings = stored.postings || excluded.postings
-"""
+""")
 _TAKE_POSTINGS = """
     DELETE FROM retrieval_postinglist
     WHERE user_id = %s AND segment = %s AND term = ANY(string_to_array(%s, ' '))

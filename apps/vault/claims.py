@@ -3,7 +3,7 @@
 import logging
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -21,9 +21,12 @@ MAX_ATTEMPTS = 3
 
 # Leases follow the database's clock, which every machine shares.
 _TAKE = """
-    WITH taken AS (
+    WITH free AS (
+        SELECT id FROM vault_revision WHERE id = ANY(%s::uuid[]) AND state = 'waiting'
+        AND claim IS NULL FOR NO KEY UPDATE SKIP LOCKED
+    ), taken AS (
         UPDATE vault_revision SET claim = %s, lease_until = now() + %s, attempts = attempts + 1
-        WHERE id = %s AND state = 'waiting' AND claim IS NULL RETURNING *
+        FROM free WHERE vault_revision.id = free.id RETURNING vault_revision.*
     )
     UPDATE vault_document SET status = 'processing' FROM taken
     WHERE vault_document.id = taken.document_id RETURNING taken.*, user_id
@@ -32,7 +35,7 @@ _RENEW = "UPDATE vault_revision SET lease_until = now() + %s WHERE id = %s AND c
 _GIVE_UP = """
     WITH freed AS (
         UPDATE vault_revision SET claim = NULL, lease_until = NULL
-        WHERE id = %s AND claim = %s RETURNING document_id
+        WHERE id = ANY(%s) AND claim = %s RETURNING document_id
     )
     UPDATE vault_document SET status = 'pending' FROM freed
     WHERE vault_document.id = freed.document_id RETURNING vault_document.*
@@ -49,44 +52,61 @@ class Claim:
         self.user_id = user_id
         self._is_lost = False
 
-    @classmethod
-    def take(cls, revision_id: uuid.UUID | str) -> "Claim | None":
-        for revision in Revision.objects.raw(_TAKE, [uuid.uuid4(), LEASE, revision_id]):
-            return cls(revision, revision.__dict__["user_id"])
-        return None
-
-    @contextmanager
-    def heartbeat(self) -> Iterator[None]:
-        done = threading.Event()
-        threading.Thread(target=self._renew_until, args=[done], daemon=True).start()
-        try:
-            yield
-        finally:
-            done.set()
-
     def check(self) -> None:
         if self._is_lost:
             raise ClaimLost
 
-    @contextmanager
-    def settling(self) -> Iterator[Revision]:
-        """Ends the claim in a transaction that bumps the vault version, and gives its revision."""
-        with transaction.atomic():
-            versions.bump_own("vault", self.user_id)
-            self.revision.document = self.release()
-            yield self.revision
+    def renew(self) -> None:
+        if not self._is_lost:
+            self._is_lost = not sql.execute(_RENEW, [LEASE, self.revision.pk, self.revision.claim])
 
-    def release(self) -> Document:
-        for document in Document.objects.raw(_GIVE_UP, [self.revision.pk, self.revision.claim]):
-            return document
+
+def take(revision_ids: Sequence[uuid.UUID | str]) -> list[Claim]:
+    """Claims on those of one owner's revisions that are waiting and free, oldest first."""
+    params = [list(map(str, revision_ids)), uuid.uuid4(), LEASE]
+    taken = sorted(Revision.objects.raw(_TAKE, params), key=lambda revision: revision.queued_at)
+    return [Claim(revision, revision.__dict__["user_id"]) for revision in taken]
+
+
+@contextmanager
+def heartbeat(held: Sequence[Claim]) -> Iterator[None]:
+    done = threading.Event()
+    threading.Thread(target=_renew_until, args=[held, done], daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+@contextmanager
+def settling(held: Sequence[Claim]) -> Iterator[None]:
+    """Ends claims that were taken together, in a transaction that bumps the vault version."""
+    with transaction.atomic():
+        versions.bump_own("vault", held[0].user_id)
+        _give_up(held)
+        yield
+
+
+def release(claim: Claim) -> None:
+    _give_up([claim])
+
+
+def _give_up(held: Sequence[Claim]) -> None:
+    """Also gives each revision its document, as it now stands."""
+    params = [[claim.revision.pk for claim in held], held[0].revision.claim]
+    documents = {document.pk: document for document in Document.objects.raw(_GIVE_UP, params)}
+    if len(documents) < len(held):
         raise ClaimLost
+    for claim in held:
+        claim.revision.document = documents[claim.revision.document_id]
 
-    def _renew_until(self, done: threading.Event) -> None:
-        while not self._is_lost and not done.wait(HEARTBEAT_SECONDS):
-            try:
-                params = [LEASE, self.revision.pk, self.revision.claim]
-                self._is_lost = not sql.execute(_RENEW, params)
-            except db.Error as error:
-                logger.warning("Could not renew a lease: %s", type(error).__name__)
-            finally:
-                sql.release_connection()
+
+def _renew_until(held: Sequence[Claim], done: threading.Event) -> None:
+    while not done.wait(HEARTBEAT_SECONDS):
+        try:
+            for claim in held:
+                claim.renew()
+        except db.Error as error:
+            logger.warning("Could not renew a lease: %s", type(error).__name__)
+        finally:
+            sql.release_connection()

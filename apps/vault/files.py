@@ -2,7 +2,7 @@
 
 import logging
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
@@ -20,22 +20,27 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def stored(content: "File[bytes]") -> Iterator[str]:
-    """Save under a random name, then open the transaction that records it.
+    with stored_together([content]) as (name,):
+        yield name
 
-    The store may be remote, so it comes first. The file is taken back if the record surely failed.
+
+@contextmanager
+def stored_together(contents: Sequence["File[bytes]"]) -> Iterator[list[str]]:
+    """Save under random names, then open the transaction that records them.
+
+    The store may be remote, so it comes first. Files are taken back if the record surely failed.
     """
-    key = uuid.uuid4().hex
-    with _reaching_the_store():
-        name = default_storage.save(f"documents/{key[:2]}/{key}", content)
+    names: list[str] = []
     is_committing = False
     try:
+        names.extend(map(_save, contents))
         with transaction.atomic():
-            yield name
+            yield names
             is_committing = True
     except BaseException as error:
         # A commit whose reply was lost may have happened, and then the document needs its file.
         if not is_committing or isinstance(error, IntegrityError):
-            default_storage.delete(name)
+            _take_back(names)
         raise
 
 
@@ -58,6 +63,18 @@ def erase_leftovers() -> None:
     """Finish erasures that a crash or an unreachable store cut short."""
     for name in Erasure.objects.values_list("name", flat=True)[:1000]:
         _erase(name)
+
+
+def _save(content: "File[bytes]") -> str:
+    key = uuid.uuid4().hex
+    with _reaching_the_store():
+        return default_storage.save(f"documents/{key[:2]}/{key}", content)
+
+
+def _take_back(names: Sequence[str]) -> None:
+    with _reaching_the_store():
+        for name in names:
+            default_storage.delete(name)
 
 
 def _erase(name: str) -> None:

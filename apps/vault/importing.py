@@ -3,8 +3,9 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -15,10 +16,11 @@ from django.utils import timezone
 
 from apps.core import sql
 from apps.core.errors import AppError
-from apps.vault import indexing, intake, recovery, selectors, uploads
+from apps.vault import batches, indexing, intake, recovery, selectors, uploads
 from apps.vault.models import Document, Revision, State, Status
 
 _POLL_SECONDS = 0.5
+_STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
 
 
 class Change(StrEnum):
@@ -49,41 +51,49 @@ class Importer:
             self._by_content[document.file_name, self._hashes.get(document.pk)].append(document)
 
     def run(self, paths: Sequence[Path]) -> Iterator[Outcome]:
-        """Yields as files become ready or fail. One file's writes overlap another's embedding."""
+        """Yields as files become ready or fail. One batch's writes overlap another's embedding."""
         pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
         try:
-            for job in as_completed([pool.submit(self._attempt, path) for path in paths]):
-                yield job.result()
+            jobs = [pool.submit(self._import, batch) for batch in batches.batched(paths, _describe)]
+            for job in as_completed(jobs):
+                yield from job.result()
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _attempt(self, path: Path) -> Outcome:
+    def _import(self, paths: Sequence[Path]) -> list[Outcome]:
         try:
-            return self._import(path)
+            steps = {path: self._examine(path) for path in paths}
+            added = self._add({p: s for p, s in steps.items() if isinstance(s, uploads.Upload)})
+            replaced = {p: s for p, s in steps.items() if isinstance(s, intake.Receipt)}
+            ended = [step for step in steps.values() if isinstance(step, Outcome)]
+            return [*ended, *added, *_indexed(replaced, Change.REPLACED)]
+        finally:
+            sql.release_connection()
+
+    def _examine(self, path: Path) -> Outcome | intake.Receipt | uploads.Upload:
+        """How it ended, or a replacement to index, or a new file to add."""
+        try:
+            uploads.check_size(path.stat().st_size)
+            upload = uploads.prepare(title="", file_name=path.name, content=path.read_bytes())
+            source_path = _source_path(path)
+            known = self._by_path.get(source_path) or self._adopt(upload, source_path)
+            if known and self._hashes.get(known.pk) == upload.content_hash:
+                return Outcome(path, Change.UNCHANGED)
+            return _replace(known, upload) if known else upload
         except AppError as error:
             return Outcome(path, Change.FAILED, [error.message])
         except OSError as error:
             return Outcome(path, Change.FAILED, [f"Cannot read the file: {error.strerror}."])
-        finally:
-            sql.release_connection()
 
-    def _import(self, path: Path) -> Outcome:
-        uploads.check_size(path.stat().st_size)
-        upload = uploads.prepare(title="", file_name=path.name, content=path.read_bytes())
-        source_path = os.fsencode(path).decode(errors="backslashreplace")
-        known = self._by_path.get(source_path) or self._adopt(upload, source_path)
-        if known and self._hashes.get(known.pk) == upload.content_hash:
-            return Outcome(path, Change.UNCHANGED)
-        now, user_id = timezone.now(), self._user_id
-        if known:
-            upload = replace(upload, title=selectors.chosen_title(known) or upload.title)
-            receipt = intake.replace(user_id=user_id, document_id=known.pk, upload=upload, now=now)
-        else:
-            receipt = intake.add(user_id=user_id, upload=upload, now=now, source_path=source_path)
-        error, warnings = _settle(receipt)
-        if error:
-            return Outcome(path, Change.FAILED, [error])
-        return Outcome(path, Change.REPLACED if known else Change.ADDED, warnings)
+    def _add(self, new: Mapping[Path, uploads.Upload]) -> list[Outcome]:
+        if not new:
+            return []
+        found = [(_source_path(path), upload) for path, upload in new.items()]
+        try:
+            receipts = intake.add_found(user_id=self._user_id, found=found, now=timezone.now())
+        except AppError as error:
+            return [Outcome(path, Change.FAILED, [error.message]) for path in new]
+        return _indexed(dict(zip(new, receipts, strict=True)), Change.ADDED)
 
     def _adopt(self, upload: uploads.Upload, source_path: str) -> Document | None:
         """The same file, if it was uploaded by hand or imported from a folder that has moved."""
@@ -95,24 +105,46 @@ class Importer:
         return None
 
 
-def _settle(receipt: intake.Receipt) -> tuple[str, list[str]]:
-    """Index the document, or wait for whoever got to it first. Gives its error and warnings."""
-    document_id = receipt.document.pk
-    waiting = receipt.revision.pk if receipt.revision else None
+def _describe(path: Path) -> tuple[str, int]:
+    with suppress(OSError):  # Reported when the file is read.
+        return path.name, path.stat().st_size
+    return path.name, 0
+
+
+def _source_path(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _replace(document: Document, upload: uploads.Upload) -> intake.Receipt:
+    upload = replace(upload, title=selectors.chosen_title(document) or upload.title)
+    return intake.replace(
+        user_id=document.user_id, document_id=document.pk, upload=upload, now=timezone.now()
+    )
+
+
+def _indexed(receipts: Mapping[Path, intake.Receipt], change: Change) -> list[Outcome]:
+    settled = _settle(list(receipts.values())) if receipts else {}
+    return [_outcome(path, change, settled.get(r.document.pk)) for path, r in receipts.items()]
+
+
+def _outcome(path: Path, change: Change, document: Document | None) -> Outcome:
+    error = document.error if document else "The document was deleted meanwhile."
+    if error or not document:
+        return Outcome(path, Change.FAILED, [error])
+    return Outcome(path, change, document.warnings)
+
+
+def _settle(receipts: Sequence[intake.Receipt]) -> dict[UUID, Document]:
+    """Index the documents, or wait for whoever got to them first."""
+    ids = [receipt.document.pk for receipt in receipts]
+    waiting = [receipt.revision.pk for receipt in receipts if receipt.revision]
     while True:
-        if waiting and indexing.index_revision(waiting):
+        if indexing.index_revisions(waiting):
             time.sleep(indexing.QUICK_RETRY_SECONDS)
-        status, error, warnings = _state_of(document_id)
-        if status in (Status.READY, Status.FAILED):
-            return error, warnings
+        documents = {document.pk: document for document in Document.objects.raw(_STATES, [ids])}
+        if all(each.status in (Status.READY, Status.FAILED) for each in documents.values()):
+            return documents
         recovery.release_abandoned()
-        revisions = Revision.objects.filter(document_id=document_id, state=State.WAITING)
-        waiting = revisions.values_list("pk", flat=True).first()
+        revisions = Revision.objects.filter(document_id__in=ids, state=State.WAITING)
+        waiting = list(revisions.values_list("pk", flat=True))
         time.sleep(_POLL_SECONDS)
-
-
-def _state_of(document_id: UUID) -> tuple[str, str, list[str]]:
-    query = "SELECT id, status, error, warnings FROM vault_document WHERE id = %s"
-    for document in Document.objects.raw(query, [document_id]):
-        return document.status, document.error, document.warnings
-    return Status.FAILED, "The document was deleted meanwhile.", []

@@ -1,8 +1,9 @@
-"""Extracts, chunks and embeds a waiting revision, then makes it current in one transaction."""
+"""Extracts, chunks and embeds waiting revisions, then makes them current in one transaction."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from typing import NamedTuple
 from uuid import UUID
 
 from django import db
@@ -14,64 +15,101 @@ from apps.core.errors import AppError, Unavailable
 from apps.core.vectors import Vector
 from apps.providers import registry
 from apps.providers.types import Embedder, ModelError
-from apps.vault import chunking, files, revisions, uploads
+from apps.vault import chunking, claims, files, revisions, uploads
 from apps.vault.claims import MAX_ATTEMPTS, Claim, ClaimLost
 from apps.vault.extraction.sandbox import extract_bounded
-from apps.vault.extraction.types import Extracted, Limits
+from apps.vault.extraction.types import Extracted, Limits, Section
 from apps.vault.models import Chunk
+from apps.vault.revisions import Indexed
 
 BATCH_SIZE = 64
 QUICK_RETRY_SECONDS = 3
 # After the quick attempts, an outage is waited out with pauses that double: 17 hours in all.
 _FIRST_PAUSE = timedelta(seconds=30)
 _LATE_ATTEMPTS = 11
+# When the database is back, the lapsed lease brings another attempt.
+_DATABASE_DOWN = (db.OperationalError, db.InterfaceError)
+_OUR_FAULT = "Indexing failed on our side, and the cause was logged."
+
+
+class _Piece(NamedTuple):
+    claim: Claim
+    position: int
+    passage: Section
+    heading: str
 
 
 def index_revision(revision_id: UUID | str) -> bool:
     """Safe to call twice, or too late. True if it should be called again in a moment."""
-    claim = Claim.take(revision_id)
-    if claim is None:
-        return False
-    with suppress(ClaimLost), claim.heartbeat():
-        try:
-            _index(claim)
-        except AppError as error:
-            return _handle_failure(claim, error)
-        except (ClaimLost, db.OperationalError, db.InterfaceError):
-            raise  # When the database is back, the lapsed lease brings another attempt.
-        except Exception:
-            with claim.settling() as revision:
-                revisions.fail(revision, "Indexing failed on our side, and the cause was logged.")
-            raise
-    return False
+    return bool(index_revisions([revision_id]))
+
+
+def index_revisions(revision_ids: Sequence[UUID | str]) -> list[UUID]:
+    """Index one owner's revisions. Gives those that should be tried again in a moment."""
+    held = claims.take(revision_ids)
+    if not held:
+        return []
+    with claims.heartbeat(held):
+        if len(held) > 1 and _index_together(held):
+            return []
+        return [claim.revision.pk for claim in held if _index_alone(claim)]
 
 
 def embed_passages(embedder: Embedder, title: str, texts: Sequence[str]) -> Iterator[Vector]:
     heading = chunking.heading_of(title, embedder)
-    for start in range(0, len(texts), BATCH_SIZE):
-        yield from embedder.embed([heading + text for text in texts[start : start + BATCH_SIZE]])
+    return _embed(embedder, [heading + text for text in texts])
 
 
-def _index(claim: Claim) -> None:
+def _index_together(held: Sequence[Claim]) -> bool:
+    try:
+        _index(held)
+    except _DATABASE_DOWN:
+        raise
+    except Exception:  # Each is then tried alone, where the one at fault fails with its cause.
+        return False
+    return True
+
+
+def _index_alone(claim: Claim) -> bool:
+    with suppress(ClaimLost):
+        try:
+            _index([claim])
+        except AppError as error:
+            return _handle_failure(claim, error)
+        except (ClaimLost, *_DATABASE_DOWN):
+            raise
+        except Exception:
+            with claims.settling([claim]):
+                revisions.fail(claim.revision, _OUR_FAULT)
+            raise
+    return False
+
+
+def _index(held: Sequence[Claim]) -> None:
     sql.release_connection()
+    texts = {claim: _extract(claim) for claim in held}
+    embedder = registry.embedder()
+    chunks = _embedded_chunks(texts, embedder)
+    while embedder.id != registry.embedder().id:
+        embedder = registry.embedder()
+        chunks = _embedded_chunks(texts, embedder)
+    with claims.settling(held):
+        revisions.make_current([Indexed(c.revision, texts[c], chunks[c]) for c in held])
+
+
+def _extract(claim: Claim) -> Extracted:
     content = files.read(str(claim.revision.file))
-    extension = uploads.extension_of(claim.revision.file_name)
-    extracted = extract_bounded(content, extension, _limits())
-    chunks = _embedded_chunks(claim, extracted)
-    while chunks[0].embedder != registry.embedder().id:
-        chunks = _embedded_chunks(claim, extracted)
-    with claim.settling() as revision:
-        revisions.make_current(revision, extracted, chunks)
+    return extract_bounded(content, uploads.extension_of(claim.revision.file_name), _limits())
 
 
-def _embedded_chunks(claim: Claim, extracted: Extracted) -> list[Chunk]:
-    embedder, title = registry.embedder(), claim.revision.title
-    passages = chunking.split(extracted.sections, title, embedder)
-    vectors = embed_passages(embedder, title, [passage.text for passage in passages])
-    chunks = []
-    for position, (passage, vector) in enumerate(zip(passages, vectors, strict=True)):
+def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[Claim, list[Chunk]]:
+    """The files share the embedder's batches, so that short ones too use all of its threads."""
+    pieces = [piece for claim, text in texts.items() for piece in _pieces(claim, text, embedder)]
+    vectors = _embed(embedder, [piece.heading + piece.passage.text for piece in pieces])
+    chunks: dict[Claim, list[Chunk]] = {claim: [] for claim in texts}
+    for (claim, position, passage, _), vector in zip(pieces, vectors, strict=True):
         claim.check()
-        chunks.append(
+        chunks[claim].append(
             Chunk(
                 document_id=claim.revision.document_id,
                 user_id=claim.user_id,
@@ -85,19 +123,30 @@ def _embedded_chunks(claim: Claim, extracted: Extracted) -> list[Chunk]:
     return chunks
 
 
+def _pieces(claim: Claim, extracted: Extracted, embedder: Embedder) -> list[_Piece]:
+    heading = chunking.heading_of(claim.revision.title, embedder)
+    passages = chunking.split(extracted.sections, claim.revision.title, embedder)
+    return [_Piece(claim, position, passage, heading) for position, passage in enumerate(passages)]
+
+
+def _embed(embedder: Embedder, texts: Sequence[str]) -> Iterator[Vector]:
+    for start in range(0, len(texts), BATCH_SIZE):
+        yield from embedder.embed(texts[start : start + BATCH_SIZE])
+
+
 def _handle_failure(claim: Claim, error: AppError) -> bool:
     is_embedder_down = isinstance(error, ModelError) and not error.is_permanent
     may_pass = is_embedder_down or isinstance(error, Unavailable)
     late_attempts = claim.revision.attempts - MAX_ATTEMPTS
     if may_pass and late_attempts < 0:
-        claim.release()
+        claims.release(claim)
         return True
     message, retry_at = error.message, None
     if may_pass and late_attempts < _LATE_ATTEMPTS:
         message += " Indexing will be tried again."
         retry_at = timezone.now() + _FIRST_PAUSE * 2**late_attempts
-    with claim.settling() as revision:
-        revisions.fail(revision, message, retry_at=retry_at)
+    with claims.settling([claim]):
+        revisions.fail(claim.revision, message, retry_at=retry_at)
     return False
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from apps.core import versions
+from apps.core import sql, versions
 from apps.vault import files, revisions, selectors
 from apps.vault.models import Document, Revision, State
 from apps.vault.uploads import Upload, extension_of
@@ -20,18 +20,32 @@ class Receipt:
     revision: Revision | None
 
 
-def add(*, user_id: int, upload: Upload, now: datetime, source_path: str = "") -> Receipt:
+def add(*, user_id: int, upload: Upload, now: datetime) -> Receipt:
     with files.stored(upload.content) as stored_as:
         versions.bump_own("vault", user_id)
         copies = selectors.copies_of(user_id, upload.content_hash)
-        # Twins in two folders are two documents, since either may be edited later.
-        if not source_path and (twin := _twin(upload, copies)):
+        if twin := _twin(upload, copies):
             files.erase_after_commit(stored_as)
             return _repeat(twin, now)
-        document = Document(user_id=user_id, source_path=source_path, warnings=_warnings(copies))
-        _name_after(upload, document)
-        document.save()
+        document = _new_document(user_id, upload, copies)
+        sql.insert(document)
         return Receipt(document, revisions.begin(document, upload, stored_as=stored_as, now=now))
+
+
+def add_found(*, user_id: int, found: Sequence[tuple[str, Upload]], now: datetime) -> list[Receipt]:
+    """Each upload comes with its path. Twins are two documents, since either may be edited."""
+    with files.stored_together([upload.content for _, upload in found]) as names:
+        versions.bump_own("vault", user_id)
+        held = selectors.copies_of(user_id, *(upload.content_hash for _, upload in found))
+        begun: list[Revision] = []
+        for (source_path, upload), stored_as in zip(found, names, strict=True):
+            copies = [each for each in held + begun if each.content_hash == upload.content_hash]
+            document = _new_document(user_id, upload, copies)
+            document.source_path = source_path
+            begun.append(revisions.unsaved(document, upload, stored_as=stored_as, now=now))
+        Document.objects.bulk_create(revision.document for revision in begun)
+        Revision.objects.bulk_create(begun)
+        return [Receipt(revision.document, revision) for revision in begun]
 
 
 def replace(*, user_id: int, document_id: UUID, upload: Upload, now: datetime) -> Receipt:
@@ -62,6 +76,12 @@ def _repeat(twin: Revision, now: datetime) -> Receipt:
     revision = revisions.reopen(document, now=now) if twin.state == State.FAILED else None
     document.warnings = [*document.warnings, REPEATED]
     return Receipt(document, revision)
+
+
+def _new_document(user_id: int, upload: Upload, copies: Sequence[Revision]) -> Document:
+    document = Document(user_id=user_id, warnings=_warnings(copies))
+    _name_after(upload, document)
+    return document
 
 
 def _name_after(upload: Upload, document: Document) -> None:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from apps.core import redis, versions
-from apps.vault import revisions
+from apps.vault import claims, revisions
 from apps.vault.claims import MAX_ATTEMPTS, Claim, ClaimLost
 from apps.vault.models import Revision, State
 
@@ -36,11 +36,11 @@ def release_abandoned() -> list[UUID]:
         claim = Claim(revision, revision.document.user_id)
         with suppress(ClaimLost):
             if revision.attempts < MAX_ATTEMPTS:
-                claim.release()
+                claims.release(claim)
                 released.append(revision.pk)
             else:
-                with claim.settling() as held:
-                    revisions.fail(held, _KILLED)
+                with claims.settling([claim]):
+                    revisions.fail(revision, _KILLED)
     return released
 
 

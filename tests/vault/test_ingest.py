@@ -3,8 +3,7 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from apps.vault import selectors
-from apps.vault.claims import Claim
+from apps.vault import claims, selectors
 from apps.vault.models import Document
 from tests.vault.factories import an_hour_passes, pending_replacement
 
@@ -33,6 +32,12 @@ def vault():
 def test_visible_files_are_ready_when_it_returns_with_no_worker(folder):
     assert ingest(folder, folder / "lease.md") == "3 added, 0 replaced, 0 unchanged, 0 failed."
     assert sorted(vault().values()) == ["One.", "One.", "Rent is 800."]
+
+
+def test_twins_in_one_batch_are_both_kept_and_one_is_flagged(folder):
+    errors = io.StringIO()
+    ingest(folder, errors=errors)
+    assert errors.getvalue().count("is a duplicate of") == 1
 
 
 def test_a_second_run_touches_only_what_changed(folder, sent):
@@ -70,7 +75,7 @@ def test_it_finishes_what_a_killed_run_left(folder):
     ingest(folder)
     (folder / "lease.md").write_text("Rent is 950.")
     lease = pending_replacement(Document.objects.get(title="lease"), "Rent is 950.")
-    Claim.take(lease.revisions.get(state="waiting").pk)
+    claims.take([lease.revisions.get(state="waiting").pk])
     an_hour_passes()
     ingest(folder)
     assert vault()[lease.pk] == "Rent is 950."

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from apps.core import redis
 from apps.vault import claims, recovery, services, tasks
-from apps.vault.claims import Claim, ClaimLost
+from apps.vault.claims import ClaimLost
 from apps.vault.models import Erasure
 from tests.support.model_server import Say
 from tests.vault.factories import (
@@ -20,7 +20,8 @@ from tests.vault.factories import (
 
 
 def claim(document):
-    return Claim.take(document.revisions.get(state="waiting").pk)
+    [held] = claims.take([document.revisions.get(state="waiting").pk])
+    return held
 
 
 def status(document):
@@ -61,7 +62,7 @@ def test_a_dead_workers_job_is_taken_over_and_it_cannot_commit_late(user, worker
     tasks.recover_stuck()
     worker.drain()
     assert (status(document), document.chunks.count()) == ("ready", 1)
-    with pytest.raises(ClaimLost), abandoned.settling():
+    with pytest.raises(ClaimLost), claims.settling([abandoned]):
         pass
 
 
@@ -83,7 +84,7 @@ def test_the_heartbeat_renews_the_lease(user, monkeypatch):
     release = claims.sql.release_connection
     monkeypatch.setattr(claims, "HEARTBEAT_SECONDS", 0.01)
     monkeypatch.setattr(claims.sql, "release_connection", lambda: (release(), renewed.set()))
-    with held.heartbeat():
+    with claims.heartbeat([held]):
         assert renewed.wait(30)
     assert recovery.release_abandoned() == []
 

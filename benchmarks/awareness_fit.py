@@ -29,7 +29,7 @@ def report(trials: list[Trial]) -> None:
 
 def _fit(trials: list[Trial], ask: Callable[[Query], Query]) -> relevance.Weights:
     rows, labels, shares = [], [], []
-    for trial in (trial for trial in trials if trial.is_tuned_on):
+    for trial in trials:
         for cases, label in ((trial.answerable[TUNING], 1), (trial.general[TUNING], 0)):
             rows += [_best_facet(case, ask) for case in cases]
             labels += [label] * len(cases)

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,7 +43,6 @@ class Trial:
     name: str
     answerable: list[Case]
     general: list[Case]
-    is_tuned_on: bool = True
 
 
 def load_trials(data: Path) -> list[Trial]:
@@ -55,7 +54,7 @@ def load_trials(data: Path) -> list[Trial]:
         _one_vault("XQuAD, joined into one document", *_joined(*xquad), general),
         _vault_each("XQuAD, one article a vault", *xquad, general),
         _one_vault("HotpotQA, 1,021 paragraphs", *hotpot, general),
-        replace(_one_vault("SciFact, 5,183 abstracts", *scifact, general), is_tuned_on=False),
+        _one_vault("SciFact, 5,183 abstracts", *scifact, general),
         _one_vault("24 short notes (model-labelled)", *notes, unrelated),
         _vault_each("One short note a vault (model-labelled)", *notes, unrelated),
     ]

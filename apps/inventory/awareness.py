@@ -51,14 +51,22 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
     catalogue = catalogue_of(user_id, versions, query.embedder.id)
     if not catalogue.cards:
         return Survey()
-    odds = catalogue.best_by_document(_facet_odds(catalogue, query)) - settings.AWARENESS_MARGIN
-    related = _best(catalogue, odds, np.flatnonzero(odds > _RELATED_FROM).tolist())
+    evidence = gather_evidence(catalogue, query)
+    odds = catalogue.best_by_document(_facet_odds(catalogue, query, evidence))
+    odds += relevance.relief(evidence, float(odds.max())) - settings.AWARENESS_MARGIN
+    related = _related(catalogue, odds)
     return Survey(
         document_count=len(catalogue.cards),
         relevant=related[: np.count_nonzero(odds > 0)],
         related=related,
         mentioned=_best(catalogue, odds, catalogue.named_in(query.text)),
     )
+
+
+def documents_on(catalogue: Catalogue, topic: Query) -> list[RelevantDocument]:
+    """Held to the full bar: that a vault is on medicine does not put it on every disease."""
+    odds = catalogue.best_by_document(relevance.log_odds(gather_evidence(catalogue, topic)))
+    return _related(catalogue, odds - settings.AWARENESS_MARGIN)
 
 
 def gather_evidence(catalogue: Catalogue, query: Query) -> Evidence:
@@ -71,13 +79,17 @@ def gather_evidence(catalogue: Catalogue, query: Query) -> Evidence:
     return catalogue.evidence(query.text, catalogue.closeness(vector, scale))
 
 
-def _facet_odds(catalogue: Catalogue, query: Query) -> Scores:
-    odds = relevance.log_odds(gather_evidence(catalogue, query))
+def _facet_odds(catalogue: Catalogue, query: Query, evidence: Evidence) -> Scores:
+    odds = relevance.log_odds(evidence)
     if len(query.text) < _LONG_MESSAGE_CHARS:
         return odds
     # A long preamble drowns the question, which usually comes last.
     closing = _SENTENCE_BREAK.split(query.text[-_LONG_MESSAGE_CHARS:])[-1]
     return np.maximum(odds, relevance.log_odds(catalogue.evidence(closing)))
+
+
+def _related(catalogue: Catalogue, odds: Scores) -> list[RelevantDocument]:
+    return _best(catalogue, odds, np.flatnonzero(odds > _RELATED_FROM).tolist())
 
 
 def _best(catalogue: Catalogue, odds: Scores, places: Iterable[int]) -> list[RelevantDocument]:

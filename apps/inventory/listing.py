@@ -6,7 +6,7 @@ from datetime import datetime
 
 from apps.core.normalize import normalize
 from apps.core.versions import Versions
-from apps.inventory.awareness import MAX_DOCUMENTS, RelevantDocument, survey
+from apps.inventory.awareness import MAX_DOCUMENTS, RelevantDocument, documents_on
 from apps.inventory.catalogue import Catalogue, catalogue_of
 from apps.inventory.shelves import Card
 from apps.providers.query import Query
@@ -72,8 +72,7 @@ def answer_listing(*, user_id: int, query: Query, versions: Versions) -> Listing
         return Listing("Your vault has no indexed documents yet.", [])
     if not topic:
         return _everything(catalogue)
-    found = survey(user_id=user_id, query=Query(topic), versions=versions)
-    documents = found.related or _holding_every_term(catalogue, topic)
+    documents = documents_on(catalogue, Query(topic)) or _holding_every_term(catalogue, topic)
     if not documents:
         return Listing(f"None of your documents seems to be about “{topic}”.", [])
     return _listing(f"You have {count_of(documents)} on “{topic}”:", documents)

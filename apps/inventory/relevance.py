@@ -1,7 +1,8 @@
 """Weighs the evidence that a facet bears on a question, as log-odds: above zero, it does.
 
-The weights are rounded from a logistic regression on the tuning half of `benchmarks/awareness.py`.
+The weights start from a logistic regression on the tuning half of `benchmarks/awareness.py`.
 The bar rises with the vault: the more facets there are, the closer the nearest stranger comes.
+It comes down again for a question on the whole vault's subject, where few facets are strangers.
 """
 
 import math
@@ -19,6 +20,10 @@ _TERMS_IN_A_CHUNK = 120
 _MOST_TERMS = 400
 # No text holds a code such as INV-2024-0042 by chance, so that alone is enough.
 _IDENTIFIER_BONUS = 3.0
+# The mean closeness to all facets from which a question is wholly on the vault's subject.
+_ON_SUBJECT = 0.16
+# The bar comes down to no further than this below the best facet, so that an offer stays short.
+_SHORTLIST = 3.0
 
 
 class Weights(NamedTuple):
@@ -28,10 +33,11 @@ class Weights(NamedTuple):
     breadth: float
     vault_size: float
     bias: float
+    on_subject: float
 
 
-WITH_VECTORS = Weights(7.5, 3.7, 2.7, -2.4, -1.0, -4.9)
-TERMS_ONLY = Weights(0.0, 5.1, 5.3, -4.0, -0.76, -4.5)
+WITH_VECTORS = Weights(7.1, 2.8, 2.4, -3.1, -0.9, -5.1, 0.86)
+TERMS_ONLY = Weights(0.0, 5.1, 5.3, -4.0, -0.76, -4.5, 0.0)
 
 
 @dataclass(frozen=True)
@@ -62,14 +68,12 @@ def breadth(sizes: NDArray[np.int64]) -> Scores:
 
 def features(evidence: Evidence) -> list[Scores | float]:
     """In the order of `Weights`."""
-    matched = evidence.matched
-    coverage = matched / (evidence.asked or 1)
-    vault_size = math.log(len(matched))
-    return [evidence.closeness, coverage, np.log1p(matched), evidence.breadth, vault_size, 1.0]
+    return [*_facet_features(evidence), _on_subject(evidence)]
 
 
 def log_odds(evidence: Evidence) -> Scores:
-    values = features(evidence)
+    """Against the full bar, which `relief` may lower."""
+    values = _facet_features(evidence)
     odds = _weigh(values, WITH_VECTORS)
     if (lacks_vector := np.isnan(odds)).any():
         odds = np.where(lacks_vector, _weigh(values, TERMS_ONLY), odds)
@@ -78,10 +82,29 @@ def log_odds(evidence: Evidence) -> Scores:
     return odds
 
 
+def relief(evidence: Evidence, best_odds: float) -> float:
+    """How far the bar comes down. At most, it gives back what the vault's size added."""
+    return min(WITH_VECTORS.on_subject * _on_subject(evidence), max(0, _SHORTLIST - best_odds))
+
+
 def probability(odds: float) -> float:
     return round((1 + math.tanh(odds / 2)) / 2, 4)
 
 
+def _facet_features(evidence: Evidence) -> list[Scores | float]:
+    matched = evidence.matched
+    coverage = matched / (evidence.asked or 1)
+    vault_size = math.log(len(matched))
+    return [evidence.closeness, coverage, np.log1p(matched), evidence.breadth, vault_size, 1.0]
+
+
+def _on_subject(evidence: Evidence) -> float:
+    """The part of the vault's size that does not count against this question."""
+    facets = len(evidence.closeness)
+    share = float(np.nansum(evidence.closeness)) / facets / _ON_SUBJECT
+    return min(max(share, 0), 1) * math.log(facets)
+
+
 def _weigh(values: list[Scores | float], weights: Weights) -> Scores:
-    pairs = zip(weights, values, strict=True)
+    pairs = zip(weights[: len(values)], values, strict=True)
     return np.asarray(sum(weight * value for weight, value in pairs if weight))

@@ -109,7 +109,9 @@ def fail(revision: Revision, error: str, *, retry_at: datetime | None = None) ->
 
 
 def _mark_ready(batch: Sequence[Indexed]) -> dict[UUID, Document]:
-    rows = [(r.pk, found.text, found.file_type, json.dumps(found.warnings)) for r, found, _ in batch]
+    rows = [
+        (r.pk, found.text, found.file_type, json.dumps(found.warnings)) for r, found, _ in batch
+    ]
     columns = [list(column) for column in zip(*rows, strict=True)]
     return {document.pk: document for document in Document.objects.raw(_MAKE_CURRENT, columns)}
 

@@ -128,7 +128,15 @@ def row(name: str, shares: Sequence[float]) -> list[str]:
 def main() -> None:
     parser = harness.arguments(__doc__)
     parser.add_argument("--split", choices=["held-out", "tuning"], default="held-out")
+    parser.add_argument("--fit", action="store_true", help="print weights from the tuning articles")
     options = parser.parse_args()
+    if options.fit:
+        with harness.fresh_install():
+            from benchmarks.integrity_fit import fit
+
+            cases = read_cases(options.data, "tuning")
+            print("WEIGHTS =", fit((case.question, case.paragraph, case.fact) for case in cases))
+        return
     kinds = facts_by_kind(read_cases(options.data, options.split))
     with harness.fresh_install():
         shares = {

@@ -14,14 +14,25 @@ _SENTENCE_END = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[^a-z])|(?<=[。！？])|\n"
 )
 _CLAUSE_END = re.compile(r";\s|,\s(?=(?:and|but|while|whereas|so)\b)")
-_YES_OR_NO = re.compile(r"^(?:yes|no)\s*[,:—–-]", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"^\W*(yes|no)\b[*_ ]*[,.!:—–-]", re.IGNORECASE)
+# "Based on your lease," but not "According to Dr Roth," which says who holds the view.
+_LEAD_IN = re.compile(
+    r"^(?:(?:According to|Based on|From|As (?:stated|set out|described) in) (?:your|the)"
+    r"[a-z ]{1,40}|In (?:short|brief)|Sure|Of course|Certainly|Unfortunately)[,:]"
+)
+_COURTESY = re.compile(
+    r"(?:sure|of course|certainly|(?:great|good) question|(?:i )?hope (?:this|that) helps"
+    r"|(?:please |just )?(?:let me know|feel free to ask)(?: if you[a-z'’ ]{1,60})?"
+    r"|(?:would you like|do you want|is there anything else)[a-z'’ ]{1,60})[.!?]*",
+    re.IGNORECASE,
+)
 # Words about the answer and its sources, and verbs' particles: no source need hold them.
 _FRAMING = frozenset(
     map(
         key_of,
         """according based answer document note source file passage text excerpt vault say state
         mention show indicate describe specify record also however additionally furthermore overall
-        specifically summary therefore down back""".split(),  # noqa: SIM905
+        specifically summary therefore down back per""".split(),  # noqa: SIM905
     )
 )
 
@@ -55,9 +66,14 @@ def without_markers(text: str) -> str:
 
 def claims_in(answer: str) -> list[Claim]:
     # A marker after the full stop belongs to the sentence before it.
-    parts = sentences(_LATE_MARKERS.sub(r"\2\1", answer))
-    claims = [Claim(_YES_OR_NO.sub("", without_markers(p)), cited_numbers(p)) for p in parts]
+    parts = sentences(_LATE_MARKERS.sub(r"\2\1", _YES_OR_NO.sub("", answer)))
+    claims = [Claim(_LEAD_IN.sub("", without_markers(p)), cited_numbers(p)) for p in parts]
     return [claim for claim in claims if _asserts_something(claim)]
+
+
+def says_yes(answer: str) -> bool:
+    opening = _YES_OR_NO.match(answer)
+    return opening is not None and opening[1].lower() == "yes"
 
 
 def is_substance(word: Word) -> bool:
@@ -72,4 +88,5 @@ def is_fact(word: Word) -> bool:
 
 def _asserts_something(claim: Claim) -> bool:
     is_lead_in = claim.text.endswith(":") and all(w.kind is not Kind.NUMBER for w in claim.words)
-    return not is_lead_in and any(map(is_substance, claim.words))
+    is_courtesy = _COURTESY.fullmatch(claim.text.strip())
+    return not (is_lead_in or is_courtesy) and any(map(is_substance, claim.words))

@@ -46,9 +46,13 @@ class Comparison:
     claim: Words
     source: Source
     question: Words
+    # The sentence to compare with, where it is known.
+    chosen: int | None = None
 
     @cached_property
     def position(self) -> int:
+        if self.chosen is not None:
+            return self.chosen
         wanted = keys_of(substance_of(self.claim)), self.subject, keys_of(self.claim)
         overlaps = [[len(keys & each) for each in wanted] for keys in self.source.keys]
         return overlaps.index(max(overlaps))

@@ -1,12 +1,14 @@
 """Ways in which a claim can use a source's own words and still say something else."""
 
 from difflib import SequenceMatcher
+from itertools import pairwise
 
-from apps.answercache.matching.lexicon import are_opposites
+from apps.answercache.matching.lexicon import PREPOSITIONS, are_opposites
 from apps.answercache.matching.wording import Kind, Word, Words
-from apps.encyclopedia.integrity.claims import is_fact
+from apps.encyclopedia.integrity.asking import Sort, sort_of
+from apps.encyclopedia.integrity.claims import is_fact, is_substance
 from apps.encyclopedia.integrity.comparison import Comparison, keys_of, substance_of
-from apps.encyclopedia.integrity.synonyms import can_stand_for
+from apps.encyclopedia.integrity.synonyms import are_interchangeable, can_stand_for
 
 # How many shared words around a gap show that both texts are filling the same gap.
 _FRAME_WORDS = 3
@@ -19,6 +21,7 @@ def is_contradicted(pair: Comparison) -> bool:
         _flips_a_negation,
         _uses_an_opposite,
         _splices_in_a_fact,
+        _changes_a_unit,
         _fills_a_gap_differently,
         _misplaces_a_fact,
     )
@@ -59,6 +62,18 @@ def _facts_after(words: Words) -> list[tuple[tuple[str, str], Word]]:
     return [((a.key, b.key), c) for a, b, c in triples if is_fact(c) and substance_of((a, b))]
 
 
+def _changes_a_unit(pair: Comparison) -> bool:
+    """Finds "47 hours" made from "47 minutes", however the rest is worded."""
+    theirs = {amount: unit for amount, unit in _units(pair.sentence) if unit in pair.dropped}
+    known = keys_of(pair.sentence) | pair.asked
+    return any(amount in theirs and unit.key not in known for amount, unit in _units(pair.claim))
+
+
+def _units(words: Words) -> list[tuple[str, Word]]:
+    counted = ((a, b) for a, b in pairwise(words) if sort_of(a) is Sort.AMOUNT)
+    return [(a.key, b) for a, b in counted if is_substance(b) and b.text not in PREPOSITIONS]
+
+
 def _fills_a_gap_differently(pair: Comparison) -> bool:
     """Finds "the deposit is X" against "the deposit is Y", even if X is elsewhere in the source."""
     ours, theirs = [word.key for word in pair.claim], [word.key for word in pair.sentence]
@@ -77,17 +92,22 @@ def _is_swap(pair: Comparison, put: Words, taken: Words, before: str) -> bool:
     lost = [word for word in substance_of(taken) if word.key not in keys_of(put)]
     if not (added and lost):
         return False
-    # Nouns that are alike, such as landlord and tenant, are still different things.
-    is_verb = before in _BEFORE_A_VERB or all(word.text.endswith(_VERB_ENDINGS) for word in added)
-    is_reworded = is_verb and all(any(can_stand_for(a, b) for b in taken) for a in added)
+    is_reworded = all(_is_reworded(word, taken, before) for word in added)
     is_from_question = keys_of(added) <= pair.asked and not pair.is_quotation
     is_rephrased = is_from_question and not (any(map(is_fact, added)) and any(map(is_fact, lost)))
     return not (is_reworded or is_rephrased)
 
 
+def _is_reworded(word: Word, taken: Words, before: str) -> bool:
+    """Nouns that are alike, such as landlord and tenant, are still different things."""
+    is_verb = before in _BEFORE_A_VERB or word.text.endswith(_VERB_ENDINGS)
+    is_alike = can_stand_for if is_verb else are_interchangeable
+    return any(is_alike(word, other) for other in taken)
+
+
 def _misplaces_a_fact(pair: Comparison) -> bool:
     """The source has these words, but it says something else of the subject."""
-    if pair.is_quotation:
+    if pair.is_quotation or pair.chosen is not None:
         return False
     overlaps = [len(pair.subject & keys) for keys in pair.source.keys]
     return overlaps[pair.position] < max(overlaps) or _has_a_nearer_rival(pair)
@@ -99,8 +119,8 @@ def _has_a_nearer_rival(pair: Comparison) -> bool:
     about = (pair.subject | keys_of(substance_of(pair.claim))) - told
     nearness = _nearness(substance_of(pair.sentence), about)
     claimed = [word for word in nearness if word.key in told]
-    sorts = set(map(_sort, claimed))
-    rivals = [word for word in nearness if word.key not in about | told and _sort(word) in sorts]
+    sorts = set(map(sort_of, claimed))
+    rivals = [word for word in nearness if word.key not in about | told and sort_of(word) in sorts]
     nearest, rival = (
         max(map(nearness.__getitem__, words), default=0) for words in (claimed, rivals)
     )
@@ -110,7 +130,3 @@ def _has_a_nearer_rival(pair: Comparison) -> bool:
 def _nearness(words: Words, about: set[str]) -> dict[Word, float]:
     places = [at for at, word in enumerate(words) if word.key in about]
     return {w: sum(1 / abs(at - to) for to in places if to != at) for at, w in enumerate(words)}
-
-
-def _sort(word: Word) -> tuple[Kind, bool]:
-    return word.kind, word.is_name

@@ -1,8 +1,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from apps.answercache.matching.wording import Words, read_words
-from apps.encyclopedia.integrity.claims import Claim, cited_numbers, claims_in, without_markers
+from apps.answercache.matching.wording import Kind, Words, read_words
+from apps.encyclopedia.integrity.claims import (
+    Claim,
+    cited_numbers,
+    claims_in,
+    says_yes,
+    without_markers,
+)
 from apps.encyclopedia.integrity.comparison import Source, keys_of
 from apps.encyclopedia.integrity.support import is_echoed, is_supported
 
@@ -35,6 +41,8 @@ def score(
     # Only the opening claim is read as the reply to the question; later ones may enlarge on it.
     questions = [_echoed(asked, claim) if at else asked for at, claim in enumerate(claims)]
     backed = [_is_backed(c, evidence, seats, q) for c, q in zip(claims, questions, strict=True)]
+    if says_yes(answer) and claims and _denies(claims[0].clauses[0].words) > _denies(asked):
+        backed[0] = False
     parts = {
         "complete": float(is_complete),
         "citations": _valid_citations(answer, evidence),
@@ -45,9 +53,13 @@ def score(
     return Integrity(min(parts.values()), parts)
 
 
+def _denies(words: Words) -> bool:
+    return any(word.kind is Kind.NEGATION for word in words)
+
+
 def _echoed(question: Words, claim: Claim) -> Words:
     used = keys_of(claim.words)
-    return tuple(word for word in question if word.key in used)
+    return tuple(word for word in question if word.key in used and word.has_meaning)
 
 
 def _valid_citations(answer: str, evidence: Mapping[int, str]) -> float:

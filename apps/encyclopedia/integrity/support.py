@@ -3,8 +3,10 @@
 from statistics import fmean
 
 from apps.answercache.matching.wording import Word, Words
+from apps.encyclopedia.integrity import replies
+from apps.encyclopedia.integrity.asking import blank_of
 from apps.encyclopedia.integrity.claims import Claim, is_fact
-from apps.encyclopedia.integrity.comparison import Comparison, Source, keys_of, substance_of
+from apps.encyclopedia.integrity.comparison import Comparison, Source, substance_of
 from apps.encyclopedia.integrity.contradictions import is_contradicted
 from apps.encyclopedia.integrity.synonyms import can_stand_for
 
@@ -20,7 +22,7 @@ def is_supported(claim: Claim, source: Source, question: Words) -> bool:
     if source.has_sentence(claim.words) or _holds(Comparison(claim.words, source, question)):
         return True
     clauses = [Comparison(clause.words, source, question) for clause in claim.clauses]
-    return len(clauses) > 1 and all(_holds(c) and _is_clause(c) for c in clauses)
+    return len(clauses) > 1 and all(_is_borne_out(c) and _is_clause(c) for c in clauses)
 
 
 def is_echoed(claim: Claim, opinion: Source, question: Words) -> bool:
@@ -32,6 +34,14 @@ def is_echoed(claim: Claim, opinion: Source, question: Words) -> bool:
 
 
 def _holds(pair: Comparison) -> bool:
+    blank = blank_of(pair.question)
+    if blank and replies.sentences_telling(pair):
+        reply = replies.placed(pair, blank)
+        return reply is not None and _is_borne_out(reply)
+    return _is_borne_out(pair)
+
+
+def _is_borne_out(pair: Comparison) -> bool:
     is_grounded = _grounded(pair) >= _SUPPORTED_SHARE
     return is_grounded and not _brings_in_facts(pair) and not is_contradicted(pair)
 
@@ -49,7 +59,7 @@ def _grounded(pair: Comparison) -> float:
 
 def _credit(pair: Comparison, word: Word) -> float:
     is_asked = word.key in pair.asked
-    if word.key in keys_of(pair.sentence) or _is_antecedent(pair, word):
+    if _has_a_form_of(pair.sentence, word) or _is_antecedent(pair, word):
         return 1
     if pair.source.has(word):
         # Said of something else there, unless the question itself brought it up.
@@ -57,6 +67,12 @@ def _credit(pair: Comparison, word: Word) -> float:
     if any(can_stand_for(word, other) for other in pair.dropped):
         return 1
     return 0.5 if is_asked else 0
+
+
+def _has_a_form_of(sentence: Words, word: Word) -> bool:
+    return any(
+        word.key == each.key or word.text == each.text.removesuffix("ly") for each in sentence
+    )
 
 
 def _brings_in_facts(pair: Comparison) -> bool:

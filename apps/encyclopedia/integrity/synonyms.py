@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from apps.answercache.matching.lexicon import are_opposites, stem
+from apps.answercache.matching.lexicon import PREPOSITIONS, are_opposites, key_of, stem
 from apps.answercache.matching.wording import Kind, Word
 from apps.core.vectors import Vector, unit
 from apps.encyclopedia.integrity.claims import is_fact
@@ -10,6 +10,10 @@ from apps.providers import registry
 from apps.providers.types import ModelError
 
 _SIMILAR = 0.55
+# Verbs that can look like plural nouns, and bounds, which an embedder takes for their opposites.
+_INTERCHANGEABLE = """start begin commence, end finish expire, last run, get receive, need require,
+    allow permit, cover include, cost charge, over above, under below"""
+_GROUPS = [frozenset(map(key_of, group.split())) for group in _INTERCHANGEABLE.split(",")]
 
 
 def can_stand_for(word: Word, other: Word) -> bool:
@@ -17,13 +21,19 @@ def can_stand_for(word: Word, other: Word) -> bool:
         return False
     if are_opposites(word.text, other.text):
         return False
-    if stem(word.text) == stem(other.text):
+    if stem(word.text) == stem(other.text) or are_interchangeable(word, other):
         return True
+    if PREPOSITIONS & {word.text, other.text}:
+        return False
     try:
         one, two = (_vector(registry.embedder().id, each.text) for each in (word, other))
     except ModelError:
         return False
     return one is not None and two is not None and float(one @ two) >= _SIMILAR
+
+
+def are_interchangeable(word: Word, other: Word) -> bool:
+    return any({word.key, other.key} <= group for group in _GROUPS)
 
 
 @lru_cache(maxsize=4096)

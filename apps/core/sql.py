@@ -90,7 +90,7 @@ def _preparing(database: BaseDatabaseWrapper, statement: Prepared) -> CursorWrap
     if database.connection is None:
         database.ensure_connection()
     wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    return wrap(_kept_cursor(database.connection, statement))  # type: ignore[arg-type]
+    return wrap(_kept_cursor(database.connection, statement))
 
 
 @lru_cache(maxsize=256)

@@ -27,6 +27,8 @@ from apps.providers.query import Query
 from apps.providers.run import Run
 from benchmarks import peers
 
+# GPTCache keeps every cache that it has made until its process ends.
+_TRIALS_A_PROCESS = 250
 _PEER_SCRIPT = Path(__file__).with_name("matching_peer.py")
 
 
@@ -92,6 +94,11 @@ def by_cosine(trial: Trial, threshold: float) -> list[int | None]:
 
 def by_gptcache(trials: Sequence[Trial]) -> list[list[int | None]]:
     """With its default evaluation and threshold, given the product's vectors."""
+    starts = range(0, len(trials), _TRIALS_A_PROCESS)
+    return [rows for at in starts for rows in _run_peer(trials[at : at + _TRIALS_A_PROCESS])]
+
+
+def _run_peer(trials: Sequence[Trial]) -> list[list[int | None]]:
     with tempfile.TemporaryDirectory(prefix="depthaware-peer-") as folder:
         job = Path(folder, "job.npz")
         np.savez(job, *(part for trial in trials for part in (trial.cached, trial.asked)))

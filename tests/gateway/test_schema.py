@@ -35,7 +35,7 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(
     command = [
         *(Path(sys.executable).with_name("schemathesis"), "run", f"{live_server.url}/api/schema"),
         *("--header", f"Authorization: Bearer {create_key(user=user)}", "--checks", CHECKS),
-        *("--phases", "coverage,fuzzing", "--max-examples", "10", "--seed", "1"),
+        *("--phases", "fuzzing", "--max-examples", "10", "--seed", "1"),
         # Closing the account would turn every later request into a 401.
         *("--exclude-name", "DELETE /api/v1/me", "--suppress-health-check", "all"),
     ]

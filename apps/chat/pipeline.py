@@ -147,7 +147,8 @@ def _offer(exchange: Exchange, outcome: Outcome) -> Offer | None:
 
 
 def _documents_indexing(exchange: Exchange) -> int:
-    return 0 if exchange.mode is Mode.QUICK else indexing_count(exchange.user_id)
+    may_have_some = exchange.versions.vault and exchange.mode is not Mode.QUICK
+    return indexing_count(exchange.user_id) if may_have_some else 0
 
 
 def _plainly(text: str) -> Steps[Outcome]:

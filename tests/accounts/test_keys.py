@@ -68,3 +68,12 @@ def test_a_session_needs_its_csrf_token(user):
 
     assert me(browser).status_code == 200
     assert browser.delete("/api/v1/me").status_code == 403
+
+
+def test_a_keyed_request_is_held_to_the_allowed_hosts_and_ignores_any_session(api, other_user):
+    api.force_login(other_user)
+    response = me(api)
+
+    assert response.json()["username"] == "alice"
+    assert int(response["Content-Length"]) == len(response.content)
+    assert me(api, HTTP_HOST="elsewhere.invalid").status_code == 400

@@ -45,14 +45,15 @@ def deliberate(model: ChatModel, task: Task) -> Steps[Written]:
     panel = registry.council_models() or [model] * len(_BRIEFS)
     seats = [_Seat(member, brief) for member, brief in zip(panel, cycle(_BRIEFS))]
     yield Progress("deliberating", f"Weighing the question {len(seats)} ways…")
-    opinions = yield from _hear(seats, task)
+    replies = yield from _hear(seats, task)
+    opinions = [reply.text.strip() for reply in replies]
 
     yield Progress("synthesising", "Writing one answer…")
     prompt = prompts.render("chat/synthesis", task=task.prompt, opinions=opinions, heading=_HEADING)
     synthesis = yield from write(model, task.with_prompt(prompt))
     return replace(
         synthesis,
-        had_every_step=len(opinions) == len(seats),
+        had_every_step=sum(reply.stop is Stop.COMPLETE for reply in replies) == len(seats),
         opinions=opinions,
         disagreements="".join(_SECTION.findall(synthesis.text)),
     )
@@ -62,7 +63,7 @@ def is_disputed(written: Written) -> bool:
     return bool(_DISPUTE.match(written.disagreements))
 
 
-def _hear(seats: Sequence[_Seat], task: Task) -> Steps[list[str]]:
+def _hear(seats: Sequence[_Seat], task: Task) -> Steps[list[Reply]]:
     sql.release_connection()
     with ThreadPoolExecutor(len(seats), "council") as threads, ExitStack() as on_leaving:
         for seat in seats:
@@ -74,10 +75,11 @@ def _hear(seats: Sequence[_Seat], task: Task) -> Steps[list[str]]:
         task.run.charge(seat.model.id, seat.run.usage)
         task.run.note("seat", model=seat.model.id, answered=bool(_opinion(future)))
     task.run.raise_if_cancelled()
-    if opinions := [opinion for future in futures if (opinion := _opinion(future))]:
-        return opinions
+    if replies := [reply for future in futures if (reply := _opinion(future))]:
+        return replies
     cause = next((str(error) for future in futures if (error := future.exception())), "")
-    raise ModelError(f"No seat of the council gave an answer. {cause}".strip())
+    cause = cause or "Each refused or said nothing."
+    raise ModelError(f"No seat of the council gave an answer. {cause}")
 
 
 def _wait_for_quorum(futures: Sequence[Future[Reply]]) -> Steps[None]:
@@ -94,9 +96,10 @@ def _wait_for_quorum(futures: Sequence[Future[Reply]]) -> Steps[None]:
             last_call = time.monotonic() + settings.COUNCIL_GRACE_SECONDS
 
 
-def _opinion(future: Future[Reply]) -> str:
+def _opinion(future: Future[Reply]) -> Reply | None:
+    """A view that ran out of room still counts."""
     try:
         reply = future.result()
     except (ModelError, Cancelled):
-        return ""
-    return reply.text.strip() if reply.stop is Stop.COMPLETE else ""
+        return None
+    return reply if reply.text.strip() and reply.stop is not Stop.REFUSED else None

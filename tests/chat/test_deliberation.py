@@ -84,6 +84,14 @@ def test_council_survives_a_seat_but_does_not_promote_the_answer(api, model, set
     assert answer["metadata"]["draft_id"] is None
 
 
+def test_views_that_were_cut_off_still_count_but_promote_nothing(api, model):
+    cut_off = Say(SCATTERING, stop="cut_off")
+    model.handler = lambda asked: SCATTERING if "<opinion>" in asked.last else cut_off
+    answer = ask(api, GENERAL, mode="council")
+
+    assert (answer["answer"], answer["metadata"]["draft_id"]) == (SCATTERING, None)
+
+
 def test_council_fails_clearly_when_every_seat_does(api, model):
     model.handler = lambda asked: Say(status=500)
     response = api.post("/api/v1/ask", {"question": GENERAL, "mode": "council"})

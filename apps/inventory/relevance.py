@@ -1,6 +1,6 @@
 """Weighs the evidence that a facet bears on a question, as log-odds: above zero, it does.
 
-The weights start from a logistic regression on the tuning half of `benchmarks/awareness.py`.
+The weights start from a logistic regression on the tuning half of `benchmarks.awareness`.
 The bar rises with the vault: the more facets there are, the closer the nearest stranger comes.
 It comes down again for a question on the whole vault's subject, where few facets are strangers.
 """

@@ -1,6 +1,6 @@
 """Reads a source for the answer to a question, and gives each of its phrases a chance of being it.
 
-The weights are rounded from `benchmarks/integrity.py --fit`, which reads the tuning articles.
+The weights are rounded from `benchmarks.integrity --fit`, which reads the tuning articles.
 """
 
 import math

@@ -1,0 +1,61 @@
+"""Fits the weights in `apps/inventory/relevance.py`, on the tuning half alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.core.versions import read_versions
+from apps.inventory import relevance
+from apps.inventory.awareness import gather_evidence
+from apps.inventory.catalogue import catalogue_of
+from apps.providers.query import Query
+from benchmarks.awareness.accuracy import without_vector
+from benchmarks.awareness.vaults import TUNING, Case, Trial
+
+Array = NDArray[np.float64]
+
+# Most questions need no vault, so a false offer weighs more than a missed one.
+_FALSE_OFFER_COST = 3.0
+_RIDGE = 5e-4
+_NEWTON_STEPS = 30
+
+
+def report(trials: list[Trial]) -> None:
+    """Each question's best facet is chosen by the present weights; repeat until they settle."""
+    print("WITH_VECTORS =", _fit(trials, lambda query: query))
+    print("TERMS_ONLY =", _fit(trials, without_vector))
+
+
+def _fit(trials: list[Trial], ask: Callable[[Query], Query]) -> relevance.Weights:
+    rows, labels, shares = [], [], []
+    for trial in trials:
+        for cases, label in ((trial.answerable[TUNING], 1), (trial.general[TUNING], 0)):
+            rows += [_best_facet(case, ask) for case in cases]
+            labels += [label] * len(cases)
+            shares += [(1 if label else _FALSE_OFFER_COST) / len(cases)] * len(cases)
+    weights = _logistic_regression(np.nan_to_num(rows), np.array(labels), np.array(shares))
+    return relevance.Weights(*weights.round(2).tolist())
+
+
+def _best_facet(case: Case, ask: Callable[[Query], Query]) -> list[float]:
+    """The features of the right documents' best facet, or for a general question of any."""
+    catalogue = catalogue_of(case.user_id, read_versions(case.user_id), case.query.embedder.id)
+    evidence = gather_evidence(catalogue, ask(case.query))
+    odds = relevance.log_odds(evidence)
+    if case.right_documents:
+        is_right = [card.id in case.right_documents for card in catalogue.cards]
+        counts = [count for shelf in catalogue.shelves.values() for count in shelf.facet_counts]
+        odds = np.where(np.repeat(is_right, counts), odds, -np.inf)
+    best = odds.argmax()
+    return [np.broadcast_to(f, odds.shape)[best] for f in relevance.features(evidence)]
+
+
+def _logistic_regression(rows: Array, labels: Array, shares: Array) -> Array:
+    weights = np.zeros(rows.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        chances = 1 / (1 + np.exp(-rows @ weights))
+        slope = rows.T @ (shares * (chances - labels)) + _RIDGE * weights
+        curve = (rows.T * shares * chances * (1 - chances)) @ rows + _RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(curve, slope)
+    return weights

@@ -1,0 +1,65 @@
+"""Times the awareness decision against hybrid search, on copies of the SciFact abstracts."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.core import sql
+from apps.core.modes import Mode
+from apps.core.versions import bump_own, read_versions
+from apps.escalation.decisions import decide
+from apps.providers.query import Query
+from apps.retrieval.search import search
+from apps.vault.models import Chunk, Document
+from apps.vault.signals import document_indexed
+from benchmarks.awareness.vaults import Text, embedded, new_document, new_user
+from benchmarks.harness import median_ms, print_table, read_jsonl, verdict
+
+_QUESTIONS = 100
+_HEADER = ("Documents", "First scan", "After an upload", "Awareness", "Search", "Ratio", "Target")
+
+
+def report(data: Path, sizes: Sequence[int]) -> None:
+    rows = read_jsonl(data / "vault/scifact-documents.jsonl")[: max(sizes)]
+    texts = [embedded(row) for row in rows]
+    claims = read_jsonl(data / "vault/scifact-questions.jsonl")[:_QUESTIONS]
+    queries = [Query(claim["question"]) for claim in claims]
+    # Both sides would pay the same for embedding, so it is left out.
+    queries = [query for query in queries if query.vector is not None]
+    print_table(_HEADER, [_measure(size, texts, queries) for size in sizes])
+
+
+def _measure(size: int, texts: list[Text], queries: list[Query]) -> list[str]:
+    user_id = new_user()
+
+    def be_aware(query: Query) -> None:
+        decide(
+            user_id=user_id,
+            query=query,
+            mode=Mode.THOUGHTFUL,
+            versions=read_versions(user_id),
+            document_ids=None,
+            now=timezone.now(),
+        )
+
+    for text in islice(cycle(texts), size - 1):
+        _add(user_id, text)
+    sql.execute("VACUUM ANALYZE")
+    first = median_ms(be_aware, queries[:1])
+    _add(user_id, texts[-1])
+    after_upload = median_ms(be_aware, queries[:1])
+    aware = median_ms(be_aware, queries)
+    searched = median_ms(lambda query: search(user_id=user_id, query=query, limit=10), queries)
+    timings = (f"{ms:,.1f} ms" for ms in (first, after_upload, aware, searched))
+    return [f"{size:,}", *timings, f"{aware / searched:.2f}", verdict(aware <= searched)]
+
+
+@transaction.atomic
+def _add(user_id: int, text: Text) -> None:
+    bump_own("vault", user_id)
+    document, chunks = new_document(user_id, text)
+    Chunk.objects.bulk_create(chunks)
+    document_indexed.send(Document, document=document, chunks=chunks, is_new=True)

@@ -1,0 +1,24 @@
+"""Measures the cache's real lookup, with default settings and no judge, beside plain cosine
+thresholds and GPTCache on the same embedder. Pairs and queries are held out from calibration."""
+
+from pathlib import Path
+
+from benchmarks import harness
+
+CHART = Path(__file__).parents[2] / "docs" / "images" / "matching.svg"
+
+
+def main() -> None:
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--limit", type=int, help="the most rows to take from each set")
+    parser.add_argument("--chart", type=Path, default=CHART, help="where to draw the trade-off")
+    arguments = parser.parse_args()
+    with harness.fresh_install():
+        # This imports the product's models, which need Django to be set up.
+        from benchmarks.matching.report import report
+
+        report(arguments.data, arguments.limit, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,0 @@
-"""Scripts that fit the weights shipped in the package."""

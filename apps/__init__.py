@@ -1,0 +1,3 @@
+from apps.compat import imports
+
+imports.install()

@@ -1,0 +1,1 @@
+"""Bytes to text, tables, records and documents. No models, and no settings."""

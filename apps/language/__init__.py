@@ -1,0 +1,1 @@
+"""Words, terms, sentences and the grammar of requests. No models, and no settings."""

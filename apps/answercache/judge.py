@@ -9,7 +9,6 @@ from django.conf import settings
 from apps.core import prompts
 from apps.core.text import truncate_to_tokens
 from apps.providers import registry, structured
-from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.providers.types import ChatRequest, Message, ModelError
 
@@ -41,18 +40,14 @@ def rule(
     return _ask("judge", cached_question, cached_answer, run, asked=asked, summaries=summaries)
 
 
-def confirms(*, cached_question: str, cached_answer: str, asked: Query, run: Run) -> bool:
-    ruling = _ask("judge", cached_question, cached_answer, run, asked=asked.text)
-    return ruling is Ruling.APPLIES
-
-
 def contradicts(*, cached_question: str, cached_answer: str, passage: str, run: Run) -> bool:
     return _ask("conflict", cached_question, cached_answer, run, passage=passage) is Ruling.OUTDATED
 
 
 def _ask(prompt: str, question: str, answer: str, run: Run, **values: Any) -> Ruling | None:
     model = registry.fast_model()
-    if model is None or _has_failed(run):
+    # A request waits out the deadline once, however many tiers want a ruling.
+    if model is None or "judge" in run.failed_steps:
         return None
     answer = truncate_to_tokens(answer, _ANSWER_TOKENS)
     request = _request(prompt, cached_question=question, cached_answer=answer, **values)
@@ -62,12 +57,9 @@ def _ask(prompt: str, question: str, answer: str, run: Run, **values: Any) -> Ru
         reply = None
     ruling = Ruling(reply["verdict"]) if reply else None
     run.note("judge", verdict=ruling)
+    if ruling is None:
+        run.failed_steps.add("judge")
     return ruling
-
-
-def _has_failed(run: Run) -> bool:
-    """A request waits out the deadline once, however many tiers want a ruling."""
-    return any(note["step"] == "judge" and note["verdict"] is None for note in run.trace)
 
 
 def _request(prompt: str, **values: Any) -> ChatRequest:

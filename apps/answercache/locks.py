@@ -14,3 +14,8 @@ def lock_faq() -> None:
 def lock_entry(entry_id: UUID) -> AnswerCache | None:
     """Keeps an entry from being invalidated or evicted while rows are hung on it."""
     return AnswerCache.objects.select_for_update(no_key=True).filter(pk=entry_id).first()
+
+
+def lock_answer(answer_id: UUID) -> None:
+    """One vote at a time on an answer, which may have no entry to lock."""
+    sql.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [str(answer_id)])

@@ -1,11 +1,14 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from django.utils import timezone
 
-from apps.answercache import documents, export, fitting, reembedding
+from apps.answercache import export
+from apps.answercache.faq import fitting
+from apps.answercache.invalidation import documents
 from apps.answercache.models import Override, Phrasing, PhrasingKind
+from apps.providers.embedding.reembedding import Progress, reembed
 from apps.vault.models import Chunk, Document
 
 
@@ -36,9 +39,9 @@ def on_export_requested(*, user_id: int, **_: Any) -> dict[str, Any]:
     return export.export(user_id)
 
 
-def on_reembed_requested(*, progress: Callable[[str, int, int], Any], **_: Any) -> None:
-    reembedding.embed_all(Phrasing.objects.filter(user=None), partial(progress, "FAQ wordings"))
+def on_reembed_requested(*, progress: Progress, **_: Any) -> None:
+    reembed(Phrasing.objects.filter(user=None), report=partial(progress, "FAQ wordings"))
     fitting.refit(now=timezone.now())
-    reembedding.embed_all(Override.objects.all(), partial(progress, "Staff's corrections"))
+    reembed(Override.objects.all(), report=partial(progress, "Staff's corrections"))
     cached = Phrasing.objects.filter(kind=PhrasingKind.QUESTION)
-    reembedding.embed_all(cached, partial(progress, "Cached questions"))
+    reembed(cached, report=partial(progress, "Cached questions"))

@@ -10,13 +10,19 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.accounts.models import User
-from apps.answercache import screening
+from apps.answercache.invalidation import overrides
 from apps.answercache.matching.volatility import is_time_relative
 from apps.answercache.models import AnswerCache, AnswerCacheScope, Phrasing, PhrasingKind
 from apps.answercache.types import Key, Stored
 from apps.core import versions
 from apps.core.text import clean
 from apps.vault.models import Document
+
+_RENEWED = (
+    *("citations", "searched_vault", "found_nothing", "quoted", "uncited", "needs_review"),
+    *("source_conversation_id", "tokens", "cleared_override"),
+    *("created_at", "last_used_at", "last_validated_at", "expires_at"),
+)
 
 
 def store(
@@ -30,6 +36,9 @@ def store(
     found_nothing: bool = False,
     conversation_id: UUID | None = None,
     tokens: int = 0,
+    quoted: bool = False,
+    uncited: bool = False,
+    needs_review: bool = False,
 ) -> Stored:
     """Replaces the entry of the same key. Call it outside a transaction: it may embed."""
     if is_time_relative(key.query.text):
@@ -44,6 +53,9 @@ def store(
         citations=[{name: _plain(value) for name, value in each.items()} for each in citations],
         searched_vault=searched_vault,
         found_nothing=found_nothing,
+        quoted=quoted,
+        uncited=uncited,
+        needs_review=needs_review,
         source_conversation_id=conversation_id,
         tokens=tokens,
         created_at=now,
@@ -61,19 +73,33 @@ def store(
 def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID]) -> Stored:
     versions.lock_vault(key.user_id)
     # Read before the versions: if those stand still, the answer is newer than this override.
-    entry.cleared_override = screening.newest_override()
+    entry.cleared_override = overrides.newest_override()
     current = versions.read_versions(key.user_id)
     documents = list(Document.objects.filter(user_id=key.user_id, pk__in=sources))
     if reason := _refusal(key, current) or _source_refusal(documents, len(sources)):
         transaction.set_rollback(True)
         return Stored(None, reason)
     if (current.faq, current.encyclopedia) != (key.versions.faq, key.versions.encyclopedia):
-        entry.cleared_override = screening.newest_settled_override(entry.created_at)
-    _make_room(key)
+        entry.cleared_override = overrides.newest_settled_override(entry.created_at)
+    valid = AnswerCache.objects.filter(user_id=key.user_id, is_valid=True)
+    older = valid.filter(**_key_fields(key)).select_for_update().first()
+    if older and older.answer_text == entry.answer_text:
+        return _renew(older, entry, documents)
+    if older:
+        older.delete()
+    _evict(valid.order_by("-last_used_at", "-created_at")[settings.CACHE_USER_LIMIT - 1 :])
     entry.save(force_insert=True)
     question.save()
     entry.source_documents.add(*documents)
     return Stored(entry.pk)
+
+
+def _renew(older: AnswerCache, entry: AnswerCache, documents: list[Document]) -> Stored:
+    """The same answer again keeps its hits, votes, aliases and draft."""
+    facts = {name: getattr(entry, name) for name in _RENEWED}
+    AnswerCache.objects.filter(pk=older.pk).update(**facts)
+    older.source_documents.set(documents)
+    return Stored(older.pk)
 
 
 def _refusal(key: Key, current: versions.Versions) -> str:
@@ -92,14 +118,7 @@ def _source_refusal(documents: Collection[Document], wanted: int) -> str:
     return "" if all(document.searchable for document in documents) else "source_not_indexed"
 
 
-def _make_room(key: Key) -> None:
-    valid = AnswerCache.objects.filter(user_id=key.user_id, is_valid=True)
-    _delete(valid.filter(**_key_fields(key)))
-    by_use = valid.order_by("-last_used_at", "-created_at")
-    _delete(by_use[settings.CACHE_USER_LIMIT - 1 :])
-
-
-def _delete(entries: QuerySet[AnswerCache]) -> None:
+def _evict(entries: QuerySet[AnswerCache]) -> None:
     if ids := list(entries.values_list("pk", flat=True)):
         doomed = AnswerCache.objects.filter(pk__in=ids)
         # Locked first, so that no vote or audit is hung on an entry while it goes.

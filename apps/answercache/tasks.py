@@ -3,7 +3,9 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
-from apps.answercache import audit, conflicts, fitting, retirement, suggestions
+from apps.answercache.faq import fitting, suggestions
+from apps.answercache.invalidation import outdated, retirement
+from apps.answercache.quality import audit
 
 
 @shared_task
@@ -36,4 +38,4 @@ def judge_near_miss(phrasing_id: int) -> None:
 
 @shared_task
 def check_conflict(entry_id: str, chunk_id: int) -> None:
-    conflicts.check(entry_id=UUID(entry_id), chunk_id=chunk_id, now=timezone.now())
+    outdated.check_conflict(entry_id=UUID(entry_id), chunk_id=chunk_id, now=timezone.now())

@@ -5,9 +5,19 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db import models
+
 from apps.core.modes import Mode
 from apps.core.versions import Versions
 from apps.providers.query import Query
+
+
+class Tier(models.TextChoices):
+    EXACT = "exact"
+    CANONICAL = "canonical"
+    SIMILAR = "similar"
+    DRAFT = "draft"
+    COMPUTED = "computed"
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,9 @@ class Options:
 
 @dataclass(frozen=True)
 class Hit:
-    entry_id: UUID
+    """An FAQ or user's entry, an article of the encyclopedia, or a user's draft, which is both."""
+
+    entry_id: UUID | None
     answer: str
     citations: list[dict[str, Any]]
     is_global: bool
@@ -42,6 +54,17 @@ class Hit:
     source_document_ids: list[UUID]
     tokens_saved: int
     is_alias: bool = False
+    article_id: UUID | None = None
+    tier: Tier = Tier.EXACT
+    # The entry's own, which need not be the one that was asked.
+    question: str = ""
+    quoted: bool = False
+    uncited: bool = False
+    needs_review: bool = False
+
+    @property
+    def is_curated(self) -> bool:
+        return self.is_global and not self.needs_review
 
     @property
     def was_similar(self) -> bool:

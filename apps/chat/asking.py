@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from apps.accounts.models import User
-from apps.answercache.flight import single_flight
+from apps.answercache.lookup.single_flight import single_flight
 from apps.answercache.types import Key
-from apps.chat import notices, pipeline, selectors
+from apps.chat import pipeline
+from apps.chat.conversations import selectors
+from apps.chat.conversations.presenting import present
 from apps.chat.events import Delta, Event, Finished, Started, Steps
 from apps.chat.models import Turn
-from apps.chat.presenting import present
 from apps.chat.request import AskRequest, digest
+from apps.chat.writing import notices
 from apps.core.errors import Conflict, Invalid
 from apps.core.modes import Mode
 from apps.core.versions import Versions

@@ -8,19 +8,21 @@ from uuid import UUID
 
 from apps.accounts import limits
 from apps.answercache import storing
+from apps.answercache.lookup.admission import Lookup
+from apps.answercache.quality.hits import record_hit
 from apps.answercache.types import Key, Options, Stored
 from apps.chat import log
-from apps.chat.lookup import Known, Lookup, tiers_by_priority
-from apps.chat.models import Tier
 from apps.chat.request import AskRequest
+from apps.chat.stages.look_up import tiers_by_priority
 from apps.core import sql
 from apps.core.text import estimate_tokens
 from apps.core.versions import read_versions
-from apps.encyclopedia import drafts
 from apps.escalation.rules import asks_for_own_documents
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.vault.selectors import require_documents
+
+_SHOWN = ("answer", "tier", "similarity", "confidence", "needs_review", "citations")
 
 
 def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str, Any] | None:
@@ -28,28 +30,19 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
     key, run = _key(request), Run()
     is_general = not asks_for_own_documents(request.message)
     options = replace(options, include_global=options.include_global and is_general)
-    lookup = Lookup(key, options, request.domain, run, now)
-    known = lookup.find(tiers_by_priority())
-    if known:
-        lookup.count_hit(known)
+    hit = Lookup(key, options, run, now, request.domain).find(tiers_by_priority())
+    if hit:
+        record_hit(hit=hit, key=key, now=now)
     limits.spend_tokens(key.user_id, run.usage.tokens)
-    _log(key, run, known, is_general=is_general)
-    if known is None:
-        return None
-    return {
-        "answer": known.answer,
-        "tier": known.tier,
-        "similarity": known.similarity,
-        "confidence": known.confidence,
-        "needs_review": known.needs_review,
-        "citations": known.citations,
-    }
+    entry = log.new_entry(key, run, hit, is_general=is_general)
+    sql.insert_together([entry], wait_for_disk=False)
+    log.announce(entry)
+    return {name: getattr(hit, name) for name in _SHOWN} if hit else None
 
 
 def put(request: AskRequest, answer: str, source_ids: Sequence[UUID], *, now: datetime) -> Stored:
     key = _key(request)
     require_documents(key.user_id, source_ids)
-    drafts.withdraw(user_id=key.user_id, question=request.message, now=now)
     return storing.store(
         key=key,
         answer=answer,
@@ -66,17 +59,3 @@ def _key(request: AskRequest) -> Key:
     return Key(
         user_id, Query(request.message), request.mode, request.fingerprint(versions), versions
     )
-
-
-def _log(key: Key, run: Run, known: Known | None, *, is_general: bool) -> None:
-    entry = log.new_entry(
-        key,
-        run,
-        tier=known.tier if known else Tier.COMPUTED,
-        is_curated=bool(known and known.is_curated),
-        is_general=is_general,
-    )
-    if known and known.cache_hit:
-        entry.tokens_saved = known.cache_hit.tokens_saved
-    sql.insert_together([entry], wait_for_disk=False)
-    log.announce(entry)

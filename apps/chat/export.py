@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 from apps.accounts.models import User
-from apps.chat import conversations
+from apps.chat.conversations import services
 from apps.chat.models import Conversation, LookupLog, Turn
 from apps.core.signals import export_requested
 
@@ -23,7 +23,7 @@ def export_all(user: User) -> dict[str, Any]:
     exported = {
         "account": describe_account(user) | User.objects.values(*details).get(pk=user.pk),
         "api_keys": list(user.api_keys.values("name", "prefix", "created_at", "revoked_at")),
-        "conversations": [conversations.describe(conversation) for conversation in own],
+        "conversations": [services.describe(conversation) for conversation in own],
         "traces": list(Turn.objects.filter(user=user).values("id", "trace")),
         "lookups": list(LookupLog.objects.filter(user=user).order_by("pk").values()),
     }

@@ -1,8 +1,7 @@
 """The global knowledge index: notes that staff write, chosen for a prompt by relevance."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.conf import settings
 from django.db import transaction
@@ -11,6 +10,7 @@ from apps.chat.models import KnowledgeNote
 from apps.core.terms import terms
 from apps.core.versions import Versions, bump_shared
 from apps.providers import registry
+from apps.providers.embedding.reembedding import Progress, reembed, under_stamp
 from apps.providers.query import Query
 from apps.providers.types import ModelError
 
@@ -20,7 +20,9 @@ def save_note(*, note: KnowledgeNote) -> None:
     note.embedding, note.embedder = None, ""
     # Without a vector the note is still found by its title.
     with suppress(ModelError):
-        _embed(note)
+        embedder = registry.embedder()
+        note.embedding = embedder.embed([f"{note.title}\n{note.body}"])[0]
+        note.embedder = embedder.id
     with transaction.atomic():
         note.save()
         bump_shared("knowledge")
@@ -32,14 +34,10 @@ def delete_note(*, note: KnowledgeNote) -> None:
     bump_shared("knowledge")
 
 
-def reembed_notes(*, progress: Callable[[str, int, int], None]) -> None:
-    notes = list(KnowledgeNote.objects.exclude(embedder=registry.embedder().id))
-    for done, note in enumerate(notes, start=1):
-        _embed(note)
-        note.save(update_fields=["embedding", "embedder"])
-        progress("knowledge notes", done, len(notes))
-    if notes:
-        bump_shared("knowledge")
+def reembed_notes(*, progress: Progress) -> None:
+    report = partial(progress, "knowledge notes")
+    notes = KnowledgeNote.objects.all()
+    reembed(notes, ("title", "body"), saving=under_stamp("knowledge"), report=report)
 
 
 def notes_for(query: Query, versions: Versions) -> list[KnowledgeNote]:
@@ -58,12 +56,6 @@ def _relevance(note: KnowledgeNote, query: Query) -> float:
     if note.embedder != query.embedder.id or query.vector is None:
         return 0.0
     return float(note.embedding @ query.vector)
-
-
-def _embed(note: KnowledgeNote) -> None:
-    embedder = registry.embedder()
-    note.embedding = embedder.embed([f"{note.title}\n{note.body}"])[0]
-    note.embedder = embedder.id
 
 
 @lru_cache(maxsize=1)

@@ -4,9 +4,10 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 
-from apps.answercache.types import Key
-from apps.chat.exchange import Exchange, Outcome
-from apps.chat.models import LookupLog, Tier
+from apps.answercache.types import Hit, Key, Tier
+from apps.chat.answer import Answer
+from apps.chat.models import LookupLog
+from apps.chat.question import Question
 from apps.core.signals import question_answered
 from apps.providers.run import Run, Usage
 
@@ -15,15 +16,16 @@ _LONGEST_CANDIDATE = 300
 _PRUNE_BATCH = 10_000
 
 
-def new_entry(key: Key, run: Run, *, tier: Tier, is_curated: bool, is_general: bool) -> LookupLog:
+def new_entry(key: Key, run: Run, hit: Hit | None, *, is_general: bool) -> LookupLog:
     usage, question = run.usage, key.query.text
     has_own_price = settings.FAST_MODEL != settings.MODEL
     fast = run.usage_by_model.get(settings.FAST_MODEL, Usage()) if has_own_price else Usage()
+    is_curated = bool(hit and hit.is_curated)
     is_candidate = is_general and not is_curated and len(question) <= _LONGEST_CANDIDATE
     return LookupLog(
         user_id=key.user_id,
         mode=key.mode,
-        tier=tier,
+        tier=hit.tier if hit else Tier.COMPUTED,
         is_curated=is_curated,
         question_hash=key.query.hash,
         question=question if is_candidate else "",
@@ -33,22 +35,17 @@ def new_entry(key: Key, run: Run, *, tier: Tier, is_curated: bool, is_general: b
         fast_input_tokens=fast.input_tokens,
         fast_output_tokens=fast.output_tokens,
         model_calls=usage.model_calls,
+        tokens_saved=hit.tokens_saved if hit else 0,
     )
 
 
-def entry_for_answer(exchange: Exchange, outcome: Outcome) -> LookupLog:
-    turn = exchange.turn
-    is_personal = exchange.wants_own_documents or outcome.citations or turn.is_follow_up
-    entry = new_entry(
-        exchange.key,
-        exchange.run,
-        tier=outcome.tier,
-        is_curated=outcome.is_curated,
-        is_general=outcome.is_an_answer and not is_personal,
-    )
-    entry.conversation_id, entry.answer_id = turn.conversation_id, turn.id
-    entry.tokens_saved, entry.searched_vault = outcome.tokens_saved, outcome.searched_now
-    entry.offered, entry.accepted_offer = turn.offer_id is not None, exchange.has_consent
+def entry_for_answer(question: Question, answer: Answer, run: Run) -> LookupLog:
+    is_personal = question.wants_own_documents or answer.citations or question.is_follow_up
+    is_general = answer.is_an_answer and not is_personal
+    entry = new_entry(question.key, run, answer.hit, is_general=is_general)
+    entry.conversation_id, entry.answer_id = question.conversation_id, question.id
+    entry.searched_vault = answer.searched_now
+    entry.offered, entry.accepted_offer = answer.offer is not None, question.has_consent
     return entry
 
 

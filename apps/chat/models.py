@@ -4,16 +4,9 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from apps.answercache.types import Tier
 from apps.core.modes import Mode
 from apps.core.vectors import EmbeddingField
-
-
-class Tier(models.TextChoices):
-    EXACT = "exact"
-    CANONICAL = "canonical"
-    SIMILAR = "similar"
-    DRAFT = "draft"
-    COMPUTED = "computed"
 
 
 class KnowledgeSource(models.TextChoices):

@@ -46,15 +46,16 @@ class AskRequest:
         """Tells a retry from another request that reuses its replay key."""
         return digest({**vars(self), "user": self.user.pk})
 
-    def fingerprint(self, versions: Versions) -> str:
+    def fingerprint(self, versions: Versions, *, domain: str | None = None) -> str:
         """All that shapes an answer besides question, mode and vault, which invalidation covers."""
+        domain = self.domain if domain is None else domain
         return digest(
             [settings.MODEL, settings.FAST_MODEL, settings.COUNCIL],
             _identity(settings.ASSISTANT_NAME),
             versions.knowledge,
             self.user.profile_summary,
             sorted(set(self.document_ids)),
-            [self.domain, self.instructions, self.json_schema, self.max_tokens],
+            [domain, self.instructions, self.json_schema, self.max_tokens],
         )
 
 

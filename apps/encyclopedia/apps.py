@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 
+from apps.answercache.signals import article_disputed
 from apps.core.signals import export_requested, reembed_requested
 from apps.vault import signals as vault
 
@@ -10,9 +11,7 @@ class EncyclopediaConfig(AppConfig):
     def ready(self) -> None:
         from apps.encyclopedia import receivers
 
-        vault.document_changed.connect(receivers.retire_citing)
-        vault.document_indexed.connect(receivers.retire_on_topic)
-        vault.document_restored.connect(receivers.retire_on_topic)
+        article_disputed.connect(receivers.report_article)
         vault.document_deleting.connect(receivers.erase_citing)
         export_requested.connect(receivers.export_drafts)
         reembed_requested.connect(receivers.reembed_entries)

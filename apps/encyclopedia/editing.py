@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from apps.answercache.invalidation import override_answers
+from apps.answercache.invalidation.overrides import override_answers
 from apps.core import versions
 from apps.core.errors import Conflict
 from apps.core.queue import enqueue
@@ -86,16 +86,7 @@ def session(author_id: int | None, now: datetime, questions: Sequence[str] = ())
         versions.bump_shared("encyclopedia")
         yield edit
         if edit.published:
-            _override(edit.published, now)
+            questions = [entry.question for entry in edit.published]
+            override_answers(questions=questions, source="encyclopedia", now=now)
         if embedding.lacking_a_vector().filter(owner=None).exists():
             enqueue(tasks.embed_entries)
-
-
-def _override(published: Sequence[Entry], now: datetime) -> None:
-    """Drafts in other words are screened against the same overrides when they are next read."""
-    questions = [entry.question for entry in published]
-    override_answers(questions=questions, source="encyclopedia", now=now)
-    drafts = Entry.objects.filter(owner__isnull=False, status=Status.DRAFT)
-    for entry in published:
-        on_topic = drafts.filter(question_hash=entry.question_hash, domain=entry.domain)
-        on_topic.update(status=Status.RETIRED, updated_at=now)

@@ -1,152 +1,143 @@
-"""The canonical and the draft tier of Layer 1."""
+"""What the canonical and the draft tier propose. The cache's one path admits them or not."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from uuid import UUID
 
+import numpy as np
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 
-from apps.answercache import judge
-from apps.answercache.matching import pairs
-from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.matching.volatility import is_time_relative
-from apps.answercache.types import Key, Options
+from apps.answercache.invalidation.decay import Standing
+from apps.answercache.lookup import candidates, tiers
+from apps.answercache.lookup.admission import Lookup, Source
+from apps.answercache.lookup.candidates import Candidate
+from apps.answercache.matching.pairs import candidate_floor
+from apps.answercache.types import Tier
+from apps.core import sql
 from apps.core.modes import Mode
-from apps.encyclopedia import own_drafts, shared_index
+from apps.core.vectors import Matrix, from_binary
 from apps.encyclopedia.models import Entry, Report, Status
 from apps.encyclopedia.topics import fold_domain
 from apps.providers.query import Query
-from apps.providers.run import Run
 
-_EVERYTHING = Options()
-
-
-@dataclass(frozen=True)
-class Found:
-    entry_id: UUID
-    answer: str
-    citations: list[dict[str, Any]]
-    similarity: float
-    is_exact: bool
-    integrity: float
-    needs_review: bool
-    searched_vault: bool
-    source_document_ids: list[UUID]
-    is_shared: bool
-
-
-def find_canonical(
-    *, key: Key, domain: str | None, run: Run, now: datetime, options: Options = _EVERYTHING
-) -> Found | None:
-    search = _Search(key, fold_domain(domain), options, run, now)
-    return search.shared(Status.CANONICAL)
-
-
-def find_draft(
-    *, key: Key, domain: str | None, run: Run, now: datetime, options: Options = _EVERYTHING
-) -> Found | None:
-    """The user's own draft, or else one that staff have shared."""
-    search = _Search(key, fold_domain(domain), options, run, now)
-    return search.own() or search.shared(Status.DRAFT)
+_NEAREST = 3
+_SHARED = """
+    SELECT status, domain, id, question_hash,
+        CASE WHEN embedder = %s THEN halfvec_send(embedding) END
+    FROM encyclopedia_entry WHERE is_shared
+"""
+_OWN_DRAFTS = sql.Prepared("""
+    SELECT cache_entry_id, id, integrity FROM encyclopedia_entry
+    WHERE owner_id = %s AND status = 'draft' AND fingerprint = %s AND domain = %s
+        AND integrity >= %s
+""")
 
 
 @dataclass(frozen=True)
-class _Search:
-    key: Key
-    domain: str
-    options: Options
-    run: Run
-    now: datetime
+class _Index:
+    """The shared entries of one status and domain. `embedded` names the rows of `vectors`."""
 
-    def shared(self, status: Status) -> Found | None:
-        entries = [entry for entry in self._shared_candidates(status) if self._qualifies(entry)]
-        verdicts = [(entry, self._verdict(entry)) for entry in entries]
-        sure = next((entry for entry, verdict in verdicts if verdict is Verdict.SAME), None)
-        unsure = next((entry for entry, verdict in verdicts if verdict is Verdict.UNSURE), None)
-        entry = sure or (unsure if unsure and self._judge_confirms(unsure) else None)
-        return self._found(entry) if entry else None
+    by_hash: dict[str, UUID]
+    embedded: list[UUID]
+    vectors: Matrix
 
-    def own(self) -> Found | None:
-        """Only sure matches: the judge has already seen this pair in the user's cache."""
-        if not self.options.include_own:
-            return None
-        for draft in own_drafts.candidates(self.key, self.domain, self.now):
-            is_match = self._qualifies(draft) and self._verdict(draft) is Verdict.SAME
-            if is_match and own_drafts.still_stands(draft, _question_of(draft), self.run, self.now):
-                return self._found(draft)
-        return None
-
-    def _shared_candidates(self, status: Status) -> list[Entry]:
-        if not (ids := self._shared_ids(status)):
-            return []
-        reports = Report.objects.filter(user_id=self.key.user_id, resolved_at=None)
-        entries = Entry.objects.filter(is_shared=True, status=status, domain=self.domain)
-        found = entries.exclude(Exists(reports.filter(entry=OuterRef("pk")))).in_bulk(ids)
-        return [found[pk] for pk in ids if pk in found]
-
-    def _shared_ids(self, status: Status) -> list[UUID]:
-        version, query = self.key.versions.encyclopedia, self.key.query
-        if not (version and self.options.include_global):
-            return []
-        shelf = shared_index.shelves(version, query.embedder.id).get((status, self.domain))
-        if shelf and query.hash in shelf.by_hash:
-            return [shelf.by_hash[query.hash]]
-        return shelf.nearest(query) if shelf and self.key.mode != Mode.COUNCIL else []
-
-    def _qualifies(self, entry: Entry) -> bool:
-        max_age, least = self.options.max_age, self.options.min_confidence
-        is_young = max_age is None or max(self.now, entry.updated_at) - entry.updated_at < max_age
-        is_sound = least is None or _integrity(entry) >= least
-        is_deep = entry.mode in Mode(self.key.mode).and_deeper
-        passes_gate = is_deep and _integrity(entry) >= settings.DRAFT_SERVE_GATE
-        return is_young and is_sound and (entry.status == Status.CANONICAL or passes_gate)
-
-    def _verdict(self, entry: Entry) -> Verdict:
-        asked = self.key.query
-        if entry.question_hash == asked.hash:
-            if entry.embedding is not None and entry.question == asked.text:
-                asked.adopt(entry.embedding, entry.embedder)
-            return Verdict.SAME
-        if is_time_relative(asked.text) and not is_time_relative(entry.question):
-            return Verdict.DIFFERENT
-        return pairs.compare(_question_of(entry), asked).verdict
-
-    def _judge_confirms(self, entry: Entry) -> bool:
-        texts = {"cached_question": entry.question, "cached_answer": entry.answer}
-        if not judge.confirms(**texts, asked=self.key.query, run=self.run):
-            return False
-        # Staff may have changed the entry while the judge was reading it.
-        return Entry.objects.filter(pk=entry.pk, version=entry.version).exists()
-
-    def _found(self, entry: Entry) -> Found:
-        is_exact = entry.question_hash == self.key.query.hash
-        sources = [] if entry.is_shared else entry.source_documents.values_list("pk", flat=True)
-        return Found(
-            entry_id=entry.pk,
-            answer=entry.answer,
-            citations=entry.citations,
-            similarity=1.0 if is_exact else _cosine(_question_of(entry), self.key.query),
-            is_exact=is_exact,
-            integrity=_integrity(entry),
-            needs_review=entry.status == Status.DRAFT,
-            searched_vault=entry.searched_vault,
-            source_document_ids=list(sources),
-            is_shared=entry.is_shared,
-        )
+    def nearest(self, query: Query) -> dict[UUID, float]:
+        if not self.embedded or query.vector is None or query.vector.size != self.vectors.shape[1]:
+            return {}
+        similarities = self.vectors @ query.vector
+        best, floor = np.argsort(-similarities)[:_NEAREST], candidate_floor(query.embedder.id)
+        return {
+            self.embedded[at]: float(similarities[at]) for at in best if similarities[at] >= floor
+        }
 
 
-def _question_of(entry: Entry) -> Query:
-    return Query(entry.question).adopt(entry.embedding, entry.embedder)
+def canonical_entries(lookup: Lookup) -> Iterator[Candidate]:
+    return _shared(lookup, Status.CANONICAL)
 
 
-def _cosine(one: Query, other: Query) -> float:
-    if one.vector is None or other.vector is None:
-        return 0.0
-    return min(1.0, float(one.vector @ other.vector))
+def drafts(lookup: Lookup) -> Iterator[Candidate]:
+    """The user's own, and then those that staff have shared."""
+    if lookup.options.include_own:
+        yield from _own_drafts(lookup)
+    yield from _shared(lookup, Status.DRAFT)
 
 
-def _integrity(entry: Entry) -> float:
-    """Staff vouch for what they wrote or approved."""
-    return 1.0 if entry.integrity is None or entry.status == Status.CANONICAL else entry.integrity
+CANONICAL: Source = (Tier.CANONICAL, canonical_entries)
+DRAFT: Source = (Tier.DRAFT, drafts)
+
+
+def _own_drafts(lookup: Lookup) -> Iterator[Candidate]:
+    """Their cache entries. One query, and no embedding, for a user who has no drafts here."""
+    key, domain = lookup.key, fold_domain(lookup.domain)
+    rows = sql.rows(_OWN_DRAFTS, [key.user_id, key.fingerprint, domain, settings.DRAFT_SERVE_GATE])
+    linked = {cache_entry_id: draft for cache_entry_id, *draft in rows}
+    for propose in (tiers.same_wording, tiers.own_rewordings) if linked else ():
+        for found in propose(lookup):
+            if found.entry.id in linked:
+                pk, integrity = linked[found.entry.id]
+                draft = replace(found.entry, article_id=pk, integrity=integrity, needs_review=True)
+                yield replace(found, entry=draft)
+
+
+def _shared(lookup: Lookup, status: Status) -> Iterator[Candidate]:
+    key, domain = lookup.key, fold_domain(lookup.domain)
+    if not (near := _shared_ids(lookup, status, domain)):
+        return
+    reports = Report.objects.filter(user_id=key.user_id, resolved_at=None, entry=OuterRef("pk"))
+    entries = Entry.objects.filter(~Exists(reports), is_shared=True, status=status, domain=domain)
+    for entry in sorted(entries.filter(pk__in=near), key=lambda entry: -near[entry.pk]):
+        is_exact = entry.question_hash == key.query.hash
+        wording = key.query if entry.question == key.query.text else Query(entry.question)
+        if entry.embedding is not None:
+            wording.adopt(entry.embedding, entry.embedder)
+        served = _as_served(entry)
+        is_deep = entry.mode in Mode(key.mode).and_deeper
+        if status == Status.CANONICAL or (
+            is_deep and served.integrity >= settings.DRAFT_SERVE_GATE
+        ):
+            yield Candidate(served, wording, near[entry.pk], is_exact)
+
+
+def _shared_ids(lookup: Lookup, status: Status, domain: str) -> dict[UUID, float]:
+    """With their similarities. Each process keeps the indexes, so that a miss costs no query."""
+    version, query = lookup.key.versions.encyclopedia, lookup.key.query
+    if not (version and lookup.options.include_global):
+        return {}
+    index = _indexes(version, query.embedder.id).get((status, domain))
+    if index and query.hash in index.by_hash:
+        return {index.by_hash[query.hash]: 1.0}
+    return index.nearest(query) if index and lookup.takes_shared_rewordings else {}
+
+
+def _as_served(entry: Entry) -> candidates.Entry:
+    is_draft = entry.status == Status.DRAFT
+    return candidates.Entry(
+        id=None,
+        article_id=entry.pk,
+        is_global=True,
+        question=entry.question,
+        answer=entry.answer,
+        answered_at=entry.updated_at,
+        standing=Standing(1.0, None, entry.updated_at, entry.updated_at, None),
+        # Staff vouch for what they wrote or approved.
+        integrity=entry.integrity if is_draft and entry.integrity is not None else 1.0,
+        needs_review=is_draft,
+    )
+
+
+@lru_cache(maxsize=2)
+def _indexes(version: int, embedder_id: str) -> dict[tuple[str, str], _Index]:
+    """By status and domain. `version` only keys the memo."""
+    grouped = defaultdict(list)
+    for status, domain, *entry in sql.rows(_SHARED, [embedder_id]):
+        grouped[status, domain].append(entry)
+    indexes = {}
+    for place, entries in grouped.items():
+        vectors = {pk: from_binary(packed) for pk, _, packed in entries if packed}
+        by_hash = {question_hash: pk for pk, question_hash, _ in entries}
+        matrix = np.array(list(vectors.values()), dtype=np.float32)
+        indexes[place] = _Index(by_hash, list(vectors), matrix)
+    return indexes

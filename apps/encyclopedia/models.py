@@ -58,6 +58,14 @@ class Entry(Content):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, null=True, blank=True, on_delete=models.CASCADE, related_name="+"
     )
+    cache_entry = models.OneToOneField(
+        "answercache.AnswerCache",
+        null=True,
+        editable=False,
+        on_delete=models.CASCADE,
+        related_name="+",
+        help_text="The draft stands for as long as this does.",
+    )
     is_private = models.BooleanField(
         default=False, help_text="Made from its owner's vault, profile or history."
     )
@@ -66,6 +74,7 @@ class Entry(Content):
     citations = models.JSONField(default=list, blank=True, editable=False)
     source_documents = models.ManyToManyField("vault.Document", related_name="+", editable=False)
     searched_vault = models.BooleanField(default=False, editable=False)
+    # Only format 1 wrote this. The cache entry's is the one in force.
     cleared_override = models.BigIntegerField(default=0, editable=False)
     expires_at = models.DateTimeField(null=True, blank=True)
 
@@ -135,10 +144,12 @@ class Revision(Content):
 
 
 class Report(models.Model):
-    """A user called a shared entry wrong. Until staff resolve it, that user is not served it."""
+    """A user, or with none the judge, called a shared entry wrong. It is hidden from that user."""
 
     entry = models.ForeignKey(Entry, on_delete=models.CASCADE, related_name="reports")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+"
+    )
     comment = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     resolved_at = models.DateTimeField(null=True, blank=True)
@@ -150,7 +161,12 @@ class Report(models.Model):
                 fields=["entry", "user"],
                 condition=Q(resolved_at=None),
                 name="one_open_report_per_user",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["entry"],
+                condition=Q(resolved_at=None, user=None),
+                name="one_open_report_by_the_judge",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -1,57 +1,28 @@
-"""Drafts follow their owner's vault, inside the document's own transaction."""
-
-from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 from typing import Any
+from uuid import UUID
 
-import numpy as np
-from django.conf import settings
-from django.utils import timezone
-
-from apps.answercache.closeness import Passages
-from apps.core import sql
-from apps.encyclopedia import drafts, embedding, selectors
+from apps.encyclopedia import embedding, selectors, services
 from apps.encyclopedia.models import Entry
-from apps.vault.models import Chunk, Document
-
-# Plain SQL, since an import asks for every file.
-_ANY_DRAFT = sql.Prepared(
-    "SELECT 1 FROM encyclopedia_entry WHERE owner_id = %s AND status = 'draft' LIMIT 1"
-)
+from apps.providers.embedding.reembedding import Progress
+from apps.vault.models import Document
 
 
-def retire_citing(document: Document, **kwargs: Any) -> None:
-    citing = selectors.own_drafts(document.user_id).filter(source_documents=document)
-    drafts.retire(citing, timezone.now())
-
-
-def erase_citing(document: Document, **kwargs: Any) -> None:
-    """Retired drafts hold the document's text too."""
+def erase_citing(document: Document, **_: Any) -> None:
+    """Drafts that have ended hold the document's text too."""
     Entry.objects.filter(owner_id=document.user_id, source_documents=document).delete()
 
 
-def retire_on_topic(document: Document, chunks: Sequence[Chunk] = (), **kwargs: Any) -> None:
-    if not sql.rows(_ANY_DRAFT, [document.user_id]):
-        return
-    own = selectors.own_drafts(document.user_id)
-    questions = list(own.values_list("pk", "question", "embedding", "embedder"))
-    if not (questions and (chunks := chunks or list(document.chunks.all()))):
-        return
-    texts = [f"{document.title}\n{chunk.text}" for chunk in chunks]
-    passages = Passages(texts, np.array([chunk.embedding for chunk in chunks], dtype=np.float32))
-    # The lower of the cache's two thresholds, since no judge looks at drafts for conflicts.
-    bears_on = partial(passages.bear_on, threshold=settings.CACHE_CONFLICT_SIMILARITY)
-    close = [
-        pk
-        for pk, question, vector, embedder in questions
-        if bears_on(question, vector if embedder == chunks[0].embedder else None)
-    ]
-    drafts.retire(own.filter(pk__in=close), timezone.now())
+def report_article(
+    article_id: UUID, user_id: int | None, comment: str, now: datetime, **_: Any
+) -> None:
+    services.report_wrong(user_id=user_id, entry_id=article_id, comment=comment, now=now)
 
 
-def export_drafts(user_id: int, **kwargs: Any) -> dict[str, Any]:
+def export_drafts(user_id: int, **_: Any) -> dict[str, Any]:
     return selectors.export(user_id)
 
 
-def reembed_entries(progress: Callable[[str, int, int], object], **kwargs: Any) -> None:
+def reembed_entries(progress: Progress, **_: Any) -> None:
     embedding.embed_lacking(partial(progress, "Encyclopedia entries"))

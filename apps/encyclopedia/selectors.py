@@ -14,14 +14,15 @@ from apps.encyclopedia.articles import Article
 from apps.encyclopedia.models import Entry, Report, Status
 
 _EXPORTED = ("id", "domain", "question", "answer", "status", "citations", "integrity", "created_at")
+_IS_LIVE_DRAFT = Q(status=Status.DRAFT, cache_entry__is_valid=True)
 
 
 def own_drafts(user_id: int) -> QuerySet[Entry]:
-    return Entry.objects.filter(owner_id=user_id, status=Status.DRAFT)
+    return Entry.objects.filter(_IS_LIVE_DRAFT, owner_id=user_id)
 
 
 def for_reader(user_id: int, now: datetime) -> QuerySet[Entry]:
-    own = Q(owner_id=user_id, status=Status.DRAFT, expires_at__gt=now)
+    own = Q(_IS_LIVE_DRAFT, owner_id=user_id, expires_at__gt=now)
     return Entry.objects.filter(Q(is_shared=True) | own).defer("embedding")
 
 
@@ -40,7 +41,7 @@ def review_queue() -> QuerySet[Entry]:
     askers = Greatest(_count("owner", same_topic), _count("user", cached))
     is_covered = Exists(same_topic.filter(owner=None).exclude(status=Status.RETIRED))
     is_popular = Q(askers__gte=settings.DRAFT_REVIEW_ASKERS) & ~is_covered
-    drafts = Entry.objects.filter(owner__isnull=False, is_private=False, status=Status.DRAFT)
+    drafts = Entry.objects.filter(_IS_LIVE_DRAFT, is_private=False)
     return drafts.annotate(askers=askers).filter(Q(is_offered=True) | is_popular)
 
 
@@ -62,9 +63,13 @@ def topic_taken(article: Article, entry_id: UUID | None) -> bool:
 
 
 def export(user_id: int) -> dict[str, Any]:
-    drafts = Entry.objects.filter(owner_id=user_id).values(*_EXPORTED)
+    live = {str(pk) for pk in own_drafts(user_id).values_list("pk", flat=True)}
+    drafts = [
+        draft if draft["id"] in live else {**draft, "status": Status.RETIRED}
+        for draft in _as_text(Entry.objects.filter(owner_id=user_id).values(*_EXPORTED))
+    ]
     reports = Report.objects.filter(user_id=user_id).values("entry_id", "comment", "created_at")
-    return {"drafts": _as_text(drafts), "encyclopedia_reports": _as_text(reports)}
+    return {"drafts": drafts, "encyclopedia_reports": _as_text(reports)}
 
 
 def _count(field: str, rows: QuerySet[Model]) -> Subquery:

@@ -1,12 +1,14 @@
-"""What staff do to entries. Every change makes a revision, and takes effect at once."""
+"""What is done to entries. Every change by staff makes a revision, and takes effect at once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from uuid import UUID
 
+from apps.answercache.locks import lock_entry
 from apps.core.errors import Conflict, NotFound
-from apps.encyclopedia import editing, selectors
+from apps.core.text import clean
+from apps.encyclopedia import drafts, editing, selectors
 from apps.encyclopedia.articles import Article, checked
 from apps.encyclopedia.editing import Edit
 from apps.encyclopedia.models import Entry, Report, Status
@@ -75,6 +77,14 @@ def roll_back(*, entry_id: UUID, number: int, author_id: int | None, now: dateti
     return entry
 
 
+def report_wrong(*, user_id: int | None, entry_id: UUID | str, comment: str, now: datetime) -> None:
+    """Ends the user's own draft. A shared entry is put before staff, and hidden from this user."""
+    drafts.retire(Entry.objects.filter(pk=entry_id, owner_id=user_id), now)
+    if Entry.objects.filter(pk=entry_id, is_shared=True).exists():
+        report = Report(entry_id=entry_id, user_id=user_id, comment=clean(comment), created_at=now)
+        Report.objects.bulk_create([report], ignore_conflicts=True)
+
+
 def resolve_reports(*, entry_id: UUID, now: datetime) -> int:
     """The entry stands, and is served again to those who reported it."""
     return Report.objects.filter(entry_id=entry_id, resolved_at=None).update(resolved_at=now)
@@ -90,6 +100,9 @@ def _changing(entry_id: UUID, author_id: int | None, now: datetime, note: str) -
 
 def _taken_over(entry_id: UUID, edit: Edit) -> Entry:
     """The staff's entry that a change to this one goes into. A user's draft loses its owner."""
+    if cache_entry_id := selectors.get_entry(selectors.for_staff(), entry_id).cache_entry_id:
+        # Its eviction would take the draft with it.
+        lock_entry(cache_entry_id)
     entry = selectors.get_entry(selectors.for_staff().select_for_update(of=["self"]), entry_id)
     if entry.owner_id is None:
         return entry
@@ -98,7 +111,7 @@ def _taken_over(entry_id: UUID, edit: Edit) -> Entry:
         holder.mode = entry.mode
         entry.delete()
         return holder
-    entry.owner_id = entry.expires_at = None
+    entry.owner_id = entry.cache_entry = entry.expires_at = None
     entry.fingerprint, entry.version = "", 0
     entry.is_offered = entry.searched_vault = False
     return entry

@@ -34,6 +34,8 @@ class Run:
     def __init__(self) -> None:
         self.trace: list[dict[str, Any]] = []
         self.usage_by_model: dict[str, Usage] = {}
+        # Optional steps that are not worth a second try in this request.
+        self.failed_steps: set[str] = set()
         self._started = time.perf_counter()
         self._lock = threading.Lock()
         self._is_cancelled = False

@@ -17,8 +17,11 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from apps.accounts.services import ensure_user
-from apps.answercache import lookup, storing, usage
-from apps.answercache.invalidation import override_answers
+from apps.answercache import storing
+from apps.answercache.invalidation.overrides import override_answers
+from apps.answercache.lookup.admission import Lookup
+from apps.answercache.lookup.tiers import EXACT, SIMILAR
+from apps.answercache.quality import hits
 from apps.answercache.types import Key, Options
 from apps.core.modes import Mode
 from apps.core.versions import read_versions
@@ -107,8 +110,8 @@ def _time_lookup(user_id: int, question: str) -> float:
     started = time.perf_counter()
     key, now = _key(user_id, question), timezone.now()
     terms = {"key": key, "options": Options(), "run": Run(), "now": now}
-    if hit := lookup.find_exact(**terms) or lookup.find_similar(**terms):
-        usage.record_hit(hit=hit, key=key, now=now)
+    if hit := Lookup(**terms).find([EXACT, SIMILAR]):
+        hits.record_hit(hit=hit, key=key, now=now)
     return time.perf_counter() - started
 
 

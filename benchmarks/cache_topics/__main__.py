@@ -59,7 +59,7 @@ def measure(folder: Path, corpus: str, general: list[Row], most: int) -> Iterato
 
 def index(row: Row) -> Any:
     from apps.accounts.services import ensure_user
-    from apps.answercache.documents import passages_of
+    from apps.answercache.invalidation.documents import passages_of
     from apps.vault import indexing, services
 
     document = services.add_document(

@@ -14,7 +14,9 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from apps.accounts.services import ensure_user
-from apps.answercache import lookup, storing
+from apps.answercache import storing
+from apps.answercache.lookup.admission import Lookup
+from apps.answercache.lookup.tiers import EXACT, SIMILAR
 from apps.answercache.matching import guards, pairs
 from apps.answercache.matching.alignment import align
 from apps.answercache.matching.verdicts import Verdict
@@ -33,7 +35,7 @@ _PEER_SCRIPT = Path(__file__).with_name("peer.py")
 
 
 @dataclass(frozen=True)
-class Lookup:
+class Result:
     answer: str | None
     is_for_the_judge: bool
     seconds: float
@@ -56,13 +58,12 @@ class Product:
     def store(self, question: str, context: str) -> None:
         storing.store(key=self._key(question, context), answer="An answer.", now=timezone.now())
 
-    def ask(self, question: str, context: str) -> Lookup:
-        key, run, options, now = self._key(question, context), Run(), Options(), timezone.now()
+    def ask(self, question: str, context: str) -> Result:
+        lookup = Lookup(self._key(question, context), Options(), Run(), timezone.now())
         started = time.perf_counter()
-        hit = lookup.find_exact(key=key, options=options, run=run, now=now)
-        hit = hit or lookup.find_similar(key=key, options=options, run=run, now=now)
-        is_unsure = any(step.get("verdict") == Verdict.UNSURE for step in run.trace)
-        return Lookup(hit.answer if hit else None, is_unsure, time.perf_counter() - started)
+        hit = lookup.find([EXACT, SIMILAR])
+        seconds = time.perf_counter() - started
+        return Result(hit.answer if hit else None, bool(lookup.unsure), seconds)
 
     def load_faq(self, path: Path | None) -> float:
         """Returns the seconds that it took. No path means the built-in FAQ."""

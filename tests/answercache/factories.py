@@ -7,12 +7,18 @@ import factory
 from django.db import transaction
 from django.utils import timezone
 
-from apps.answercache import feedback, lookup, publishing, storing
-from apps.answercache.models import AnswerCache, FaqEntry, Phrasing, PhrasingKind
+from apps.answercache import storing
+from apps.answercache.faq import publishing
+from apps.answercache.lookup.admission import Lookup
+from apps.answercache.lookup.tiers import EXACT, SIMILAR
+from apps.answercache.matching.faq_model import FaqModel
+from apps.answercache.models import AnswerCache, FaqEntry, FaqFit, Phrasing, PhrasingKind
+from apps.answercache.quality import feedback
 from apps.answercache.types import Key, Options
 from apps.core.modes import Mode
 from apps.core.normalize import question_hash
 from apps.core.versions import read_versions
+from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.run import Run
 
@@ -62,13 +68,8 @@ def cached(
 
 
 def find(user, question, *, mode=Mode.QUICK, fingerprint="plain", now=None, **options):
-    arguments = {
-        "key": key_for(user, question, mode, fingerprint),
-        "options": Options(**options),
-        "run": Run(),
-        "now": now or timezone.now(),
-    }
-    return lookup.find_exact(**arguments) or lookup.find_similar(**arguments)
+    key = key_for(user, question, mode, fingerprint)
+    return Lookup(key, Options(**options), Run(), now or timezone.now()).find([EXACT, SIMILAR])
 
 
 def published(question, answer="The staff's answer.", *, phrasings=(), counters=(), **fields):
@@ -106,3 +107,8 @@ def vote(user, entry, *, accepted, explicit=True, answer_id=None, **details):
 
 def triggers(entry):
     return list(entry.events.values_list("trigger_type", flat=True))
+
+
+def fitted_model():
+    fit = FaqFit.objects.filter(embedder=registry.embedder().id).first()
+    return FaqModel.from_bytes(bytes(fit.data)) if fit else None

@@ -4,9 +4,18 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from apps.answercache import fitting, reembedding
+from apps.answercache.faq import fitting
 from apps.answercache.models import Audit, Override, Phrasing
-from tests.answercache.factories import EXPORT, EXPORT_REWORDED, cached, find, published, triggers
+from apps.providers.embedding import reembedding
+from tests.answercache.factories import (
+    EXPORT,
+    EXPORT_REWORDED,
+    cached,
+    find,
+    fitted_model,
+    published,
+    triggers,
+)
 from tests.support.model_server import Say
 
 
@@ -78,6 +87,6 @@ def test_reembedding_resumes_and_exact_hits_go_on_meanwhile(user, model, setting
     model.embedding_handler = None
     assert "Cached questions: 1" in run("reembed")
     embedders = {row.embedder for table in (Phrasing, Override) for row in table.objects.all()}
-    assert embedders == {"compatible:newer"} == {fitting.current_model().embedder_id}
+    assert embedders == {"compatible:newer"} == {fitted_model().embedder_id}
     model.default = {"verdict": "applies"}
     assert find(user, EXPORT_REWORDED)

@@ -6,8 +6,9 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from apps.accounts.services import close_account
-from apps.answercache import export, usage
+from apps.answercache import export
 from apps.answercache.models import CacheInvalidationEvent, FaqEntry
+from apps.answercache.quality import hits
 from tests.answercache.factories import (
     EXPORT,
     EXPORT_LOOSELY,
@@ -26,7 +27,7 @@ def traces(user, other_user, model, settings):
     model.default = {"verdict": "applies"}
     shared, corrected = published(EXPORT), published("How can I close my account?")
     hit = find(user, EXPORT_LOOSELY)
-    usage.record_hit(hit=hit, key=key_for(user, EXPORT_LOOSELY), now=timezone.now())
+    hits.record_hit(hit=hit, key=key_for(user, EXPORT_LOOSELY), now=timezone.now())
     vote(user, shared, accepted=True)
     vote(user, corrected, accepted=False, comment="A remark.")
     vote(user, cached(user, "What is my secret?", "A secret."), accepted=False, comment="Secret.")

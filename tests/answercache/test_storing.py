@@ -5,10 +5,19 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from apps.accounts.services import close_account, set_profile
-from apps.answercache import storing, usage
+from apps.answercache import storing
 from apps.answercache.models import AnswerCache
+from apps.answercache.quality import hits
 from apps.core.models import Version
-from tests.answercache.factories import EXPORT, FaqEntryFactory, cached, find, key_for, published
+from tests.answercache.factories import (
+    EXPORT,
+    FaqEntryFactory,
+    cached,
+    find,
+    key_for,
+    later,
+    published,
+)
 from tests.vault.factories import indexed_document, pending_replacement
 
 
@@ -86,7 +95,7 @@ def test_the_least_recently_used_entry_goes_first(user, other_user, settings):
     theirs = cached(other_user, "Apples?")
     for question in ("Apples?", "Bridges?", "Comets?"):
         cached(user, question)
-    usage.record_hit(hit=find(user, "Apples?"), key=key_for(user, "Apples?"), now=timezone.now())
+    hits.record_hit(hit=find(user, "Apples?"), key=key_for(user, "Apples?"), now=timezone.now())
 
     cached(user, "Drums?")
     cached(user, "Drums?")
@@ -110,3 +119,15 @@ def test_the_database_keeps_one_valid_global_entry_for_a_question(db):
 
     with pytest.raises(IntegrityError, match="one_global_entry_per_question"):
         FaqEntryFactory(question_text=EXPORT.lower())
+
+
+def test_the_same_answer_again_renews_its_entry_with_its_new_sources(user):
+    first = cached(user, EXPORT, "Press E.", now=later(days=-60))
+    guide = indexed_document(user, "Rye", "Rye needs a long rise.")
+
+    again = cached(user, EXPORT, "Press E.", sources=[guide])
+
+    assert again.pk == first.pk
+    assert find(user, EXPORT).confidence == 1
+    pending_replacement(guide, "Rye needs a short rise.")
+    assert find(user, EXPORT) is None

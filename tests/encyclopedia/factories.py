@@ -2,7 +2,9 @@
 
 from django.utils import timezone
 
-from apps.answercache.types import Key
+from apps.answercache import storing
+from apps.answercache.lookup.admission import Lookup
+from apps.answercache.types import Key, Options
 from apps.core.modes import Mode
 from apps.core.versions import read_versions
 from apps.encyclopedia import drafts, lookup, services
@@ -25,14 +27,22 @@ def canonical(question=QUESTION, answer=ANSWER, domain="", **options):
     return services.write_entry(article=Article(question, answer, domain), **options)
 
 
-def drafted(user, question=QUESTION, answer=ANSWER, *, key=None, score=1.0, sources=(), **options):
-    defaults = {"domain": "", "citations": [], "is_private": False, "now": timezone.now()}
-    return drafts.write_draft(
-        key=key or key_for(user, question),
+def drafted(user, question=QUESTION, answer=ANSWER, *, key=None, score=1.0, sources=(), **facts):
+    key = key or key_for(user, question)
+    domain, is_private = facts.pop("domain", ""), facts.pop("is_private", False)
+    stored = storing.store(
+        key=key,
         answer=answer,
+        now=timezone.now(),
         source_document_ids=[document.pk for document in sources],
+        **{"searched_vault": bool(sources), **facts},
+    )
+    return stored.entry_id and drafts.add_draft(
+        cache_entry_id=stored.entry_id,
+        key=key,
+        domain=domain,
+        is_private=is_private,
         integrity=Integrity(score, {"support": score}),
-        **{**defaults, "searched_vault": bool(sources), **options},
     )
 
 
@@ -47,13 +57,17 @@ def act(service, entry_id, **options):
 
 
 def find_canonical(user, question=QUESTION, **options):
-    return _find(lookup.find_canonical, user, question, **options)
+    return _find(lookup.CANONICAL, user, question, **options)
 
 
 def find_draft(user, question=QUESTION, **options):
-    return _find(lookup.find_draft, user, question, **options)
+    return _find(lookup.DRAFT, user, question, **options)
 
 
 def _find(tier, user, question, mode=Mode.CONTEMPLATE, fingerprint="plain", **options):
     key = key_for(user, question, mode, fingerprint)
-    return tier(key=key, **{"domain": "", "run": Run(), "now": timezone.now(), **options})
+    return look_up(tier, key, **options)
+
+
+def look_up(tier, key, options=None, domain="", now=None):
+    return Lookup(key, options or Options(), Run(), now or timezone.now(), domain).find([tier])

@@ -4,15 +4,14 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from apps.answercache import lookup as cache_lookup
 from apps.answercache import storing
+from apps.answercache.lookup.tiers import EXACT
 from apps.answercache.types import Options
 from apps.core.errors import Conflict, Invalid, NotFound
 from apps.core.modes import Mode
 from apps.core.signals import reembed_requested
-from apps.encyclopedia import feedback, lookup, services
+from apps.encyclopedia import lookup, services
 from apps.encyclopedia.models import Entry
-from apps.providers.run import Run
 from tests.encyclopedia.factories import (
     ANSWER,
     QUESTION,
@@ -23,6 +22,7 @@ from tests.encyclopedia.factories import (
     find_canonical,
     find_draft,
     key_for,
+    look_up,
 )
 from tests.support.model_server import Say
 
@@ -73,7 +73,7 @@ def test_the_callers_options_are_honoured(user, options):
 
 def test_a_miss_costs_no_query(user, django_assert_num_queries):
     def miss(key):
-        return lookup.find_canonical(key=key, domain="", run=Run(), now=timezone.now())
+        return look_up(lookup.CANONICAL, key)
 
     before = key_for(user, "Why is the sky blue?")
     canonical()
@@ -111,7 +111,7 @@ def test_publishing_overrides_cached_answers_and_drafts(user, other_user):
     for asker, question in ((user, QUESTION), (other_user, REWORDED)):
         assert find_draft(asker, question) is None
         key = key_for(asker, question)
-        assert cache_lookup.find_exact(key=key, options=Options(), run=Run(), now=now) is None
+        assert look_up(EXACT, key) is None
 
 
 def test_edits_are_versions_that_can_be_rolled_back(user):
@@ -169,7 +169,7 @@ def test_blank_text_is_refused(db, field):
 def test_a_report_hides_an_entry_from_its_reporter_until_it_is_corrected(user, other_user):
     entry = canonical()
     for _ in range(2):
-        feedback.report_wrong(user_id=user.pk, entry_id=entry.pk, comment="No.", now=timezone.now())
+        services.report_wrong(user_id=user.pk, entry_id=entry.pk, comment="No.", now=timezone.now())
 
     assert (find_canonical(user), find_canonical(user, REWORDED)) == (None, None)
     assert find_canonical(other_user).answer == ANSWER

@@ -4,22 +4,26 @@ import pytest
 from django.utils import timezone
 
 from apps.accounts.services import close_account, set_profile
-from apps.answercache import storing, topics
+from apps.answercache import storing
+from apps.answercache.invalidation import topics
 from apps.answercache.types import Options
+from apps.compat.layer_one import withdraw
 from apps.core.modes import Mode
 from apps.core.versions import read_versions
-from apps.encyclopedia import drafts, feedback, lookup, selectors
+from apps.encyclopedia import lookup, selectors, services
 from apps.encyclopedia.models import Entry
-from apps.providers.run import Run
 from apps.vault.services import delete_document
 from tests.encyclopedia.factories import (
     ANSWER,
     QUESTION,
     REWORDED,
+    act,
     canonical,
     drafted,
     find_draft,
     key_for,
+    look_up,
+    offered,
 )
 from tests.vault.factories import indexed_document, pending_replacement
 
@@ -67,7 +71,7 @@ def test_both_gates_are_settings(user, settings):
     assert find_draft(user) is None
 
     settings.DRAFT_SERVE_GATE = 0.92
-    assert find_draft(user).integrity == 0.92
+    assert find_draft(user).confidence == 0.92
 
 
 def test_a_user_without_drafts_costs_one_query(user, other_user, django_assert_num_queries):
@@ -75,7 +79,7 @@ def test_a_user_without_drafts_costs_one_query(user, other_user, django_assert_n
     key = key_for(user)
 
     with django_assert_num_queries(1):
-        assert lookup.find_draft(key=key, domain="", run=Run(), now=timezone.now()) is None
+        assert look_up(lookup.DRAFT, key) is None
     assert "vector" not in vars(key.query)
 
 
@@ -100,11 +104,11 @@ def test_an_old_draft_needs_the_judges_word(user, model):
 @pytest.mark.parametrize(
     "end",
     [
-        lambda user, pk, now: feedback.report_wrong(
+        lambda user, pk, now: services.report_wrong(
             user_id=user.pk, entry_id=pk, comment="", now=now
         ),
-        lambda user, _, now: drafts.withdraw(user_id=user.pk, question=QUESTION, now=now),
-        lambda user, _, now: drafts.withdraw(user_id=user.pk, question="?", answer=ANSWER, now=now),
+        lambda user, _, now: withdraw(user_id=user.pk, question=QUESTION, now=now),
+        lambda user, _, now: withdraw(user_id=user.pk, question="?", answer=ANSWER, now=now),
         lambda user, _, now: storing.store(key=key_for(user), answer="Press E.", now=now),
         lambda user, _, now: drafted(user, answer="Press E.", score=0.1),
         lambda user, _, now: topics.invalidate_all(user_id=user.pk, now=now),
@@ -126,9 +130,9 @@ def test_a_draft_ends_with_the_answer_that_it_copies(user, other_user, end):
 def test_nobody_else_can_end_a_draft(user, other_user):
     entry_id = drafted(user)
 
-    feedback.report_wrong(user_id=other_user.pk, entry_id=entry_id, comment="", now=timezone.now())
+    services.report_wrong(user_id=other_user.pk, entry_id=entry_id, comment="", now=timezone.now())
 
-    assert find_draft(user).entry_id == entry_id
+    assert find_draft(user).article_id == entry_id
 
 
 def test_a_changed_source_ends_the_draft_with_celery_stopped(user, lease):
@@ -192,3 +196,21 @@ def test_a_user_keeps_only_the_newest_drafts(user, settings):
     exported = selectors.export(user.pk)["drafts"]
 
     assert [draft["question"] for draft in exported] == ["What is rule 1?", "What is rule 2?"]
+
+
+def test_a_draft_whose_answer_was_invalidated_is_neither_listed_nor_reviewed(user):
+    offered(user)
+
+    topics.invalidate_all(user_id=user.pk, now=timezone.now())
+
+    assert not selectors.for_reader(user.pk, timezone.now()).exists()
+    assert not selectors.for_staff().exists()
+    assert [draft["status"] for draft in selectors.export(user.pk)["drafts"]] == ["retired"]
+
+
+def test_a_draft_that_staff_took_over_outlives_its_cache_entry(user, other_user):
+    act(services.share, offered(user))
+
+    storing.store(key=key_for(user), answer="Press E.", now=timezone.now())
+
+    assert find_draft(other_user).answer == ANSWER

@@ -74,7 +74,7 @@ def test_a_shared_draft_serves_everyone_under_review(user, other_user):
 
     found = find_draft(other_user, REWORDED, fingerprint="another")
 
-    assert (found.answer, found.needs_review, found.is_shared) == (ANSWER, True, True)
+    assert (found.answer, found.needs_review, found.is_global) == (ANSWER, True, True)
     assert find_draft(other_user, mode=Mode.COUNCIL) is None
     assert find_canonical(other_user) is None
 

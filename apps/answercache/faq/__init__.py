@@ -1,1 +1,1 @@
-"""What staff do to global entries: edit, import, export and seed them."""
+"""The global entries: what staff do to them, and the matcher that is fitted to them."""

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from apps.answercache import fitting, publishing
-from apps.answercache.faq import writing
+from apps.answercache.faq import fitting, publishing, writing
 from apps.answercache.faq.planning import Plan, plan_import
 from apps.answercache.faq.reading import FaqFile
 from apps.answercache.faq.selectors import load

@@ -8,8 +8,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from apps.answercache import publishing
-from apps.answercache.faq import writing
+from apps.answercache.faq import publishing, writing
 from apps.answercache.faq.content import Content, checked
 from apps.answercache.faq.selectors import live_entries, load, load_one
 from apps.answercache.faq.writing import Edit, Stamp

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.conf import settings
 
-from apps.answercache import publishing
+from apps.answercache.faq import publishing
 from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import Saved, staff_wordings
 from apps.answercache.models import (

@@ -69,6 +69,9 @@ class AnswerCache(models.Model):
     citations = models.JSONField(default=list, blank=True)
     searched_vault = models.BooleanField(default=False)
     found_nothing = models.BooleanField(default=False)
+    quoted = models.BooleanField(default=False, help_text="Made of quotes, with no model.")
+    uncited = models.BooleanField(default=False, help_text="It had sources and cited none.")
+    needs_review = models.BooleanField(default=False)
     tokens = models.PositiveIntegerField(default=0, help_text="What computing the answer cost.")
     cleared_override = models.BigIntegerField(
         default=0, help_text="The newest override that is known not to concern this entry."

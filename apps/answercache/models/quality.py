@@ -10,7 +10,10 @@ from apps.answercache.models.entries import AnswerCache
 
 class Vote(models.Model):
     answer_id = models.UUIDField(primary_key=True)
-    entry = models.ForeignKey(AnswerCache, on_delete=models.CASCADE, related_name="votes")
+    entry = models.ForeignKey(
+        AnswerCache, null=True, on_delete=models.CASCADE, related_name="votes"
+    )
+    article_id = models.UUIDField(null=True, help_text="If the encyclopedia holds the answer.")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
     is_accepted = models.BooleanField()
     is_explicit = models.BooleanField()
@@ -66,6 +69,9 @@ class Audit(models.Model):
     """A second look at a served similar match. The question is kept only until it is judged."""
 
     entry = models.ForeignKey(AnswerCache, null=True, on_delete=models.SET_NULL, related_name="+")
+    article = models.JSONField(
+        null=True, help_text="In place of an entry: the id, question and answer that were served."
+    )
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
     source = models.CharField(max_length=8, choices=AuditSource)
     question = models.TextField(blank=True)

@@ -9,11 +9,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_of
-from apps.chat import asking, feedback, selectors, streaming
-from apps.chat.api import requests, responses
+from apps.chat import asking
+from apps.chat.api import requests, responses, streaming
+from apps.chat.conversations import feedback, selectors
+from apps.chat.conversations.presenting import present_in_history, present_offer
 from apps.chat.events import Delta, Event, Finished, Progress, Started, final_answer
 from apps.chat.models import Turn
-from apps.chat.presenting import present_in_history, present_offer
 from apps.chat.request import AskRequest, CachePolicy
 from apps.core.api import user_id_of, validated
 from apps.core.errors import AppError

@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.chat import conversations, selectors
 from apps.chat.api import requests, responses
+from apps.chat.conversations import selectors, services
 from apps.chat.models import Conversation
 from apps.core.api import user_id_of, validated
 
@@ -23,7 +23,7 @@ class ConversationListView(ListAPIView[Conversation]):
 class ConversationView(APIView):
     @extend_schema(responses=responses.ConversationSerializer)
     def get(self, request: Request, id: UUID) -> Response:
-        return Response(conversations.describe(selectors.get_conversation(user_id_of(request), id)))
+        return Response(services.describe(selectors.get_conversation(user_id_of(request), id)))
 
     @extend_schema(
         request=requests.RenameSerializer, responses=responses.ConversationSummarySerializer
@@ -31,10 +31,10 @@ class ConversationView(APIView):
     def patch(self, request: Request, id: UUID) -> Response:
         conversation = selectors.get_conversation(user_id_of(request), id)
         title = validated(requests.RenameSerializer, request.data)["title"]
-        conversations.rename(conversation=conversation, title=title)
-        return Response(conversations.summarise(conversation))
+        services.rename(conversation=conversation, title=title)
+        return Response(services.summarise(conversation))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:
-        conversations.delete(conversation=selectors.get_conversation(user_id_of(request), id))
+        services.delete(conversation=selectors.get_conversation(user_id_of(request), id))
         return Response(status=204)

@@ -8,19 +8,19 @@ from django.forms import UUIDField
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import LONGEST_TEXT, MOST_PHRASINGS, Content, tidied
+from apps.answercache.lookup.explain import explain
 from apps.answercache.models import FaqEntry, Revision
+from apps.chat.stages.look_up import tiers_by_priority
 from apps.console import roles
 from apps.console.admin.base import console_page, reporting, route, staff_of, stamp
 from apps.console.admin.history import history_page
 from apps.console.drafting import draft_answer
 from apps.console.markdown import render_markdown
-from apps.console.trial import try_question
 from apps.core.errors import AppError
 from apps.core.text import clean
 
@@ -45,7 +45,7 @@ def urls() -> list[URLPattern]:
 def test_box(request: HttpRequest) -> HttpResponse:
     question = clean(request.GET.get("question", "")).strip()[: settings.MAX_QUESTION_CHARS]
     domain = clean(request.GET.get("domain", ""))
-    trial = try_question(question, domain, timezone.now()) if question else None
+    trial = explain(question, domain, tiers_by_priority()) if question else None
     context = {"question": question, "domain": domain, "trial": trial}
     return console_page(request, "test_box", "Test a question", context)
 

@@ -35,7 +35,7 @@ def _describe_draft(entry: Entry) -> Item:
 def _describe_report(report: Report) -> Item:
     return Item(
         report.entry.question,
-        facts=[f"reported {ago(report.created_at)}"],
+        facts=[f"reported {ago(report.created_at)}", "" if report.user_id else "by the judge"],
         quotes=[("Comment", report.comment)],
         answer=report.entry.answer,
         link=("Fix the answer", _editor(report.entry, "reported")),

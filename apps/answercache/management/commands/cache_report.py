@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils import timezone
 
-from apps.answercache import audit
-from apps.answercache.error_rate import WrongHitRate
+from apps.answercache.quality import audit
+from apps.answercache.quality.error_rate import WrongHitRate
 from apps.core.commands import AppCommand
 
 _MOST_DAYS = 3650

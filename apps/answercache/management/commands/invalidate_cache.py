@@ -5,7 +5,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from apps.accounts.services import get_user
-from apps.answercache import topics
+from apps.answercache.invalidation import topics
 from apps.core.commands import AppCommand
 from apps.core.text import clean_question
 from apps.providers.query import Query

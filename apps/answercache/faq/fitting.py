@@ -1,0 +1,50 @@
+"""Fits the FAQ matcher and stores it. Serving never waits for this; see `index.py`."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.db import transaction
+
+from apps.answercache import locks
+from apps.answercache.faq import index
+from apps.answercache.matching import faq_model
+from apps.answercache.matching.faq_model import Example
+from apps.answercache.models import FaqFit, Phrasing
+from apps.core import versions
+from apps.providers import registry
+from apps.providers.embedding.reembedding import reembed
+
+
+def refit(*, now: datetime) -> bool:
+    """False if the stored fit was still good. Call it outside a transaction: it may embed."""
+    embedder_id, budget = registry.embedder().id, settings.ERROR_BUDGET
+    version = versions.read_versions(None).faq
+    stored = FaqFit.objects.filter(embedder=embedder_id, error_budget=budget)
+    if not version or stored.filter(faq_version=version).exists():
+        return False
+    reembed(Phrasing.objects.filter(user=None))
+    served = index.served_wordings(embedder_id)
+    digests = index.digests(served)
+    if stored.filter(wordings=digests).update(faq_version=version):
+        return False
+    examples = [
+        Example(wording.entry_id, wording.text, wording.vector, wording.is_counter)
+        for wording in served
+        if wording.vector is not None
+    ]
+    data = faq_model.fit(examples, budget, embedder_id=embedder_id).to_bytes()
+    fit = FaqFit(embedder=embedder_id, data=data, error_budget=budget, wordings=digests)
+    _save(fit, version, now)
+    return True
+
+
+@transaction.atomic
+def _save(fit: FaqFit, fitted_version: int, now: datetime) -> None:
+    """A fit that an edit overtook is still good for the entries that the edit left alone."""
+    locks.lock_faq()
+    is_current = versions.read_versions(None).faq == fitted_version
+    versions.bump_shared("faq")
+    fit.faq_version = versions.read_versions(None).faq if is_current else None
+    fit.fitted_at = now
+    fit.save()
+    FaqFit.objects.exclude(pk=fit.pk).delete()

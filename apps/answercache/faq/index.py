@@ -1,0 +1,162 @@
+"""Matches a question against the global FAQ as it stands, whether or not the fit has caught up.
+
+The fitted model speaks for entries whose wordings it has learnt. The rest go by the pair matcher.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from uuid import UUID
+
+import numpy as np
+
+from apps.answercache.matching import pairs
+from apps.answercache.matching.faq_model import FaqModel
+from apps.answercache.matching.verdicts import Verdict
+from apps.answercache.models import FaqFit
+from apps.answercache.quality import audit
+from apps.core import sql
+from apps.core.vectors import Vector, from_binary
+from apps.providers.query import Query
+
+_PAIRS_COMPARED = 3
+_SERVED = """
+    SELECT p.entry_id::text, p.text, p.question_hash, p.kind = 'counter',
+        CASE WHEN p.embedder = %s THEN halfvec_send(p.embedding) END
+    FROM answercache_phrasing p JOIN answercache_answercache e ON e.id = p.entry_id
+    WHERE p.user_id IS NULL AND e.scope = 'global' AND e.is_valid AND NOT e.is_awaiting_answer
+    ORDER BY e.question_hash, p.kind <> 'question', p.question_hash
+"""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What staff wrote for a served entry: the material of the matcher."""
+
+    entry_id: str
+    text: str
+    hash: str
+    is_counter: bool
+    vector: Vector | None
+
+
+@dataclass(frozen=True)
+class FaqMatch:
+    entry_id: UUID
+    wording: str
+    similarity: float
+    score: float
+    verdict: Verdict
+    reason: str
+
+
+class FaqIndex:
+    def __init__(self, served: list[Wording], fit: FaqFit | None, strictness: float):
+        self._strictness = strictness
+        self._model = FaqModel.from_bytes(bytes(fit.data)) if fit else None
+        fitted = fit.wordings if fit else {}
+        learnt = {entry_id for entry_id, _ in digests(served).items() & fitted.items()}
+        self._outdated = frozenset(fitted.keys() - learnt)
+        self._unlearnt = [
+            (wording, wording.vector)
+            for wording in served
+            if wording.entry_id not in learnt and wording.vector is not None
+        ]
+        self._unlearnt_vectors = np.array([vector for _, vector in self._unlearnt])
+        self._countered: dict[str, set[UUID]] = defaultdict(set)
+        for wording in served:
+            if wording.is_counter:
+                self._countered[wording.hash].add(UUID(wording.entry_id))
+
+    def match(self, query: Query) -> list[FaqMatch]:
+        """The model's ranking, best first, and then entries that it has yet to learn."""
+        if not (self._model or self._unlearnt) or query.vector is None:
+            return []
+        ranked, paired = self._ranked(query), self._paired(query, query.vector)
+        if ranked and paired and paired[0].similarity > ranked[0].similarity:
+            ranked[0] = _doubted(ranked[0])
+        countered = self._countered.get(query.hash, set())
+        return [match for match in [*ranked, *paired] if match.entry_id not in countered]
+
+    def _ranked(self, query: Query) -> list[FaqMatch]:
+        if self._model is None:
+            return []
+        ranking = self._model.rank(query, strictness=self._strictness, exclude=self._outdated)
+        return [
+            FaqMatch(
+                UUID(candidate.entry_id),
+                candidate.phrasing,
+                candidate.similarity,
+                candidate.score,
+                Verdict.DIFFERENT if place else ranking.verdict,
+                "another entry fits better" if place else ranking.reason,
+            )
+            for place, candidate in enumerate(ranking.candidates)
+            if candidate.entry_id not in self._outdated
+        ]
+
+    def _paired(self, query: Query, vector: Vector) -> list[FaqMatch]:
+        if not self._unlearnt:
+            return []
+        similarities = self._unlearnt_vectors @ vector
+        near = np.flatnonzero(similarities >= pairs.candidate_floor(query.embedder.id))
+        matches: list[FaqMatch] = []
+        nearer_to_a_counter_example = set()
+        for row in near[np.argsort(-similarities[near])]:
+            wording, stored = self._unlearnt[row]
+            if wording.is_counter:
+                nearer_to_a_counter_example.add(wording.entry_id)
+            elif wording.entry_id not in nearer_to_a_counter_example:
+                matches.append(self._compare(wording, stored, query, float(similarities[row])))
+            if len(matches) == _PAIRS_COMPARED:
+                break
+        return matches
+
+    def _compare(
+        self, wording: Wording, vector: Vector, query: Query, similarity: float
+    ) -> FaqMatch:
+        cached = Query(wording.text).adopt(vector, query.embedder.id)
+        match = pairs.compare(cached, query, strictness=self._strictness)
+        entry_id = UUID(wording.entry_id)
+        return FaqMatch(
+            entry_id, wording.text, similarity, match.score, match.verdict, match.reason
+        )
+
+
+@lru_cache(maxsize=2)
+def load(faq_version: int, embedder_id: str) -> FaqIndex:
+    """Every edit, refit and change of strictness moves the version."""
+    if not faq_version:
+        return FaqIndex([], None, 0.0)
+    fit = FaqFit.objects.filter(embedder=embedder_id).first()
+    return FaqIndex(served_wordings(embedder_id), fit, audit.strictness_at(faq_version))
+
+
+def served_wordings(embedder_id: str) -> list[Wording]:
+    """In an order that depends on the texts alone. Another embedder's vector comes as None."""
+    found = sql.rows(_SERVED, [embedder_id])
+    return [
+        Wording(entry_id, text, digest, is_counter, packed and from_binary(packed))
+        for entry_id, text, digest, is_counter, packed in found
+    ]
+
+
+def digests(wordings: Iterable[Wording]) -> dict[str, str]:
+    """For each entry, a value that changes when the matcher must learn it again."""
+    parts = defaultdict(list)
+    for wording in wordings:
+        parts[wording.entry_id].append(
+            f"{wording.hash}{wording.is_counter}{wording.vector is None}"
+        )
+    return {
+        entry_id: hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()
+        for entry_id, lines in parts.items()
+    }
+
+
+def _doubted(match: FaqMatch) -> FaqMatch:
+    if match.verdict is not Verdict.SAME:
+        return match
+    return replace(match, verdict=Verdict.UNSURE, reason="a newly edited entry is nearer")

@@ -1,0 +1,1 @@
+"""Finds a known answer. Each tier proposes candidates, and `admission` decides for all."""

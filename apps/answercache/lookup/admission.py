@@ -1,0 +1,201 @@
+"""The one path on which an entry of any tier becomes a hit: matcher, age, overrides, judge."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+
+from apps.answercache import judge, locks
+from apps.answercache.invalidation import decay, overrides
+from apps.answercache.invalidation.outdated import mark_outdated
+from apps.answercache.judge import Ruling
+from apps.answercache.lookup.candidates import Candidate, Entry
+from apps.answercache.matching import pairs
+from apps.answercache.matching.verdicts import Verdict
+from apps.answercache.matching.volatility import is_time_relative
+from apps.answercache.models import Phrasing, PhrasingKind
+from apps.answercache.quality import audit
+from apps.answercache.types import Hit, Key, Options, Tier
+from apps.core.modes import Mode
+from apps.core.text import estimate_tokens
+from apps.core.versions import read_versions
+from apps.providers import health
+from apps.providers.query import Query
+from apps.providers.run import Run
+from apps.vault.models import Document
+
+# A tier, and what proposes its candidates, best first.
+Source = tuple[Tier, Callable[["Lookup"], Iterable[Candidate]]]
+
+_JUDGE_CALLS_A_TIER = 2
+_SUMMARIES = 10
+
+
+@dataclass
+class Lookup:
+    """One question's search. It counts no hit; `quality.hits.record_hit` does."""
+
+    key: Key
+    options: Options
+    run: Run
+    now: datetime
+    domain: str = ""
+    # A trial asks no judge and writes nothing.
+    is_trial: bool = False
+    # What only the judge could have admitted.
+    unsure: list[Candidate] = field(default_factory=list, init=False)
+    _judged: set[UUID | None] = field(default_factory=set, init=False)
+    _judge_calls_left: int = field(default=0, init=False)
+
+    def find(self, tiers: Iterable[Source]) -> Hit | None:
+        return next(self.hits(tiers), None)
+
+    def hits(self, tiers: Iterable[Source]) -> Iterator[Hit]:
+        """The best of each tier. A tier is searched only once its hit is asked for."""
+        if not (self.options.include_global or self.options.include_own):
+            return
+        for tier, propose in tiers:
+            admitted = self._admit(propose(self))
+            self.run.note("lookup", tier=tier, hit=admitted is not None)
+            if admitted:
+                yield self._hit(tier, admitted)
+
+    @property
+    def takes_shared_rewordings(self) -> bool:
+        is_wanted = self.options.include_global and self.key.mode != Mode.COUNCIL
+        return is_wanted and not health.embedder_problem()
+
+    def _admit(self, candidates: Iterable[Candidate]) -> Candidate | None:
+        """The first sure match, or failing that the first unsure one that the judge approves."""
+        self._judge_calls_left = 0 if self.is_trial else _JUDGE_CALLS_A_TIER
+        unsure = []
+        for candidate in candidates:
+            verdict = self._verdict(candidate)
+            if verdict is Verdict.DIFFERENT or not self._is_current(candidate):
+                continue
+            if verdict is Verdict.UNSURE:
+                unsure.append(candidate)
+            elif self._is_still_valid(candidate.entry):
+                return candidate
+        self.unsure += unsure
+        return next((each for each in unsure if self._is_approved(each.entry, each)), None)
+
+    def _verdict(self, candidate: Candidate) -> Verdict:
+        asked, wording = self.key.query, candidate.wording
+        if candidate.is_exact:
+            return Verdict.SAME
+        if candidate.verdict is not None:
+            return candidate.verdict
+        if is_time_relative(asked.text) and not is_time_relative(wording.text):
+            return Verdict.DIFFERENT
+        strictness = audit.strictness_at(self.key.versions.faq)
+        verdict = pairs.compare(wording, asked, strictness=strictness).verdict
+        self.run.note("match", verdict=verdict, similarity=round(candidate.similarity, 3))
+        return verdict
+
+    def _is_current(self, candidate: Candidate) -> bool:
+        entry, is_alias = candidate.entry, candidate.kind == PhrasingKind.ALIAS
+        question = Query(entry.question) if is_alias else candidate.wording
+        return self._meets_options(entry) and overrides.passes(entry, question, self.now)
+
+    def _meets_options(self, entry: Entry) -> bool:
+        max_age, least = self.options.max_age, self.options.min_confidence
+        retire_under = settings.CACHE_RETIRE_CONFIDENCE
+        if entry.is_global:
+            is_wanted = self.options.include_global
+        else:
+            is_spent = decay.is_spent(entry.standing, self.now, retire_under=retire_under)
+            is_wanted = self.options.include_own and not is_spent
+        age = max(self.now, entry.answered_at) - entry.answered_at
+        is_young = max_age is None or age < max_age
+        return is_wanted and is_young and (least is None or self._confidence(entry) >= least)
+
+    def _confidence(self, entry: Entry) -> float:
+        if entry.is_global:
+            return min(entry.integrity, entry.standing.confidence_score)
+        return min(entry.integrity, decay.confidence(entry.standing, self.now))
+
+    def _is_still_valid(self, entry: Entry) -> bool:
+        """With no judge, an old entry serves until it decays or expires."""
+        is_due = not entry.is_global and decay.needs_revalidation(entry.standing, self.now)
+        return not (is_due and judge.is_set()) or self._is_approved(entry)
+
+    def _is_approved(self, entry: Entry, rewording: Candidate | None = None) -> bool:
+        """Ask the judge, once an entry. A rewording that it approves becomes an alias."""
+        subject = entry.id or entry.article_id
+        if self._judge_calls_left == 0 or subject in self._judged or not judge.is_set():
+            return False
+        self._judge_calls_left -= 1
+        self._judged.add(subject)
+        ruling = judge.rule(
+            cached_question=entry.question,
+            cached_answer=entry.answer,
+            asked=self.key.query.text,
+            summaries=self._summaries(entry),
+            run=self.run,
+        )
+        if ruling is Ruling.OUTDATED:
+            ids = {"entry_id": entry.id, "article_id": entry.article_id}
+            mark_outdated(**ids, source="judge", now=self.now)
+        return ruling is Ruling.APPLIES and self._record_approval(entry, rewording)
+
+    def _summaries(self, entry: Entry) -> list[str]:
+        if not entry.source_document_ids:
+            return []
+        sources = Document.objects.filter(
+            user_id=self.key.user_id, pk__in=entry.source_document_ids
+        )
+        found = sources.values_list("title", "inventory__auto_summary")[:_SUMMARIES]
+        return [f"{title}: {summary}" for title, summary in found]
+
+    @transaction.atomic
+    def _record_approval(self, entry: Entry, rewording: Candidate | None) -> bool:
+        """False if the entry was invalidated or edited while the judge was reading it."""
+        if entry.id is None:
+            return read_versions(None).encyclopedia == self.key.versions.encyclopedia
+        row = locks.lock_entry(entry.id)
+        if row is None or not row.is_valid or row.answer_text != entry.answer:
+            return False
+        if row.is_global and row.last_validated_at != entry.answered_at:
+            return False
+        if not row.is_global:
+            row.last_validated_at = self.now
+            row.save(update_fields=["last_validated_at"])
+        if rewording:
+            Phrasing.objects.bulk_create(self._aliases(rewording), ignore_conflicts=True)
+        return True
+
+    def _aliases(self, rewording: Candidate) -> list[Phrasing]:
+        query, entry = self.key.query, rewording.entry
+        owner = {"entry_id": entry.id, "user_id": self.key.user_id}
+        fields = {**owner, "similarity": rewording.similarity, "created_at": self.now}
+        alias = Phrasing.of(
+            query.text, query.vector, query.embedder.id, kind=PhrasingKind.ALIAS, **fields
+        )
+        suggestion = Phrasing.of(query.text, None, "", kind=PhrasingKind.SUGGESTION, **fields)
+        return [alias, suggestion] if entry.is_global else [alias]
+
+    def _hit(self, tier: Tier, candidate: Candidate) -> Hit:
+        entry = candidate.entry
+        return Hit(
+            tier=tier,
+            entry_id=entry.id,
+            article_id=entry.article_id,
+            question=entry.question,
+            answer=entry.answer,
+            citations=entry.citations,
+            is_global=entry.is_global,
+            is_exact=candidate.is_exact,
+            is_alias=candidate.kind == PhrasingKind.ALIAS,
+            similarity=round(min(1.0, candidate.similarity), 4),
+            confidence=self._confidence(entry),
+            searched_vault=entry.searched_vault,
+            source_document_ids=entry.source_document_ids,
+            tokens_saved=entry.tokens or estimate_tokens(entry.question + entry.answer),
+            quoted=entry.quoted,
+            uncited=entry.uncited,
+            needs_review=entry.needs_review,
+        )

@@ -1,0 +1,60 @@
+"""What the exact and the similar tier propose. The other two are the encyclopedia's."""
+
+from collections.abc import Iterator
+
+from apps.answercache.faq import index
+from apps.answercache.faq.index import FaqMatch
+from apps.answercache.lookup import candidates, near_misses
+from apps.answercache.lookup.admission import Lookup, Source
+from apps.answercache.lookup.candidates import Candidate
+from apps.answercache.matching import pairs
+from apps.answercache.matching.verdicts import Verdict
+from apps.answercache.models import PhrasingKind
+from apps.answercache.types import Tier
+from apps.core.modes import Mode
+from apps.providers import health
+
+
+def same_wording(lookup: Lookup) -> list[Candidate]:
+    """Global before own, an entry's question before a phrasing, and aliases last."""
+    found = candidates.by_hash(lookup.key)
+
+    def those(kind: PhrasingKind, *, is_global: bool) -> list[Candidate]:
+        return [each for each in found if each.kind == kind and each.entry.is_global == is_global]
+
+    phrasings = those(PhrasingKind.STAFF, is_global=True)
+    return [
+        *those(PhrasingKind.QUESTION, is_global=True),
+        # A phrasing that staff gave to two entries points at neither.
+        *(phrasings if len(phrasings) == 1 else []),
+        *those(PhrasingKind.QUESTION, is_global=False)[:1],
+        *([] if lookup.key.mode == Mode.COUNCIL else those(PhrasingKind.ALIAS, is_global=True)),
+        *those(PhrasingKind.ALIAS, is_global=False),
+    ]
+
+
+def other_wordings(lookup: Lookup) -> Iterator[Candidate]:
+    """The FAQ's and the user's own, nearest first. Lazy, since the nearest usually decides."""
+    key, matches = lookup.key, []
+    if lookup.takes_shared_rewordings:
+        matches = index.load(key.versions.faq, key.query.embedder.id).match(key.query)
+    possible = [match for match in matches if match.verdict is not Verdict.DIFFERENT]
+    found: list[FaqMatch | Candidate] = [*possible, *own_rewordings(lookup)]
+    for each in sorted(found, key=lambda each: -each.similarity):
+        if isinstance(each, Candidate):
+            yield each
+        elif entry := candidates.global_by_id(key, each.entry_id):
+            yield Candidate(entry, key.query, each.similarity, verdict=each.verdict)
+    if not lookup.is_trial:
+        near_misses.note(key=key, matches=matches, now=lookup.now)
+
+
+def own_rewordings(lookup: Lookup) -> list[Candidate]:
+    if not lookup.options.include_own or health.embedder_problem():
+        return []
+    floor = pairs.candidate_floor(lookup.key.query.embedder.id)
+    return candidates.own_by_vector(lookup.key, floor=floor, now=lookup.now)
+
+
+EXACT: Source = (Tier.EXACT, same_wording)
+SIMILAR: Source = (Tier.SIMILAR, other_wordings)

@@ -1,0 +1,113 @@
+"""Measures the wrong-hit rate, and holds the matchers to the error budget."""
+
+from datetime import datetime, timedelta
+from functools import lru_cache
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Q, Sum
+
+from apps.answercache import judge, locks
+from apps.answercache.invalidation.outdated import mark_outdated
+from apps.answercache.judge import Ruling
+from apps.answercache.models import (
+    AnswerCache,
+    Audit,
+    AuditSource,
+    Phrasing,
+    PhrasingKind,
+    SimilarHitTally,
+    StrictnessChange,
+)
+from apps.answercache.quality import error_rate
+from apps.answercache.quality.error_rate import WrongHitRate
+from apps.core import versions
+from apps.core.normalize import question_hash
+from apps.providers.run import Run
+
+WINDOW = timedelta(days=30)
+REPORTS_PER_USER = 3
+
+
+def wrong_hit_rate(since: datetime, until: datetime | None = None) -> WrongHitRate:
+    audits = Audit.objects.filter(created_at__gte=since, is_wrong__isnull=False)
+    hours = SimilarHitTally.objects.filter(hour__gt=since - timedelta(hours=1))
+    if until is not None:
+        audits, hours = audits.filter(created_at__lt=until), hours.filter(hour__lt=until)
+    counts = audits.aggregate(
+        audited=Count("pk", filter=Q(source=AuditSource.SAMPLE)),
+        audited_wrong=Count("pk", filter=Q(source=AuditSource.SAMPLE, is_wrong=True)),
+        reported=Count("pk", filter=Q(source=AuditSource.FEEDBACK)),
+    )
+    served = hours.aggregate(total=Sum("served", default=0))["total"]
+    return error_rate.estimate(served=int(served), **counts)
+
+
+def strictness() -> float:
+    change = StrictnessChange.objects.order_by("pk").last()
+    return change.strictness if change else 0.0
+
+
+@lru_cache(maxsize=2)
+def strictness_at(faq_version: int) -> float:
+    """For every tier's matcher. Each change of strictness moves the FAQ's version."""
+    return strictness() if faq_version else 0.0
+
+
+def count_report(*, entry: AnswerCache | None, user_id: int, now: datetime) -> bool:
+    """Count a user's "wrong" on a similar match, unless they have used up their allowance."""
+    reports = Audit.objects.filter(user_id=user_id, source=AuditSource.FEEDBACK)
+    if reports.filter(created_at__gt=now - WINDOW).count() >= REPORTS_PER_USER:
+        return False
+    source = AuditSource.FEEDBACK
+    Audit.objects.create(entry=entry, user_id=user_id, source=source, is_wrong=True, created_at=now)
+    return True
+
+
+def judge_sample(*, audit_id: int, now: datetime) -> None:
+    """A sample that cannot be judged is dropped: it says nothing either way."""
+    pending = Audit.objects.filter(pk=audit_id, is_wrong=None)
+    audit = pending.select_related("entry").first()
+    ruling = _rule(audit) if audit else None
+    if audit is None or ruling is None:
+        pending.delete()
+        return
+    pending.update(is_wrong=ruling is Ruling.DIFFERENT, question="", article=None)
+    if ruling is Ruling.OUTDATED:
+        article_id = audit.article and UUID(audit.article["id"])
+        mark_outdated(entry_id=audit.entry_id, article_id=article_id, source="audit", now=now)
+    elif ruling is Ruling.DIFFERENT:
+        approved = Phrasing.objects.filter(kind__in=[PhrasingKind.ALIAS, PhrasingKind.SUGGESTION])
+        wording = question_hash(audit.question)
+        approved.filter(entry=audit.entry, user_id=audit.user_id, question_hash=wording).delete()
+        adjust_strictness(now=now)
+
+
+@transaction.atomic
+def adjust_strictness(*, now: datetime) -> None:
+    locks.lock_faq()
+    last = StrictnessChange.objects.order_by("pk").last()
+    current = last.strictness if last else 0.0
+    held_for = min(WINDOW, now - last.created_at) if last else WINDOW
+    # The audit that caused the last change bears that change's time, and must not count twice.
+    evidence = wrong_hit_rate(now - held_for + timedelta.resolution)
+    budget = settings.ERROR_BUDGET
+    wanted = error_rate.next_strictness(current, evidence, budget=budget, held_for=held_for)
+    if wanted != current:
+        StrictnessChange.objects.create(
+            strictness=wanted, wrong_hit_rate=evidence.rate, created_at=now
+        )
+        versions.bump_shared("faq")
+
+
+def _rule(audit: Audit) -> Ruling | None:
+    if audit.article:
+        question, answer = audit.article["question"], audit.article["answer"]
+    elif audit.entry and audit.entry.answer_text:
+        question, answer = audit.entry.question_text, audit.entry.answer_text
+    else:
+        return None
+    return judge.rule(
+        cached_question=question, cached_answer=answer, asked=audit.question, run=Run()
+    )

@@ -1,0 +1,5 @@
+from django.dispatch import Signal
+
+# An encyclopedia entry was called wrong. Sent inside the transaction that records it.
+# Arguments: article_id, user_id (None for the judge), comment, now.
+article_disputed = Signal()

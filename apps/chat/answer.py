@@ -1,0 +1,56 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from apps.answercache.types import Hit, Tier
+from apps.chat.models import KnowledgeSource
+from apps.encyclopedia.integrity import Integrity
+from apps.escalation.models import Offer
+from apps.providers.types import Stop
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What the user is told, and where it came from."""
+
+    text: str = ""
+    citations: Sequence[dict[str, Any]] = ()
+    source: KnowledgeSource = KnowledgeSource.REASONING
+    # Every document whose title, summary or text went into it.
+    source_ids: frozenset[UUID] = frozenset()
+    # False for an acknowledgement or a list of documents.
+    is_an_answer: bool = True
+    quoted: bool = False
+    uncited: bool = False
+    needs_review: bool = False
+
+    # What Layer 1 gave, and the entries that it came from or went into.
+    hit: Hit | None = None
+    cache_entry_id: UUID | None = None
+    encyclopedia_entry_id: UUID | None = None
+
+    # What Layer 2 saw.
+    relevant_documents: int = 0
+    documents_indexing: int = 0
+    offer: Offer | None = None
+
+    # How it was computed.
+    searched_now: bool = False
+    found_nothing: bool = False
+    stop: Stop = Stop.COMPLETE
+    is_reusable: bool = False
+    is_private: bool = True
+    integrity: Integrity | None = None
+
+    @property
+    def tier(self) -> Tier:
+        return self.hit.tier if self.hit else Tier.COMPUTED
+
+    @property
+    def is_from_vault(self) -> bool:
+        return self.hit.searched_vault if self.hit else self.searched_now
+
+    @property
+    def missed_documents(self) -> bool:
+        return self.searched_now and self.documents_indexing > 0

@@ -1,0 +1,1 @@
+"""Turns as they are recorded, remembered, shown, judged and deleted."""

@@ -1,0 +1,86 @@
+"""Turns as the API shows them."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from apps.chat.answer import Answer
+from apps.chat.models import Tier, Turn
+from apps.chat.question import Question
+from apps.escalation.models import Offer
+from apps.providers.run import Run
+
+DELETED_TITLE = "Deleted document"
+
+
+def present(turn: Turn, offer: Offer | None) -> dict[str, Any]:
+    return {
+        "id": str(turn.id),
+        "conversation_id": str(turn.conversation_id),
+        "answer": turn.answer,
+        "citations": turn.citations,
+        "offer": offer and present_offer(offer),
+        "metadata": turn.metadata,
+    }
+
+
+def present_in_history(turn: Turn, offer: Offer | None) -> dict[str, Any]:
+    return {
+        **present(turn, offer),
+        "metadata": turn.metadata or None,
+        "question": turn.message,
+        "standalone_question": turn.question,
+        "status": turn.status,
+        "error": turn.error,
+        "verdict": turn.verdict or None,
+        "sources_changed": turn.is_stale,
+        "created_at": turn.created_at.isoformat(),
+    }
+
+
+def present_offer(offer: Offer) -> dict[str, Any]:
+    return {
+        "id": str(offer.id),
+        "prompt": offer.prompt,
+        "documents": offer.documents,
+        "status": offer.status,
+    }
+
+
+def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
+    hit = answer.hit
+    is_draft = answer.encyclopedia_entry_id and answer.tier is not Tier.CANONICAL
+    return {
+        "knowledge_source": answer.source,
+        "cache_hit": hit is not None,
+        "tier": answer.tier,
+        "needs_review": answer.needs_review,
+        "vault_awareness": {
+            "relevant_documents": answer.relevant_documents,
+            "documents_searched": answer.searched_now,
+            "escalation_offered": answer.offer is not None,
+            "documents_indexing": answer.documents_indexing,
+        },
+        "usage": dict(vars(run.usage)),
+        "mode": question.mode,
+        "cache": question.cache,
+        "curated": bool(hit and hit.is_curated),
+        "quoted": answer.quoted,
+        "uncited": answer.uncited,
+        "stop": answer.stop,
+        "similarity": hit.similarity if hit else None,
+        "integrity": answer.integrity and asdict(answer.integrity),
+        "draft_id": str(answer.encyclopedia_entry_id) if is_draft else None,
+        "latency_ms": round(run.seconds * 1000, 1),
+    }
+
+
+def without_deleted(
+    citations: list[dict[str, Any]], document_ids: Collection[UUID]
+) -> list[dict[str, Any]]:
+    deleted = {str(document_id) for document_id in document_ids}
+    erased = {"title": DELETED_TITLE, "excerpt": "", "page": None, "deleted": True}
+    return [
+        {**cited, **erased} if cited["document_id"] in deleted else cited for cited in citations
+    ]

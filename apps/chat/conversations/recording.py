@@ -1,0 +1,143 @@
+"""Writes a turn to its conversation, so that no question is lost whatever becomes of it."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from uuid import UUID
+
+from django.db import DatabaseError, models, transaction
+
+from apps.accounts import limits
+from apps.chat import log
+from apps.chat.answer import Answer
+from apps.chat.conversations.history import turn_digest
+from apps.chat.conversations.presenting import metadata, without_deleted
+from apps.chat.models import Conversation, LookupLog, Turn
+from apps.chat.question import Question
+from apps.core import sql
+from apps.core.errors import AppError, LimitReached
+from apps.core.versions import lock_vault, vault_stands_at
+from apps.providers.run import Run
+from apps.vault.models import Document
+
+_TITLE_CHARS = 80
+_CHANGING_FIELDS = (
+    *("status", "answer", "error", "citations", "metadata", "trace", "is_stale", "digest"),
+    *("offer_id", "cache_entry_id", "encyclopedia_entry_id", "replay_key"),
+)
+
+
+class TurnRecord:
+    """One turn's row: written once for a hit, and before and after a computed answer."""
+
+    def __init__(self, asked: Question, run: Run) -> None:
+        self._asked, self._run = asked, run
+        self._is_saved = False
+
+    def save_question(self, question: Question) -> None:
+        """Before the slow part, so that the question outlives even a killed process."""
+        self._save(self._turn(question), wait_for_disk=False)
+
+    def save_failure(self, error: AppError) -> None:
+        self._save(self._turn(self._asked, status=Turn.Status.FAILED, error=error.as_dict()))
+
+    def save_answer(self, question: Question, answer: Answer) -> Turn:
+        # No source would mark such an answer stale once the missing document is there.
+        awaits_document = answer.missed_documents or (question.has_consent and answer.found_nothing)
+        turn = self._turn(
+            question,
+            status=Turn.Status.ANSWERED,
+            answer=answer.text,
+            citations=list(answer.citations),
+            metadata=metadata(question, answer, self._run),
+            was_similar=bool(answer.hit and answer.hit.was_similar),
+            offer_id=answer.offer.id if answer.offer else None,
+            cache_entry_id=answer.cache_entry_id,
+            encyclopedia_entry_id=answer.encyclopedia_entry_id,
+            digest=turn_digest(question.request.message, answer.text),
+            replay_key="" if awaits_document else question.request.replay_key,
+        )
+        entry = log.entry_for_answer(question, answer, self._run)
+        # A cache hit is not worth a wait for the disk: asking again gives it back.
+        wait_for_disk = answer.hit is None
+        if not answer.source_ids:
+            self._save(turn, entry, wait_for_disk=wait_for_disk)
+        elif wait_for_disk or not self._save_hit_if_vault_stands(turn, entry, answer.source_ids):
+            self._save_with_sources(turn, entry, answer.source_ids, wait_for_disk=wait_for_disk)
+        log.announce(entry)
+        return turn
+
+    def _turn(self, question: Question, **outcome: Any) -> Turn:
+        request = question.request
+        return Turn(
+            id=question.id,
+            conversation_id=question.conversation_id,
+            user_id=question.user_id,
+            created_at=question.now,
+            message=request.message,
+            question=question.text,
+            is_follow_up=question.is_follow_up,
+            mode=question.mode,
+            domain=question.domain,
+            trace=self._run.trace,
+            request_digest=request.digest() if request.replay_key else "",
+            **outcome,
+        )
+
+    def _save_hit_if_vault_stands(
+        self, turn: Turn, entry: LookupLog, source_ids: frozenset[UUID]
+    ) -> bool:
+        """The usual case in one statement, so that a user's hits do not queue for the lock."""
+        rows = [*self._new_rows(turn), entry, *_links(turn, source_ids)]
+        unchanged = vault_stands_at(turn.user_id, self._asked.versions.vault)
+        return sql.insert_together(rows, wait_for_disk=False, only_if=unchanged)
+
+    @transaction.atomic
+    def _save_with_sources(
+        self, turn: Turn, entry: LookupLog, source_ids: frozenset[UUID], *, wait_for_disk: bool
+    ) -> None:
+        """Under the vault's lock, so that an edit or a deletion cannot slip past this turn."""
+        if lock_vault(turn.user_id) != self._asked.versions.vault:
+            sources = Document.objects.filter(user_id=turn.user_id, pk__in=source_ids)
+            changed_at = dict(sources.values_list("pk", "updated_at"))
+            deleted = source_ids.difference(changed_at)
+            turn.is_stale = bool(deleted) or max(changed_at.values()) >= turn.created_at
+            turn.citations = without_deleted(turn.citations, deleted)
+            source_ids -= deleted
+        self._save(turn, entry, *_links(turn, source_ids), wait_for_disk=wait_for_disk)
+
+    def _save(self, turn: Turn, *rows: models.Model, wait_for_disk: bool = True) -> None:
+        if not self._is_saved:
+            sql.insert_together([*self._new_rows(turn), *rows], wait_for_disk=wait_for_disk)
+            self._is_saved = True
+            return
+        changes = {name: getattr(turn, name) for name in _CHANGING_FIELDS}
+        # No row means that the conversation was deleted meanwhile, and it stays deleted.
+        if Turn.objects.filter(pk=turn.pk).update(**changes) and rows:
+            sql.insert_together(rows, wait_for_disk=wait_for_disk)
+
+    def _new_rows(self, turn: Turn) -> list[models.Model]:
+        if not self._asked.starts_conversation:
+            return [turn]
+        title = " ".join(turn.message[: _TITLE_CHARS * 4].split())[:_TITLE_CHARS]
+        return [Conversation(id=turn.conversation_id, user_id=turn.user_id, title=title), turn]
+
+
+@contextmanager
+def recording(asked: Question, run: Run) -> Iterator[TurnRecord]:
+    record = TurnRecord(asked, run)
+    try:
+        yield record
+    except LimitReached:
+        raise
+    except AppError as error:
+        with suppress(DatabaseError):
+            record.save_failure(error)
+            error.details["conversation_id"] = str(asked.conversation_id)
+        raise
+    finally:
+        limits.spend_tokens(asked.user_id, run.usage.tokens)
+
+
+def _links(turn: Turn, source_ids: Collection[UUID]) -> list[models.Model]:
+    return [Turn.sources.through(turn_id=turn.id, document_id=source) for source in source_ids]

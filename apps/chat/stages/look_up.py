@@ -1,0 +1,83 @@
+"""Layer 1: what is already known, best source first."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from django.conf import settings
+
+from apps.answercache.lookup.admission import Lookup, Source
+from apps.answercache.lookup.single_flight import single_flight
+from apps.answercache.lookup.tiers import EXACT, SIMILAR
+from apps.answercache.quality.hits import record_hit
+from apps.answercache.types import Hit, Options, Tier
+from apps.chat.answer import Answer
+from apps.chat.events import Steps
+from apps.chat.models import KnowledgeSource
+from apps.chat.question import Question
+from apps.chat.request import CachePolicy
+from apps.chat.stages.scan import documents_indexing
+from apps.chat.writing import notices
+from apps.chat.writing.call import answering_model
+from apps.encyclopedia.lookup import CANONICAL, DRAFT
+from apps.providers.run import Run
+
+
+def tiers_by_priority() -> list[Source]:
+    """The one order, for `ask`, `cache/lookup` and the test box."""
+    priority = {
+        EXACT: settings.PRIORITY_EXACT,
+        CANONICAL: settings.PRIORITY_CANONICAL,
+        SIMILAR: settings.PRIORITY_SIMILAR,
+        DRAFT: settings.PRIORITY_DRAFT,
+    }
+    above_computing = [tier for tier in priority if priority[tier] > settings.PRIORITY_FALLBACK]
+    return sorted(above_computing, key=lambda tier: -priority[tier])
+
+
+@contextmanager
+def look_up(question: Question, run: Run) -> Iterator[Iterator[Hit]]:
+    """Past the first tier, copies of the question wait until this block ends, and look again."""
+    lookup = Lookup(question.key, _options(question), run, question.now, question.domain)
+
+    def hits(flight: ExitStack) -> Iterator[Hit]:
+        tiers = tiers_by_priority()
+        yield from lookup.hits(tiers[:1])
+        is_shared = question.may_store and lookup.options.include_own
+        had_company = False
+        if is_shared and answering_model(question.mode):
+            had_company = flight.enter_context(single_flight(question.key, run))
+        yield from lookup.hits(tiers if had_company else tiers[1:])
+
+    with ExitStack() as flight:
+        yield hits(flight)
+
+
+def serve(question: Question, hit: Hit) -> Steps[Answer]:
+    record_hit(hit=hit, key=question.key, now=question.now)
+    known = Answer(
+        hit=hit,
+        source=KnowledgeSource.CACHE,
+        citations=hit.citations,
+        source_ids=frozenset(hit.source_document_ids),
+        quoted=hit.quoted,
+        uncited=hit.uncited,
+        needs_review=hit.needs_review,
+        cache_entry_id=hit.entry_id,
+        encyclopedia_entry_id=hit.article_id,
+        documents_indexing=0 if hit.is_curated else documents_indexing(question),
+    )
+    answer = yield from notices.say(known, hit.answer)
+    if hit.tier is Tier.DRAFT:
+        answer = yield from notices.remark(question, answer, notices.UNDER_REVIEW)
+    return answer
+
+
+def _options(question: Question) -> Options:
+    may_use_cache = question.cache is CachePolicy.USE
+    # A follow-up that nobody rewrote means nothing outside its conversation.
+    is_understood = not question.is_follow_up or question.text != question.request.message
+    is_general = not question.wants_own_documents and question.request.json_schema is None
+    return Options(
+        include_global=may_use_cache and is_understood and is_general,
+        include_own=may_use_cache and not question.is_follow_up,
+    )

@@ -1,0 +1,70 @@
+"""Layer 2: what the inventory says of a question. It reads no document's text."""
+
+from dataclasses import replace
+
+from apps.chat.answer import Answer
+from apps.chat.models import KnowledgeSource
+from apps.chat.question import Question
+from apps.core.modes import Mode
+from apps.escalation import decisions, offers
+from apps.escalation.decisions import Decision
+from apps.inventory import listing
+from apps.providers.run import Run
+from apps.vault.selectors import indexing_count
+
+
+def scan(question: Question, run: Run) -> Decision:
+    decision = decisions.decide(
+        user_id=question.user_id,
+        query=question.key.query,
+        mode=question.mode,
+        versions=question.versions,
+        document_ids=question.request.document_ids,
+        now=question.now,
+    )
+    run.note(
+        "escalation",
+        rule=decision.reason,
+        action=decision.action,
+        documents=len(decision.documents),
+        consent=question.has_consent,
+    )
+    return decision
+
+
+def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answer:
+    offer = None
+    if decision.should_escalate and decision.documents and not answer.is_from_vault:
+        offer = offers.make_offer(
+            user_id=question.user_id,
+            conversation_id=question.conversation_id,
+            question=question.text,
+            decision=decision,
+            now=question.now,
+        )
+    return replace(answer, offer=offer, relevant_documents=len(decision.documents))
+
+
+def list_documents(question: Question, run: Run) -> Answer | None:
+    """The whole answer to "What documents do I have on X?"."""
+    if question.has_consent or not listing.is_listing_request(question.text):
+        return None
+    found = listing.answer_listing(
+        user_id=question.user_id, query=question.key.query, versions=question.versions
+    )
+    if found is None:
+        return None
+    run.note("inventory", documents=len(found.documents))
+    return Answer(
+        text=found.text,
+        is_an_answer=False,
+        source=KnowledgeSource.VAULT,
+        source_ids=frozenset(document.id for document in found.documents),
+        relevant_documents=len(found.documents),
+        documents_indexing=indexing_count(question.user_id),
+    )
+
+
+def documents_indexing(question: Question) -> int:
+    may_have_some = question.versions.vault and question.mode is not Mode.QUICK
+    return indexing_count(question.user_id) if may_have_some else 0

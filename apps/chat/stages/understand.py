@@ -1,0 +1,170 @@
+"""Reads a message in the light of the turn before it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from uuid import uuid4
+
+from django.conf import settings
+from django.utils import timezone
+
+from apps.accounts import limits
+from apps.answercache.matching.corrections import is_correction
+from apps.answercache.matching.followups import is_follow_up
+from apps.chat.conversations import feedback, history, selectors
+from apps.chat.models import Turn
+from apps.chat.question import Question
+from apps.chat.request import AskRequest, CachePolicy
+from apps.chat.writing import notices
+from apps.chat.writing.call import answering_model
+from apps.core import prompts
+from apps.core.modes import Mode
+from apps.core.normalize import question_hash
+from apps.core.text import clean
+from apps.core.versions import read_versions
+from apps.escalation import offers
+from apps.escalation.models import OfferStatus
+from apps.escalation.replies import read_consent
+from apps.providers import registry
+from apps.providers.run import Run
+from apps.providers.structured import ask_json
+from apps.providers.types import ChatRequest, Message, ModelError
+from apps.vault.selectors import require_documents
+
+_AT_ONCE = timedelta(minutes=2)
+_PAIRS_FOR_REWRITE = 3
+_REWRITE_SCHEMA = {
+    "type": "object",
+    "properties": {"question": {"type": "string"}},
+    "required": ["question"],
+    "additionalProperties": False,
+}
+
+
+def as_asked(request: AskRequest) -> Question:
+    """The message taken at its word, in its conversation."""
+    user_id, now = request.user.pk, timezone.now()
+    versions = read_versions(user_id)
+    if request.document_ids:
+        require_documents(user_id, request.document_ids)
+    conversation_id, past = request.conversation_id, history.History()
+    if conversation_id:
+        conversation_id = selectors.get_conversation(user_id, conversation_id).id
+        past = history.from_conversation(user_id, conversation_id)
+    elif request.transcript:
+        past = history.from_transcript(user_id, request.transcript)
+        conversation_id = past.previous.conversation_id if past.previous else None
+    return Question(
+        request=request,
+        id=uuid4(),
+        conversation_id=conversation_id or uuid4(),
+        starts_conversation=conversation_id is None,
+        history=past,
+        now=now,
+        versions=versions,
+        text=request.message,
+        mode=request.mode,
+        domain=request.domain,
+        cache=request.cache,
+    )
+
+
+def understand(asked: Question, run: Run) -> Question:
+    """Also settles the offer, or passes on the verdict, that the message holds."""
+    previous = asked.history.previous
+    if asked.request.offer_id:
+        offering = selectors.get_offering_turn(asked.user_id, asked.request.offer_id)
+        return _settle_offer(asked, offering, run, accepted=True)
+    if previous and is_correction(asked.text):
+        return _take_correction(asked, previous, run)
+    if previous and (accepted := _reply_to_offer(asked, previous)) is not None:
+        return _settle_offer(asked, previous, run, accepted=accepted)
+    if previous:
+        _infer_verdict(asked, previous)
+    if asked.history.pairs and _depends_on_history(asked):
+        text = _rewrite(asked, run) or asked.text
+        run.note("follow_up", rewritten=text != asked.text)
+        return replace(asked, text=text, is_follow_up=True)
+    return asked
+
+
+def _reply_to_offer(asked: Question, previous: Turn) -> bool | None:
+    accepted = read_consent(asked.text) if previous.offer_id else None
+    # A client that keeps the history may edit its "no" into a "yes".
+    if not (previous.offer_id and accepted) or asked.request.transcript:
+        return accepted
+    # An "OK" after the decline button answers nothing.
+    offer = offers.get_offer(asked.user_id, previous.offer_id)
+    return None if offer.status == OfferStatus.DECLINED else True
+
+
+def _settle_offer(asked: Question, offering: Turn, run: Run, *, accepted: bool) -> Question:
+    assert offering.offer_id
+    offer = offers.get_offer(asked.user_id, offering.offer_id)
+    run.note("consent", accepted=accepted)
+    if not accepted:
+        offers.decline(offer=offer, now=asked.now)
+        return replace(asked, acknowledgement=notices.DECLINED)
+    offers.accept(offer=offer, now=asked.now)
+    was_off = offering.metadata.get("cache") == CachePolicy.OFF
+    return replace(
+        asked,
+        text=offering.question,
+        mode=Mode(offering.mode),
+        domain=offering.domain,
+        cache=CachePolicy.OFF if was_off else asked.cache,
+        is_follow_up=offering.is_follow_up,
+        has_consent=True,
+    )
+
+
+def _take_correction(asked: Question, previous: Turn, run: Run) -> Question:
+    feedback.give_verdict(
+        turn=previous, verdict=Turn.Verdict.WRONG, comment=asked.text, now=asked.now
+    )
+    run.note("correction", answer_id=str(previous.id))
+    if answering_model(asked.mode) is None:
+        return replace(asked, acknowledgement=notices.WITHDRAWN)
+    text, domain = previous.question, previous.domain
+    return replace(asked, text=text, domain=domain, cache=CachePolicy.OFF, is_follow_up=True)
+
+
+def _infer_verdict(asked: Question, previous: Turn) -> None:
+    """Asking the same again at once counts against an answer, and moving on counts for it."""
+    is_repeat = _repeats(asked, previous)
+    is_at_once = asked.now - previous.created_at < _AT_ONCE
+    if is_at_once or not is_repeat:
+        feedback.infer_verdict(turn=previous, accepted=not is_repeat, now=asked.now)
+
+
+def _repeats(asked: Question, previous: Turn) -> bool:
+    return question_hash(asked.text) == question_hash(previous.question)
+
+
+def _depends_on_history(asked: Question) -> bool:
+    previous = asked.history.previous
+    if previous and not previous.is_follow_up and _repeats(asked, previous):
+        return False
+    return read_consent(asked.text) is not None or is_follow_up(asked.text, asked.history.questions)
+
+
+def _rewrite(asked: Question, run: Run) -> str:
+    model = registry.fast_model()
+    if model is None:
+        return ""
+    limits.check_token_budget(asked.user_id)
+    pairs, message = asked.history.pairs[-_PAIRS_FOR_REWRITE:], asked.text
+    request = ChatRequest(
+        system=prompts.render("chat/rewrite"),
+        messages=[
+            Message("user", prompts.render("chat/rewrite_input", pairs=pairs, message=message))
+        ],
+        max_tokens=200,
+        deadline_seconds=settings.REWRITE_SECONDS,
+        json_schema=_REWRITE_SCHEMA,
+    )
+    # Without a rewrite the answering model still has the conversation.
+    with suppress(ModelError):
+        if reply := ask_json(model, request, run):
+            return clean(reply["question"]).strip()
+    return ""

@@ -1,0 +1,141 @@
+"""Computes an answer from what was read: in the mode's way with a model, or else in quotes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from apps.chat.answer import Answer
+from apps.chat.events import Steps
+from apps.chat.models import KnowledgeSource
+from apps.chat.question import Question
+from apps.chat.stages.read import Reading
+from apps.chat.writing import call, context, notices
+from apps.chat.writing.call import Task, Written
+from apps.chat.writing.contemplate import contemplate
+from apps.chat.writing.council import deliberate
+from apps.chat.writing.notices import remark, say
+from apps.core.modes import Mode
+from apps.encyclopedia import integrity
+from apps.escalation.decisions import Decision
+from apps.providers.run import Run
+from apps.providers.types import ChatModel, Stop
+from apps.retrieval.citations import check_citations
+from apps.retrieval.types import Research, Source
+
+_WRITERS = {Mode.CONTEMPLATE: contemplate, Mode.COUNCIL: deliberate}
+_STOP_NOTICES = {Stop.CUT_OFF: notices.CUT_OFF, Stop.REFUSED: notices.REFUSED}
+
+
+def write(question: Question, decision: Decision, reading: Reading, run: Run) -> Steps[Answer]:
+    research = reading.research
+    findings = research if research and research.found else None
+    answer = Answer(
+        documents_indexing=reading.documents_indexing,
+        searched_now=research is not None,
+        found_nothing=research is not None and findings is None,
+        source_ids=frozenset(research.document_ids if research else ()),
+    )
+    if answer.found_nothing and question.wants_own_documents:
+        # After an offer, the general answer that came with it is the more useful one to keep.
+        answer = replace(answer, source=KnowledgeSource.VAULT, is_reusable=not question.has_consent)
+        return (yield from say(answer, notices.NOTHING_FOUND))
+    if model := call.answering_model(question.mode):
+        prompt = context.build(question, decision.documents, findings)
+        source_ids = answer.source_ids | prompt.source_ids
+        answer = replace(
+            answer, source_ids=source_ids, is_private=prompt.is_private or bool(source_ids)
+        )
+        task = Task(prompt.request, findings.cited if findings else [], run)
+        return (yield from _write_with(model, task, question, answer, findings))
+    if findings:
+        return (yield from _quote(question, answer, findings))
+    return (yield from say(answer, notices.NO_MODEL))
+
+
+def _quote(question: Question, answer: Answer, findings: Research) -> Steps[Answer]:
+    answer = replace(
+        answer,
+        source=KnowledgeSource.VAULT,
+        citations=_citations(findings.cited),
+        quoted=True,
+        is_reusable=findings.is_complete,
+    )
+    answer = yield from say(answer, f"{notices.QUOTED}\n\n{findings.summary}")
+    return (yield from _admit_left_out(question, answer, findings))
+
+
+def _write_with(
+    model: ChatModel, task: Task, question: Question, answer: Answer, findings: Research | None
+) -> Steps[Answer]:
+    # Deeper modes read without asking, so they say that they did.
+    if answer.searched_now and question.mode.deliberates and question.versions.vault:
+        said = notices.HAVE_READ if findings else notices.NOTHING_FOUND
+        answer = yield from remark(question, answer, f"{said}\n\n")
+    written = yield from _WRITERS.get(question.mode, call.write)(model, task)
+    answer = replace(
+        answer,
+        text=answer.text + written.text,
+        stop=written.stop,
+        is_reusable=written.stop is Stop.COMPLETE and (not findings or findings.is_complete),
+    )
+    if findings:
+        answer = yield from _cite(question, answer, written, findings)
+    if notice := _STOP_NOTICES.get(written.stop):
+        answer = yield from remark(question, answer, notice)
+    if question.mode.deliberates:
+        answer = replace(answer, integrity=_score(question, written, task))
+    return answer
+
+
+def _cite(
+    question: Question, answer: Answer, written: Written, findings: Research
+) -> Steps[Answer]:
+    _, cited = check_citations(written.text, findings.cited)
+    if not cited:
+        cited = list(findings.cited[:2])
+        # It is cached only with its warning, which a JSON answer cannot carry.
+        is_reusable = answer.is_reusable and question.request.json_schema is None
+        answer = replace(answer, uncited=True, needs_review=True, is_reusable=is_reusable)
+        quotes = (f"> {_one_line(source.excerpt)} [{source.number}]" for source in cited)
+        answer = yield from remark(question, answer, "\n\n".join([notices.UNCITED, *quotes]))
+    is_mixed = question.mode.deliberates or answer.uncited
+    source = KnowledgeSource.HYBRID if is_mixed else KnowledgeSource.VAULT
+    answer = replace(answer, citations=_citations(cited), source=source)
+    return (yield from _admit_left_out(question, answer, findings))
+
+
+def _admit_left_out(question: Question, answer: Answer, findings: Research) -> Steps[Answer]:
+    if question.mode is Mode.COUNCIL and findings.left_out:
+        return (yield from remark(question, answer, notices.left_out(findings.left_out)))
+    return answer
+
+
+def _score(question: Question, written: Written, task: Task) -> integrity.Integrity:
+    scored = integrity.score(
+        answer=written.text.removesuffix(written.disagreements),
+        question=question.text,
+        evidence={source.number: source.excerpt for source in task.sources},
+        is_complete=written.stop is Stop.COMPLETE and written.had_every_step,
+        panel=written.opinions,
+        disputed=written.is_disputed,
+    )
+    task.run.note("integrity", score=scored.score, **scored.parts)
+    return scored
+
+
+def _one_line(excerpt: str) -> str:
+    """A document's own "[3]" must not pass for one of our markers."""
+    return " ".join(excerpt.split()).translate(str.maketrans("[]", "()"))
+
+
+def _citations(sources: Sequence[Source]) -> list[dict[str, Any]]:
+    return [
+        {
+            "number": source.number,
+            "document_id": str(source.document_id),
+            "title": source.title,
+            "page": source.page,
+            "excerpt": source.excerpt,
+        }
+        for source in sorted(sources, key=lambda source: source.number)
+    ]

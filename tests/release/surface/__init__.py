@@ -1,0 +1,1 @@
+"""What programs can depend on. Each section maps a name to a list of facts about it."""

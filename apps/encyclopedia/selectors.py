@@ -14,7 +14,8 @@ from apps.encyclopedia.articles import Article
 from apps.encyclopedia.models import Entry, Report, Status
 
 _EXPORTED = ("id", "domain", "question", "answer", "status", "citations", "integrity", "created_at")
-_IS_LIVE_DRAFT = Q(status=Status.DRAFT, cache_entry__is_valid=True)
+# A draft of format 1 may have no cache entry. It can be read, but it is never served.
+_IS_LIVE_DRAFT = Q(status=Status.DRAFT) & (Q(cache_entry__is_valid=True) | Q(cache_entry=None))
 
 
 def own_drafts(user_id: int) -> QuerySet[Entry]:
@@ -41,7 +42,7 @@ def review_queue() -> QuerySet[Entry]:
     askers = Greatest(_count("owner", same_topic), _count("user", cached))
     is_covered = Exists(same_topic.filter(owner=None).exclude(status=Status.RETIRED))
     is_popular = Q(askers__gte=settings.DRAFT_REVIEW_ASKERS) & ~is_covered
-    drafts = Entry.objects.filter(_IS_LIVE_DRAFT, is_private=False)
+    drafts = Entry.objects.filter(_IS_LIVE_DRAFT, owner__isnull=False, is_private=False)
     return drafts.annotate(askers=askers).filter(Q(is_offered=True) | is_popular)
 
 

@@ -14,9 +14,9 @@ from apps.vault.models import Chunk, Document
 
 
 def reembed_all(*, progress: Progress) -> None:
-    heading_of = lru_cache(1)(partial(chunking.heading_of, embedder=registry.embedder()))
+    heading_of = lru_cache(1)(lambda title: chunking.heading_of(title, registry.embedder()))
     reembed(
-        Chunk.objects.prefetch_related("document"),
+        Chunk.objects.select_related("document"),
         heading=lambda chunk: heading_of(chunk.document.title),
         batch_by="document_id",
         saving=_one_document,

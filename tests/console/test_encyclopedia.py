@@ -1,8 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils import timezone
 
-from apps.console.trial import try_question
+from apps.answercache.lookup.explain import explain
+from apps.chat.stages.look_up import tiers_by_priority
 from apps.encyclopedia.models import Entry, Report
 from tests.console.factories import ARTICLES, FAQ, OwnDraftFactory, act, text_of, titles
 
@@ -10,7 +10,7 @@ SKY = "Why is the sky blue?"
 
 
 def served(domain=""):
-    article = try_question(SKY, domain, timezone.now()).article
+    article = explain(SKY, domain, tiers_by_priority()).winner
     return article and (article.answer, article.needs_review)
 
 

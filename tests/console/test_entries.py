@@ -129,7 +129,7 @@ def test_the_test_box_explains_and_leaves_no_trace(console):
     response = console.get(f"{FAQ}test/", {"question": EXPORT_REWORDED})
 
     assert "Similar hit" in text_of(response)
-    assert [one.question for one in response.context["trial"].faq.candidates] == [
+    assert [one.question for one in response.context["trial"].candidates] == [
         EXPORT,
         "How can I import my notes?",
     ]

@@ -10,10 +10,11 @@ class AnswerCacheConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.answercache import receivers
+        from apps.answercache.invalidation import documents
 
-        vault_signals.document_changed.connect(receivers.on_document_changed)
-        vault_signals.document_indexed.connect(receivers.on_document_indexed)
-        vault_signals.document_restored.connect(receivers.on_document_restored)
-        vault_signals.document_deleting.connect(receivers.on_document_deleting)
-        core_signals.export_requested.connect(receivers.on_export_requested)
-        core_signals.reembed_requested.connect(receivers.on_reembed_requested)
+        vault_signals.document_changed.connect(documents.on_changed)
+        vault_signals.document_indexed.connect(documents.on_indexed)
+        vault_signals.document_restored.connect(documents.on_restored)
+        vault_signals.document_deleting.connect(documents.on_deleting)
+        core_signals.export_requested.connect(receivers.export)
+        core_signals.reembed_requested.connect(receivers.reembed_wordings)

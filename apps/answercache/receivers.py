@@ -1,45 +1,42 @@
-from collections.abc import Sequence
+import json
 from functools import partial
 from typing import Any
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
-from apps.answercache import export
 from apps.answercache.faq import fitting
-from apps.answercache.invalidation import documents
-from apps.answercache.models import Override, Phrasing, PhrasingKind
+from apps.answercache.models import AnswerCache, Audit, Flag, Override, Phrasing, PhrasingKind, Vote
 from apps.providers.embedding.reembedding import Progress, reembed
-from apps.vault.models import Chunk, Document
 
 
-def on_document_changed(*, document: Document, **_: Any) -> None:
-    documents.invalidate_citing(document=document, now=timezone.now())
+def export(user_id: int, **_: Any) -> dict[str, Any]:
+    """Everything that the cache holds on one user."""
+    entries = AnswerCache.objects.filter(user_id=user_id).order_by("created_at")
+    wordings = Phrasing.objects.filter(user_id=user_id).exclude(kind=PhrasingKind.QUESTION)
+    sections = {
+        "cached_answers": entries.values(
+            *("id", "question_text", "answer_text", "citations", "mode", "hit_count"),
+            *("created_at", "expires_at", "is_valid", "invalidation_reason"),
+        ),
+        "cache_wordings": wordings.values("entry_id", "kind", "text", "created_at"),
+        "cache_flags": Flag.objects.filter(user_id=user_id).values(
+            "entry_id", "question", "comment", "created_at"
+        ),
+        "cache_votes": Vote.objects.filter(user_id=user_id).values(
+            "answer_id", "is_accepted", "is_explicit", "created_at"
+        ),
+        "cache_audits": Audit.objects.filter(user_id=user_id).values(
+            "source", "question", "is_wrong", "created_at"
+        ),
+    }
+    return {
+        name: json.loads(json.dumps(list(rows), cls=DjangoJSONEncoder))
+        for name, rows in sections.items()
+    }
 
 
-def on_document_indexed(
-    *, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any
-) -> None:
-    now = timezone.now()
-    if not is_new:
-        documents.invalidate_citing(document=document, now=now)
-    documents.invalidate_on_topic(document=document, chunks=chunks, now=now)
-
-
-def on_document_restored(*, document: Document, **_: Any) -> None:
-    """Answers written while it was out of the search never saw it, as if it were new."""
-    chunks = list(document.chunks.all())
-    documents.invalidate_on_topic(document=document, chunks=chunks, now=timezone.now())
-
-
-def on_document_deleting(*, document: Document, **_: Any) -> None:
-    documents.erase_citing(document=document, now=timezone.now())
-
-
-def on_export_requested(*, user_id: int, **_: Any) -> dict[str, Any]:
-    return export.export(user_id)
-
-
-def on_reembed_requested(*, progress: Progress, **_: Any) -> None:
+def reembed_wordings(*, progress: Progress, **_: Any) -> None:
     reembed(Phrasing.objects.filter(user=None), report=partial(progress, "FAQ wordings"))
     fitting.refit(now=timezone.now())
     reembed(Override.objects.all(), report=partial(progress, "Staff's corrections"))

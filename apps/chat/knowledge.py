@@ -34,7 +34,7 @@ def delete_note(*, note: KnowledgeNote) -> None:
     bump_shared("knowledge")
 
 
-def reembed_notes(*, progress: Progress) -> None:
+def reembed_notes(*, progress: Progress, **_: object) -> None:
     report = partial(progress, "knowledge notes")
     notes = KnowledgeNote.objects.all()
     reembed(notes, ("title", "body"), saving=under_stamp("knowledge"), report=report)

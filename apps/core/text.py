@@ -34,3 +34,13 @@ def truncate_to_tokens(text: str, tokens: int) -> str:
     kept = text.encode()[: max(0, tokens * 4 - 3)].decode(errors="ignore")
     words, _, _ = kept.rpartition(" ")
     return f"{words if len(words) > len(kept) / 2 else kept}…" if kept else ""
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def check_length(field: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        message = f"The {field} field has {len(text):,} characters; the limit is {limit:,}."
+        raise Invalid(message, code="too_long", field=field)

@@ -1,13 +1,16 @@
 """What staff write in an entry, and the rules for it."""
 
+import unicodedata
 from dataclasses import dataclass
 
-from apps.core.errors import Invalid
+from django.utils.text import slugify
+
 from apps.core.normalize import question_hash
-from apps.core.text import clean, clean_question
-from apps.encyclopedia.topics import LONGEST_DOMAIN, fold_domain
+from apps.core.text import check_length, clean, clean_question, one_line
 
 LONGEST_TEXT = 32_000
+LONGEST_DOMAIN = 100
+_LONGEST_SLUG = 80
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,23 @@ class Article:
     def topic(self) -> tuple[str, str]:
         return self.domain, question_hash(self.question)
 
+    @property
+    def slug(self) -> str:
+        """Only for display: C++ and C# share one."""
+        parts = (slugify(part, allow_unicode=True) for part in (self.domain, self.question))
+        return ".".join(part[:_LONGEST_SLUG] for part in parts if part)
+
 
 def checked(article: Article) -> Article:
     """Tidy the article, or raise `Invalid` naming the field at fault."""
     question = clean_question(article.question, limit=LONGEST_TEXT)
     answer = clean_question(article.answer, limit=LONGEST_TEXT, field="answer")
     domain = fold_domain(clean(article.domain))
-    references = tuple(filter(None, (_one_line(clean(each)) for each in article.references)))
-    _check_length("domain", domain, LONGEST_DOMAIN)
-    _check_length("references", "".join(references), LONGEST_TEXT)
-    return Article(_one_line(question), "\n".join(answer.splitlines()), domain, references)
+    references = tuple(filter(None, (one_line(clean(each)) for each in article.references)))
+    check_length("domain", domain, LONGEST_DOMAIN)
+    check_length("references", "".join(references), LONGEST_TEXT)
+    return Article(one_line(question), "\n".join(answer.splitlines()), domain, references)
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _check_length(field: str, text: str, limit: int) -> None:
-    if len(text) > limit:
-        message = f"The limit for the {field} is {limit:,} characters, not {len(text):,}."
-        raise Invalid(message, code="too_long", field=field)
+def fold_domain(domain: str | None) -> str:
+    return unicodedata.normalize("NFC", one_line((domain or "").lower()))

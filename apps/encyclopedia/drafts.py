@@ -13,9 +13,9 @@ from apps.answercache.types import Key
 from apps.core.errors import Conflict
 from apps.core.versions import read_versions
 from apps.encyclopedia import selectors
+from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.integrity import Integrity
 from apps.encyclopedia.models import Entry, Status
-from apps.encyclopedia.topics import fold_domain
 
 _AS_CACHED = ("mode", "citations", "searched_vault", "created_at", "expires_at")
 

@@ -19,8 +19,8 @@ from apps.answercache.types import Tier
 from apps.core import sql
 from apps.core.modes import Mode
 from apps.core.vectors import Matrix, from_binary
+from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.models import Entry, Report, Status
-from apps.encyclopedia.topics import fold_domain
 from apps.providers.query import Query
 
 _NEAREST = 3

@@ -7,8 +7,7 @@ from django.utils import timezone
 
 from apps.core.modes import Mode
 from apps.core.vectors import EmbeddingField
-from apps.encyclopedia.articles import Article
-from apps.encyclopedia.topics import LONGEST_DOMAIN, slug_of
+from apps.encyclopedia.articles import LONGEST_DOMAIN, Article
 
 
 class Status(models.TextChoices):
@@ -118,7 +117,7 @@ class Entry(Content):
 
     @property
     def slug(self) -> str:
-        return slug_of(self.domain, self.question)
+        return self.article.slug
 
 
 class Revision(Content):

@@ -3,8 +3,8 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.core.fields import TextField
+from apps.encyclopedia.articles import LONGEST_DOMAIN
 from apps.encyclopedia.models import Entry, Revision, Status
-from apps.encyclopedia.topics import LONGEST_DOMAIN
 
 _CONTENT = ["domain", "question", "answer", "references", "status", "integrity", "integrity_parts"]
 

@@ -10,13 +10,13 @@ from rest_framework.views import APIView
 
 from apps.core.api import user_id_of, validated
 from apps.encyclopedia import drafts, selectors
+from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.models import Entry, Revision
 from apps.encyclopedia.serializers import (
     EncyclopediaEntrySerializer,
     EncyclopediaFilterSerializer,
     EncyclopediaRevisionSerializer,
 )
-from apps.encyclopedia.topics import fold_domain
 
 
 @extend_schema(parameters=[EncyclopediaFilterSerializer])

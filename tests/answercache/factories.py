@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.answercache import storing
-from apps.answercache.faq import publishing
+from apps.answercache.faq import writing
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
 from apps.answercache.matching.faq_model import FaqModel
@@ -88,7 +88,7 @@ def add_wordings(entry, kind, texts):
 @transaction.atomic
 def edit(entry, **changes):
     FaqEntry.objects.filter(pk=entry.pk).update(**changes)
-    publishing.publish(entry_ids=[entry.pk], source="test", now=timezone.now())
+    writing.publish(entry_ids=[entry.pk], source="test", now=timezone.now())
     entry.refresh_from_db()
     return entry
 

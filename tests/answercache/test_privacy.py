@@ -6,7 +6,7 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from apps.accounts.services import close_account
-from apps.answercache import export
+from apps.answercache import receivers
 from apps.answercache.models import CacheInvalidationEvent, FaqEntry
 from apps.answercache.quality import hits
 from tests.answercache.factories import (
@@ -52,7 +52,7 @@ def test_closing_an_account_leaves_no_row_of_the_users(user, other_user, traces)
 
 
 def test_the_export_holds_all_of_the_users_text_and_nobody_elses(user, traces):
-    exported = json.dumps(export.export(user.pk))
+    exported = json.dumps(receivers.export(user.pk))
 
     assert all(text in exported for text in ("A secret.", "A remark.", EXPORT_LOOSELY))
     assert "Bob" not in exported

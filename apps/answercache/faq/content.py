@@ -8,7 +8,7 @@ from typing import Any
 
 from apps.core.errors import Invalid
 from apps.core.normalize import normalize
-from apps.core.text import clean
+from apps.core.text import check_length, clean, one_line
 
 # A spreadsheet cell holds 32,767 characters, and every entry must fit in an export.
 LONGEST_TEXT = 32_000
@@ -64,9 +64,9 @@ def checked(content: Content) -> Content:
     content = tidied(content)
     if not has_words(content.question):
         raise Invalid("The question is empty.", code="blank", field="question")
-    _check_length("question", content.question, LONGEST_TEXT)
-    _check_length("answer", content.answer, LONGEST_TEXT)
-    _check_length("category", content.category, LONGEST_CATEGORY)
+    check_length("question", content.question, LONGEST_TEXT)
+    check_length("answer", content.answer, LONGEST_TEXT)
+    check_length("category", content.category, LONGEST_CATEGORY)
     _check_list("phrasings", content.phrasings)
     _check_list("counter_examples", content.counter_examples)
     _check_counter_examples(content)
@@ -82,7 +82,7 @@ def _printable(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(_printable(text).split())
+    return one_line(_printable(text))
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:
@@ -92,17 +92,11 @@ def _distinct(texts: Iterable[str]) -> list[str]:
     return list(firsts.values())
 
 
-def _check_length(field: str, text: str, limit: int) -> None:
-    if len(text) > limit:
-        message = f"The {field} field has {len(text):,} characters; the limit is {limit:,}."
-        raise Invalid(message, code="too_long", field=field)
-
-
 def _check_list(field: str, texts: tuple[str, ...]) -> None:
     if len(texts) > MOST_PHRASINGS:
         message = f"There are {len(texts):,} {field}; the limit is {MOST_PHRASINGS}."
         raise Invalid(message, code="too_long", field=field)
-    _check_length(field, "\n".join(texts), LONGEST_TEXT)
+    check_length(field, "\n".join(texts), LONGEST_TEXT)
 
 
 def _check_counter_examples(content: Content) -> None:

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from apps.answercache.faq import fitting, publishing, writing
+from apps.answercache.faq import fitting, writing
 from apps.answercache.faq.planning import Plan, plan_import
 from apps.answercache.faq.reading import FaqFile
 from apps.answercache.faq.selectors import load
 from apps.answercache.faq.writing import Stamp
+from apps.answercache.locks import lock_faq
 from apps.answercache.models import FaqEntry
 from apps.providers.types import ModelError
 
@@ -25,7 +26,7 @@ def import_file(*, file: FaqFile, replaces: bool, stamp: Stamp) -> Plan:
     expected = preview_import(file=file, replaces=replaces)
     vectors = writing.embed_wordings(edit.content for edit in expected.edits)
     with transaction.atomic():
-        publishing.lock_faq()
+        lock_faq()
         plan = preview_import(file=file, replaces=replaces)
         writing.retire(plan.retiring, Stamp(stamp.author_id, f"Retired. {stamp.note}", stamp.now))
         writing.write(plan.edits, vectors, stamp)

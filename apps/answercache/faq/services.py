@@ -8,10 +8,11 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from apps.answercache.faq import publishing, writing
+from apps.answercache.faq import writing
 from apps.answercache.faq.content import Content, checked
 from apps.answercache.faq.selectors import live_entries, load, load_one
 from apps.answercache.faq.writing import Edit, Stamp
+from apps.answercache.locks import lock_faq
 from apps.answercache.models import FaqEntry, Flag, Revision
 from apps.core.errors import Conflict, Invalid
 from apps.core.normalize import question_hash
@@ -77,7 +78,7 @@ def restore_entry(*, entry_id: UUID, stamp: Stamp) -> FaqEntry:
 
 @transaction.atomic
 def retire_entries(*, entry_ids: Collection[UUID], stamp: Stamp) -> int:
-    publishing.lock_faq()
+    lock_faq()
     entries = load(live_entries().filter(pk__in=entry_ids))
     writing.retire(entries, stamp)
     return len(entries)
@@ -99,7 +100,7 @@ def _save(plan: Callable[[], Edit], stamp: Stamp) -> FaqEntry:
     """Plans twice: to learn what to embed, which is slow, and again under the lock."""
     vectors = writing.embed_wordings([plan().content])
     with transaction.atomic():
-        publishing.lock_faq()
+        lock_faq()
         edit = plan()
         if edit.before and edit.is_noop:
             return edit.before.entry

@@ -1,15 +1,19 @@
 """The one way that global entries are written, alone or a file at a time."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from django.conf import settings
 
-from apps.answercache.faq import publishing
+from apps.answercache import tasks
 from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import Saved, staff_wordings
+from apps.answercache.invalidation.overrides import override_answers
+from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.locks import lock_faq
 from apps.answercache.models import (
     AnswerCacheScope,
     FaqEntry,
@@ -18,8 +22,10 @@ from apps.answercache.models import (
     PhrasingKind,
     Revision,
 )
+from apps.core import versions
 from apps.core.errors import Invalid
 from apps.core.normalize import question_hash
+from apps.core.queue import enqueue
 from apps.core.vectors import Vector
 from apps.providers import registry
 from apps.providers.types import ModelError
@@ -82,23 +88,45 @@ def embed_wordings(contents: Iterable[Content]) -> dict[str, Vector]:
 
 
 def write(edits: Sequence[Edit], vectors: Mapping[str, Vector], stamp: Stamp) -> list[FaqEntry]:
-    """Call in a transaction that holds `publishing.lock_faq`."""
+    """Call in a transaction that holds `lock_faq`."""
     entries = [_write_entry(edit, stamp.now) for edit in edits]
     written = list(zip(entries, edits, strict=True))
     changed = [(entry, edit.content) for entry, edit in written if edit.changes_serving]
     _replace_wordings(changed, vectors)
     _record([Saved(entry, edit.content) for entry, edit in written], stamp)
     if live := [entry.pk for entry, _ in changed if entry.is_valid]:
-        publishing.publish(entry_ids=live, source=_source(stamp), now=stamp.now)
+        publish(entry_ids=live, source=_source(stamp), now=stamp.now)
     return entries
 
 
 def retire(entries: Sequence[Saved], stamp: Stamp) -> None:
     if entries:
         ids = [saved.entry.pk for saved in entries]
-        publishing.retire(entry_ids=ids, source=_source(stamp), now=stamp.now)
+        _announce()
+        invalidate(FaqEntry.objects.filter(pk__in=ids), Cause.RETIRED, stamp.now, _source(stamp))
         Flag.objects.filter(entry__in=ids, resolved_at=None).update(resolved_at=stamp.now)
         _record(entries, stamp)
+
+
+def publish(*, entry_ids: Collection[UUID], source: str, now: datetime) -> None:
+    """After writing entries: serve them, also to users who had hidden or cached another answer."""
+    _announce()
+    entries = FaqEntry.objects.filter(pk__in=entry_ids)
+    entries.update(last_validated_at=now)
+    Phrasing.objects.filter(entry__in=entries, kind=PhrasingKind.ALIAS).delete()
+    Flag.objects.filter(entry__in=entries, hides_entry=True).update(hides_entry=False)
+    answered = Phrasing.objects.filter(
+        entry__in=FaqEntry.objects.served().filter(pk__in=entry_ids),
+        kind__in=[PhrasingKind.QUESTION, PhrasingKind.STAFF],
+    )
+    questions = list(answered.values_list("text", flat=True))
+    override_answers(questions=questions, source=source, now=now)
+
+
+def _announce() -> None:
+    lock_faq()
+    versions.bump_shared("faq")
+    enqueue(tasks.refit_faq)
 
 
 def _write_entry(edit: Edit, now: datetime) -> FaqEntry:

@@ -1,50 +1,52 @@
 """What a change to a vault does to its owner's answers, inside the document's own transaction."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from typing import Any
 
 import numpy as np
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from apps.answercache import judge, tasks
 from apps.answercache.invalidation.closeness import CachedQuestion, Passages, questions_of
-from apps.answercache.invalidation.services import invalidate
-from apps.answercache.models import AnswerCache, InvalidationTrigger
+from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.models import AnswerCache
 from apps.core.queue import enqueue
 from apps.vault.models import Chunk, Document
 
 _CONFLICT_CHECKS = 5
 
 
-def invalidate_citing(*, document: Document, now: datetime) -> None:
-    trigger, reason = InvalidationTrigger.DOCUMENT_CHANGE, "A source document changed."
-    source = str(document.pk)
-    invalidate(_citing(document), trigger=trigger, reason=reason, source=source, now=now)
+def on_changed(*, document: Document, **_: Any) -> None:
+    invalidate(_citing(document), Cause.SOURCE_CHANGED, timezone.now(), str(document.pk))
 
 
-def erase_citing(*, document: Document, now: datetime) -> None:
+def on_deleting(*, document: Document, **_: Any) -> None:
     """Entries that were invalid already still hold the document's text, so they are erased too."""
-    entries = _citing(document)
-    trigger, reason = InvalidationTrigger.DOCUMENT_DELETED, "A source document was deleted."
-    invalidate(entries, trigger=trigger, reason=reason, source=str(document.pk), now=now)
-    entries.update(question_text="", question_hash="", answer_text="", citations=[])
+    invalidate(_citing(document), Cause.SOURCE_DELETED, timezone.now(), str(document.pk))
+    _citing(document).update(question_text="", question_hash="", answer_text="", citations=[])
 
 
-def invalidate_on_topic(*, document: Document, chunks: Sequence[Chunk], now: datetime) -> None:
+def on_indexed(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:
+    if not is_new:
+        on_changed(document=document)
+    _invalidate_on_topic(document, chunks)
+
+
+def on_restored(*, document: Document, **_: Any) -> None:
+    """Answers written while it was out of the search never saw it, as if it were new."""
+    _invalidate_on_topic(document, list(document.chunks.all()))
+
+
+def _invalidate_on_topic(document: Document, chunks: Sequence[Chunk]) -> None:
     """New text outdates "not found", and answers to questions that it may answer better."""
     if not chunks or not (cached := questions_of(document.user_id, chunks[0].embedder)):
         return
     passages = passages_of(document, chunks)
     close = {question.entry_id for question in cached if _is_close(question, passages)}
-    own = AnswerCache.objects.filter(user_id=document.user_id)
-    invalidate(
-        own.filter(Q(found_nothing=True) | Q(pk__in=close)),
-        trigger=InvalidationTrigger.DOCUMENT_ADDED,
-        reason="A document on this topic was added.",
-        source=str(document.pk),
-        now=now,
-    )
+    own = AnswerCache.objects.filter(Q(found_nothing=True) | Q(pk__in=close), user=document.user_id)
+    invalidate(own, Cause.DOCUMENT_ADDED, timezone.now(), str(document.pk))
     if judge.is_set():
         _queue_conflict_checks([q for q in cached if q.entry_id not in close], passages, chunks)
 

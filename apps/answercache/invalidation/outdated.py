@@ -6,12 +6,12 @@ from uuid import UUID
 from django.db import transaction
 
 from apps.answercache import judge, locks, signals
-from apps.answercache.invalidation.services import invalidate
-from apps.answercache.models import AnswerCache, Flag, InvalidationTrigger
+from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.models import AnswerCache, Flag
 from apps.providers.run import Run
 from apps.vault.models import Chunk
 
-_REASON = "The judge found this answer out of date."
+_, _REASON = Cause.OUTDATED.value
 
 
 @transaction.atomic
@@ -26,9 +26,7 @@ def mark_outdated(
         flag = Flag(entry=entry, comment=_REASON, created_at=now)
         Flag.objects.bulk_create([flag], ignore_conflicts=True)
     else:
-        entries = AnswerCache.objects.filter(pk=entry_id)
-        trigger = InvalidationTrigger.SEMANTIC_CONFLICT
-        invalidate(entries, trigger=trigger, reason=_REASON, source=source, now=now)
+        invalidate(AnswerCache.objects.filter(pk=entry_id), Cause.OUTDATED, now, source)
 
 
 def check_conflict(*, entry_id: UUID, chunk_id: int, now: datetime) -> None:

@@ -6,16 +6,15 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from apps.answercache import locks
-from apps.answercache.invalidation.services import LONGEST_SOURCE, invalidate
+from apps.answercache.invalidation.services import LONGEST_SOURCE, Cause, invalidate
 from apps.answercache.lookup.candidates import Entry
 from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import (
     AnswerCache,
-    InvalidationTrigger,
     Override,
     Phrasing,
     PhrasingKind,
@@ -32,7 +31,6 @@ _IN_FLIGHT = timedelta(hours=1)
 _SHARED_TERMS = 0.5
 
 _EMBEDDED_ON_THE_WAY = 16
-_OVERRIDDEN = "Staff answered this question."
 # An override that is made again takes a new id, so every entry is screened against it again.
 _RECORD_OVERRIDES = """
     INSERT INTO answercache_override
@@ -76,7 +74,7 @@ def override_answers(*, questions: Sequence[str], source: str, now: datetime) ->
     origin = {"source": source[:LONGEST_SOURCE], "now": now}
     sql.execute(_RECORD_OVERRIDES, {**texts, **origin, "hashes": hashes})
     same = AnswerCache.objects.filter(pk__in=[pk for (pk,) in sql.rows(_WITH_HASHES, [hashes])])
-    _invalidate(same, source, now)
+    invalidate(same, Cause.OVERRIDDEN, now, source)
     Phrasing.objects.filter(kind=PhrasingKind.ALIAS, question_hash__in=hashes).delete()
 
 
@@ -99,7 +97,7 @@ def passes(entry: Entry, question: Query, now: datetime) -> bool:
     if source is None:
         entries.update(cleared_override=entry.newest_override)
         return True
-    _invalidate(entries, source, now)
+    invalidate(entries, Cause.OVERRIDDEN, now, source)
     return False
 
 
@@ -110,11 +108,6 @@ def overriding_source(question: Query, after: int) -> str | None:
         few = Override.objects.filter(pk__in=unembedded)
         reembed(few, deadline_seconds=settings.QUERY_EMBEDDING_SECONDS)
     return _by_vector(question, after) or _by_words(question, after)
-
-
-def _invalidate(entries: QuerySet[AnswerCache], source: str, now: datetime) -> None:
-    trigger = InvalidationTrigger.MANUAL
-    invalidate(entries, trigger=trigger, reason=_OVERRIDDEN, source=source, now=now)
 
 
 def _by_vector(question: Query, after: int) -> str | None:

@@ -9,12 +9,11 @@ from django.db.models import Q, QuerySet
 
 from apps.answercache.invalidation import decay
 from apps.answercache.invalidation.decay import Standing
-from apps.answercache.invalidation.services import invalidate
+from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.models import (
     AnswerCache,
     AnswerCacheScope,
     Audit,
-    InvalidationTrigger,
     Override,
     Phrasing,
     PhrasingKind,
@@ -53,9 +52,8 @@ def prune(*, now: datetime) -> None:
 def _retire_spent(rows: list[tuple[Any, ...]], now: datetime) -> int:
     floor = settings.CACHE_RETIRE_CONFIDENCE
     ids = [pk for pk, *rest in rows if decay.is_spent(Standing(*rest), now, retire_under=floor)]
-    trigger, reason = InvalidationTrigger.TIME_DECAY, "It expired, or its confidence decayed."
     entries = AnswerCache.objects.filter(pk__in=ids)
-    return invalidate(entries, trigger=trigger, reason=reason, now=now)
+    return invalidate(entries, Cause.SPENT, now)
 
 
 def _delete_in_batches(entries: QuerySet[AnswerCache]) -> None:

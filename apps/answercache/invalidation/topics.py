@@ -5,8 +5,8 @@ from datetime import datetime
 from django.conf import settings
 
 from apps.answercache.invalidation.closeness import questions_of
-from apps.answercache.invalidation.services import invalidate
-from apps.answercache.models import AnswerCache, InvalidationTrigger
+from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.models import AnswerCache
 from apps.core.terms import terms
 from apps.providers.query import Query
 
@@ -24,14 +24,12 @@ def invalidate_topic(*, user_id: int, topic: Query, now: datetime) -> int:
             if question.vector is not None
             and question.vector @ topic.vector >= settings.CACHE_TOPIC_SIMILARITY
         }
-    trigger, reason = InvalidationTrigger.MANUAL, "Invalidated by topic."
-    return invalidate(own.filter(pk__in=ids), trigger=trigger, reason=reason, now=now)
+    return invalidate(own.filter(pk__in=ids), Cause.TOPIC, now)
 
 
 def invalidate_all(*, user_id: int, now: datetime) -> int:
     own = AnswerCache.objects.filter(user_id=user_id)
-    trigger, reason = InvalidationTrigger.MANUAL, "The user's cache was cleared."
-    return invalidate(own, trigger=trigger, reason=reason, now=now)
+    return invalidate(own, Cause.CLEARED, now)
 
 
 def users_with_entries() -> list[int]:

@@ -6,8 +6,8 @@ from uuid import UUID
 from django.db import transaction
 
 from apps.answercache import locks, signals, tasks
-from apps.answercache.invalidation.services import invalidate
-from apps.answercache.models import AnswerCache, Flag, InvalidationTrigger, Phrasing, Vote
+from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.models import AnswerCache, Flag, Phrasing, Vote
 from apps.answercache.quality import audit
 from apps.core.queue import enqueue
 
@@ -86,5 +86,4 @@ def _withdraw(entry: AnswerCache, user_id: int, now: datetime) -> None:
         fingerprint=entry.fingerprint,
         created_at__lte=entry.created_at,
     )
-    trigger, reason = InvalidationTrigger.USER_CORRECTION, "The user said that it was wrong."
-    invalidate(entries, trigger=trigger, reason=reason, now=now)
+    invalidate(entries, Cause.CALLED_WRONG, now)

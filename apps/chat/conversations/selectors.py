@@ -9,24 +9,21 @@ from apps.escalation.models import Offer
 
 
 def get_conversation(user_id: int, conversation_id: UUID) -> Conversation:
-    try:
-        return Conversation.objects.get(user_id=user_id, pk=conversation_id)
-    except Conversation.DoesNotExist:
-        raise NotFound("There is no such conversation.", field="conversation_id") from None
+    if conversation := Conversation.objects.filter(user_id=user_id, pk=conversation_id).first():
+        return conversation
+    raise NotFound("There is no such conversation.", field="conversation_id")
 
 
 def get_turn(user_id: int, answer_id: UUID) -> Turn:
-    try:
-        return Turn.objects.get(user_id=user_id, pk=answer_id)
-    except Turn.DoesNotExist:
-        raise NotFound("There is no such answer.") from None
+    if turn := Turn.objects.filter(user_id=user_id, pk=answer_id).first():
+        return turn
+    raise NotFound("There is no such answer.")
 
 
 def get_offering_turn(user_id: int, offer_id: UUID) -> Turn:
-    try:
-        return Turn.objects.get(user_id=user_id, offer_id=offer_id)
-    except Turn.DoesNotExist:
-        raise NotFound("There is no such offer.") from None
+    if turn := Turn.objects.filter(user_id=user_id, offer_id=offer_id).first():
+        return turn
+    raise NotFound("There is no such offer.")
 
 
 def with_offers(user_id: int, turns: Sequence[Turn]) -> list[tuple[Turn, Offer | None]]:

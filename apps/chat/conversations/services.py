@@ -40,12 +40,13 @@ def delete(*, conversation: Conversation) -> None:
     conversation.delete()
 
 
-def mark_stale(*, document: Document) -> None:
+def mark_stale(*, document: Document, **_: Any) -> None:
     """The messages stay, but no prompt or replay uses these answers again."""
     Turn.objects.filter(user_id=document.user_id, sources=document).update(is_stale=True)
 
 
-def erase_excerpts(*, document: Document) -> None:
+def erase_excerpts(*, document: Document, **_: Any) -> None:
+    mark_stale(document=document)
     turns = list(Turn.objects.filter(user_id=document.user_id, sources=document).only("citations"))
     for turn in turns:
         turn.citations = without_deleted(turn.citations, [document.pk])

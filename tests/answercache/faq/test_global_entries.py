@@ -3,7 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from apps.answercache.faq import fitting, publishing
+from apps.answercache.faq import fitting, services
+from apps.answercache.faq.writing import Stamp
 from apps.answercache.lookup.explain import explain
 from apps.answercache.models import FaqFit, Phrasing, PhrasingKind
 from apps.core.modes import Mode
@@ -77,7 +78,7 @@ def test_retired_and_unanswered_entries_are_never_served(user, settle):
     retired, unanswered = published(EXPORT), published("How can I close my account?")
     refit()
 
-    publishing.retire(entry_ids=[retired.pk], source="test", now=timezone.now())
+    services.retire_entries(entry_ids=[retired.pk], stamp=Stamp(None, "", timezone.now()))
     edit(unanswered, is_awaiting_answer=True, answer_text="")
     settle()
 

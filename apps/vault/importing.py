@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,14 +12,15 @@ from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
-from django.utils import timezone
 
 from apps.core import sql
-from apps.core.errors import AppError
-from apps.vault import batches, indexing, intake, recovery, selectors, uploads
+from apps.core.errors import AppError, Invalid, NotFound
+from apps.vault import selectors, services, uploads
+from apps.vault.indexing import batches, job, retries
 from apps.vault.models import Document, Revision, State, Status
 
-_POLL_SECONDS = 0.5
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_WAITING = "SELECT id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'waiting'"
 _STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
 
 
@@ -31,11 +32,24 @@ class Change(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FileReport:
     path: Path
     change: Change
     # The error, or any warnings.
     notes: Sequence[str] = ()
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """Absolute, and each once. A hidden file counts only if it is named itself."""
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            found += _visible_files(path.resolve())
+        elif path.is_file():
+            found.append(path.parent.resolve() / path.name)
+        else:
+            raise NotFound(f"There is no file or folder at {path}.")
+    return list(dict.fromkeys(found))
 
 
 class Importer:
@@ -50,27 +64,27 @@ class Importer:
         for document in documents:
             self._by_content[document.file_name, self._hashes.get(document.pk)].append(document)
 
-    def run(self, paths: Sequence[Path]) -> Iterator[Outcome]:
+    def run(self, paths: Sequence[Path]) -> Iterator[FileReport]:
         """Yields as files become ready or fail. One batch's writes overlap another's embedding."""
         pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
         try:
-            jobs = [pool.submit(self._import, batch) for batch in batches.batched(paths, _describe)]
-            for job in as_completed(jobs):
-                yield from job.result()
+            runs = [pool.submit(self._import, batch) for batch in batches.batched(paths, _describe)]
+            for run in as_completed(runs):
+                yield from run.result()
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _import(self, paths: Sequence[Path]) -> list[Outcome]:
+    def _import(self, paths: Sequence[Path]) -> list[FileReport]:
         try:
             steps = {path: self._examine(path) for path in paths}
             added = self._add({p: s for p, s in steps.items() if isinstance(s, uploads.Upload)})
-            replaced = {p: s for p, s in steps.items() if isinstance(s, intake.Receipt)}
-            ended = [step for step in steps.values() if isinstance(step, Outcome)]
+            replaced = {p: s for p, s in steps.items() if isinstance(s, Document)}
+            ended = [step for step in steps.values() if isinstance(step, FileReport)]
             return [*ended, *added, *_indexed(replaced, Change.REPLACED)]
         finally:
             sql.release_connection()
 
-    def _examine(self, path: Path) -> Outcome | intake.Receipt | uploads.Upload:
+    def _examine(self, path: Path) -> FileReport | Document | uploads.Upload:
         """How it ended, or a replacement to index, or a new file to add."""
         try:
             uploads.check_size(path.stat().st_size)
@@ -78,22 +92,22 @@ class Importer:
             source_path = _source_path(path)
             known = self._by_path.get(source_path) or self._adopt(upload, source_path)
             if known and self._hashes.get(known.pk) == upload.content_hash:
-                return Outcome(path, Change.UNCHANGED)
+                return FileReport(path, Change.UNCHANGED)
             return _replace(known, upload) if known else upload
         except AppError as error:
-            return Outcome(path, Change.FAILED, [error.message])
+            return FileReport(path, Change.FAILED, [error.message])
         except OSError as error:
-            return Outcome(path, Change.FAILED, [f"Cannot read the file: {error.strerror}."])
+            return FileReport(path, Change.FAILED, [f"Cannot read the file: {error.strerror}."])
 
-    def _add(self, new: Mapping[Path, uploads.Upload]) -> list[Outcome]:
+    def _add(self, new: Mapping[Path, uploads.Upload]) -> list[FileReport]:
         if not new:
             return []
         found = [(_source_path(path), upload) for path, upload in new.items()]
         try:
-            receipts = intake.add_found(user_id=self._user_id, found=found, now=timezone.now())
+            documents = services.add_found(user_id=self._user_id, found=found)
         except AppError as error:
-            return [Outcome(path, Change.FAILED, [error.message]) for path in new]
-        return _indexed(dict(zip(new, receipts, strict=True)), Change.ADDED)
+            return [FileReport(path, Change.FAILED, [error.message]) for path in new]
+        return _indexed(dict(zip(new, documents, strict=True)), Change.ADDED)
 
     def _adopt(self, upload: uploads.Upload, source_path: str) -> Document | None:
         """The same file, if it was uploaded by hand or imported from a folder that has moved."""
@@ -115,36 +129,46 @@ def _source_path(path: Path) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def _replace(document: Document, upload: uploads.Upload) -> intake.Receipt:
+def _replace(document: Document, upload: uploads.Upload) -> Document:
     upload = replace(upload, title=selectors.chosen_title(document) or upload.title)
-    return intake.replace(
-        user_id=document.user_id, document_id=document.pk, upload=upload, now=timezone.now()
-    )
+    services.store_replacement(user_id=document.user_id, document_id=document.pk, upload=upload)
+    return document
 
 
-def _indexed(receipts: Mapping[Path, intake.Receipt], change: Change) -> list[Outcome]:
-    settled = _settle(list(receipts.values())) if receipts else {}
-    return [_outcome(path, change, settled.get(r.document.pk)) for path, r in receipts.items()]
+def _indexed(documents: Mapping[Path, Document], change: Change) -> list[FileReport]:
+    settled = _settle([document.pk for document in documents.values()]) if documents else {}
+    return [_report(path, change, settled.get(it.pk)) for path, it in documents.items()]
 
 
-def _outcome(path: Path, change: Change, document: Document | None) -> Outcome:
+def _report(path: Path, change: Change, document: Document | None) -> FileReport:
     error = document.error if document else "The document was deleted meanwhile."
     if error or not document:
-        return Outcome(path, Change.FAILED, [error])
-    return Outcome(path, change, document.warnings)
+        return FileReport(path, Change.FAILED, [error])
+    return FileReport(path, change, document.warnings)
 
 
-def _settle(receipts: Sequence[intake.Receipt]) -> dict[UUID, Document]:
+def _settle(ids: Sequence[UUID]) -> dict[UUID, Document]:
     """Index the documents, or wait for whoever got to them first."""
-    ids = [receipt.document.pk for receipt in receipts]
-    waiting = [receipt.revision.pk for receipt in receipts if receipt.revision]
     while True:
-        if indexing.index_revisions(waiting):
-            time.sleep(indexing.QUICK_RETRY_SECONDS)
+        job.index_revisions([revision_id for (revision_id,) in sql.rows(_WAITING, [ids])])
         documents = {document.pk: document for document in Document.objects.raw(_STATES, [ids])}
         if all(each.status in (Status.READY, Status.FAILED) for each in documents.values()):
             return documents
-        recovery.release_abandoned()
-        revisions = Revision.objects.filter(document_id__in=ids, state=State.WAITING)
-        waiting = list(revisions.values_list("pk", flat=True))
-        time.sleep(_POLL_SECONDS)
+        retries.release_abandoned()
+        time.sleep(retries.QUICK_PAUSE_SECONDS)
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, onerror=_refuse):
+        folders[:] = sorted(filter(_is_visible, folders))
+        paths = (Path(parent, name) for name in sorted(filter(_is_visible, names)))
+        yield from filter(Path.is_file, paths)
+
+
+def _is_visible(name: str) -> bool:
+    # Office keeps a lock file named ~$… beside each open document.
+    return not name.startswith((".", "~$")) and name.lower() not in _CLUTTER
+
+
+def _refuse(error: OSError) -> None:
+    raise Invalid(f"Cannot list {error.filename}: {error.strerror}.")

@@ -1,11 +1,11 @@
 from typing import Any
 
-from apps.vault import files, reembedding, selectors
+from apps.vault import reembedding, selectors, storage
 from apps.vault.models import Revision
 
 
 def erase_file(instance: Revision, **kwargs: Any) -> None:
-    files.erase_after_commit(str(instance.file))
+    storage.erase_after_commit(str(instance.file))
 
 
 def export_documents(user_id: int, **kwargs: Any) -> dict[str, Any]:

@@ -1,20 +1,50 @@
-"""Every change of a revision's state: waiting, then current or failed.
+"""Every change of a revision's state.
 
-Each runs in a transaction that holds the owner's vault version, which puts that owner's
-uploads, jobs and deletions in one order. Jobs get theirs from `claims.settling`.
+    new -> waiting <-> claimed -> current
+              ^           |
+              +- failed <-+
+
+One job at a time holds a claim, under a lease. Whatever changes what a user can find runs in a
+transaction that holds their vault version, which puts their uploads, jobs and deletions in order.
 """
 
 import json
-from collections.abc import Sequence
-from datetime import datetime
-from typing import NamedTuple
-from uuid import UUID
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID, uuid4
+
+from django.db import transaction
 
 from apps.core import sql, versions
-from apps.vault import signals, uploads
-from apps.vault.extraction.types import Extracted
+from apps.formats.documents.types import Extracted
+from apps.vault import signals
 from apps.vault.models import Chunk, Document, Revision, State, Status
+from apps.vault.uploads import Upload
 
+LEASE = timedelta(seconds=30)
+
+# Leases follow the database's clock, which every machine shares.
+_TAKE = """
+    WITH free AS (
+        SELECT id FROM vault_revision WHERE id = ANY(%s::uuid[]) AND state = 'waiting'
+        AND claim IS NULL FOR NO KEY UPDATE SKIP LOCKED
+    ), taken AS (
+        UPDATE vault_revision SET claim = %s, lease_until = now() + %s, attempts = attempts + 1
+        FROM free WHERE vault_revision.id = free.id RETURNING vault_revision.*
+    )
+    UPDATE vault_document SET status = 'processing' FROM taken
+    WHERE vault_document.id = taken.document_id RETURNING taken.*, user_id
+"""
+_RENEW = "UPDATE vault_revision SET lease_until = now() + %s WHERE id = %s AND claim = %s"
+_END_CLAIMS = """
+    WITH freed AS (
+        UPDATE vault_revision SET claim = NULL, lease_until = NULL
+        WHERE id = ANY(%s) AND claim = %s RETURNING document_id
+    )
+    UPDATE vault_document SET status = 'pending' FROM freed
+    WHERE vault_document.id = freed.document_id RETURNING vault_document.*
+"""
 # Plain SQL, since an import runs these for every file.
 _WITH_CURRENT = """
     SELECT document_id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'current'
@@ -36,21 +66,19 @@ _MAKE_CURRENT = """
 """
 
 
-class Indexed(NamedTuple):
+class ClaimLost(Exception):
+    """The revision was replaced, deleted or handed to another job."""
+
+
+@dataclass(eq=False)
+class Claim:
     revision: Revision
-    extracted: Extracted
-    chunks: Sequence[Chunk]
+    user_id: int
+    is_lost: bool = False
 
 
-def begin(document: Document, upload: uploads.Upload, *, stored_as: str, now: datetime) -> Revision:
-    revision = unsaved(document, upload, stored_as=stored_as, now=now)
-    revision.save()
-    return revision
-
-
-def unsaved(
-    document: Document, upload: uploads.Upload, *, stored_as: str, now: datetime
-) -> Revision:
+def new(document: Document, upload: Upload, *, stored_as: str, now: datetime) -> Revision:
+    """Waiting, and not yet saved."""
     return Revision(
         document=document,
         title=upload.title,
@@ -62,14 +90,11 @@ def unsaved(
     )
 
 
-def await_indexing(document: Document) -> None:
-    """Take the old text out of service at once, whether or not a worker is running."""
-    versions.bump_own("vault", document.user_id)
-    was_searchable = document.searchable
-    document.status, document.error, document.searchable = Status.PENDING, "", False
-    document.save()
-    if was_searchable:
-        signals.document_changed.send(Document, document=document)
+def supersede(revision: Revision) -> None:
+    """Save a new revision in place of any other that was to succeed the current one."""
+    revision.document.revisions.exclude(state=State.CURRENT).delete()
+    _await_indexing(revision.document)
+    revision.save()
 
 
 def reopen(document: Document, *, now: datetime, keep_attempts: bool = False) -> Revision | None:
@@ -79,27 +104,50 @@ def reopen(document: Document, *, now: datetime, keep_attempts: bool = False) ->
         revision.state, revision.queued_at, revision.retry_at = State.WAITING, now, None
         revision.attempts = revision.attempts if keep_attempts else 0
         revision.save()
-        await_indexing(document)
+        _await_indexing(document)
     return revision
 
 
-def make_current(batch: Sequence[Indexed]) -> None:
-    replaced = _with_current_revision([each.revision.document_id for each in batch])
+def take(revision_ids: Sequence[UUID | str]) -> list[Claim]:
+    """Claims on those of one owner's revisions that are waiting and free, oldest first."""
+    params = [list(map(str, revision_ids)), uuid4(), LEASE]
+    taken = sorted(Revision.objects.raw(_TAKE, params), key=lambda revision: revision.queued_at)
+    return [Claim(revision, revision.__dict__["user_id"]) for revision in taken]
+
+
+def renew(claim: Claim) -> None:
+    if not claim.is_lost:
+        claim.is_lost = not sql.execute(_RENEW, [LEASE, claim.revision.pk, claim.revision.claim])
+
+
+def release(claim: Claim) -> None:
+    """Let the revision wait for another attempt."""
+    _end_claims([claim])
+
+
+@transaction.atomic
+def make_current(texts: Mapping[Claim, Extracted], chunks: Mapping[Claim, Sequence[Chunk]]) -> None:
+    """The claims were taken together."""
+    held = list(texts)
+    versions.bump_own("vault", held[0].user_id)
+    replaced = _with_current_revision(list(_end_claims(held)))
     if replaced:
         old = Revision.objects.filter(document_id__in=replaced, state=State.CURRENT)
         old.defer("text").delete()
         Chunk.objects.filter(document_id__in=replaced).delete()
-    Chunk.objects.bulk_create([chunk for each in batch for chunk in each.chunks], batch_size=500)
-    documents = _mark_ready(batch)
-    for revision, _, chunks in batch:
-        document = documents[revision.document_id]
+    Chunk.objects.bulk_create([chunk for claim in held for chunk in chunks[claim]], batch_size=500)
+    documents = _mark_ready(texts)
+    for claim, made in chunks.items():
+        document = documents[claim.revision.document_id]
         is_new = document.pk not in replaced
-        signals.document_indexed.send(Document, document=document, chunks=chunks, is_new=is_new)
+        signals.document_indexed.send(Document, document=document, chunks=made, is_new=is_new)
 
 
-def fail(revision: Revision, error: str, *, retry_at: datetime | None = None) -> None:
-    document = revision.document
-    Revision.objects.filter(pk=revision.pk).update(state=State.FAILED, retry_at=retry_at)
+@transaction.atomic
+def fail(claim: Claim, error: str, *, retry_at: datetime | None = None) -> None:
+    versions.bump_own("vault", claim.user_id)
+    [document] = _end_claims([claim]).values()
+    Revision.objects.filter(pk=claim.revision.pk).update(state=State.FAILED, retry_at=retry_at)
     document.searchable = bool(_with_current_revision([document.pk]))
     kept = " The previous version is still in use." if document.searchable else ""
     document.status, document.error = Status.FAILED, error + kept
@@ -108,10 +156,27 @@ def fail(revision: Revision, error: str, *, retry_at: datetime | None = None) ->
         signals.document_restored.send(Document, document=document)
 
 
-def _mark_ready(batch: Sequence[Indexed]) -> dict[UUID, Document]:
-    rows = [
-        (r.pk, found.text, found.file_type, json.dumps(found.warnings)) for r, found, _ in batch
-    ]
+def _await_indexing(document: Document) -> None:
+    """Take the old text out of service at once, whether or not a worker is running."""
+    versions.bump_own("vault", document.user_id)
+    was_searchable = document.searchable
+    document.status, document.error, document.searchable = Status.PENDING, "", False
+    document.save()
+    if was_searchable:
+        signals.document_changed.send(Document, document=document)
+
+
+def _end_claims(held: Sequence[Claim]) -> dict[UUID, Document]:
+    """Gives their documents as they now stand."""
+    params = [[claim.revision.pk for claim in held], held[0].revision.claim]
+    documents = {document.pk: document for document in Document.objects.raw(_END_CLAIMS, params)}
+    if len(documents) < len(held):
+        raise ClaimLost
+    return documents
+
+
+def _mark_ready(texts: Mapping[Claim, Extracted]) -> dict[UUID, Document]:
+    rows = [(c.revision.pk, t.text, t.file_type, json.dumps(t.warnings)) for c, t in texts.items()]
     columns = [list(column) for column in zip(*rows, strict=True)]
     return {document.pk: document for document in Document.objects.raw(_MAKE_CURRENT, columns)}
 

@@ -6,7 +6,6 @@ from django.db.models import QuerySet
 
 from apps.core import sql
 from apps.core.errors import Conflict, NotFound
-from apps.vault import batches
 from apps.vault.models import Document, Revision, State, Status
 from apps.vault.uploads import title_of
 
@@ -16,20 +15,6 @@ _COPIES = """
     FROM vault_revision revision JOIN vault_document document ON document.id = document_id
     WHERE content_hash = ANY(%s) AND user_id = %s AND searchable = (state = 'current')
 """
-# A file that has been tried before goes alone, so one that kills its job harms no other twice.
-_QUEUED_FROM = """
-    WITH untried AS NOT MATERIALIZED (
-        SELECT revision.id, revision.file_name, size, queued_at, user_id
-        FROM vault_revision revision JOIN vault_document document ON document.id = document_id
-        WHERE state = 'waiting' AND attempts = 0
-    )
-    SELECT behind.* FROM untried own, LATERAL (
-        SELECT id, file_name, size FROM untried
-        WHERE user_id = own.user_id AND queued_at >= own.queued_at ORDER BY queued_at LIMIT %s
-    ) AS behind
-    WHERE own.id = %s ORDER BY behind.id <> own.id
-"""
-
 _INDEXING = sql.Prepared("""
     SELECT count(*) FROM vault_document WHERE user_id = %s AND status IN ('pending', 'processing')
 """)
@@ -83,13 +68,6 @@ def get_served_revision(document: Document) -> Revision:
 def copies_of(user_id: int, *content_hashes: str) -> list[Revision]:
     """Revisions with this content that a document holds now, or is about to."""
     return list(Revision.objects.raw(_COPIES, [list(content_hashes), user_id]))
-
-
-def batch_of(revision_id: UUID | str) -> list[UUID | str]:
-    """A waiting revision, and the small files of the same owner that are queued behind it."""
-    queued = sql.rows(_QUEUED_FROM, [batches.MOST_FILES, revision_id])
-    batch = next(batches.batched(queued, lambda row: (row[1], row[2])), [])
-    return [revision_id, *(row[0] for row in batch[1:])]
 
 
 def export(user_id: int) -> list[dict[str, Any]]:

@@ -1,14 +1,20 @@
+"""Adding, replacing, retrying and deleting documents."""
+
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
-from apps.core import versions
+from apps.core import sql, versions
 from apps.core.errors import Conflict
 from apps.core.queue import enqueue
-from apps.vault import intake, revisions, selectors, signals, tasks, uploads
-from apps.vault.models import Document, Revision, Status
+from apps.vault import revisions, selectors, signals, storage, tasks, uploads
+from apps.vault.models import Document, Revision, State, Status
+from apps.vault.uploads import Upload
+
+_REPEATED = "This is a duplicate of a document that is already here, so it was not stored again."
 
 
 def add_document(
@@ -16,9 +22,37 @@ def add_document(
 ) -> Document:
     """Store a file and queue its indexing. A repeated upload returns the first, with a warning."""
     upload = uploads.prepare(title=title, file_name=file_name, content=content)
-    receipt = intake.add(user_id=user_id, upload=upload, now=timezone.now())
-    _queue(receipt.revision)
-    return receipt.document
+    with storage.stored([upload.content]) as [stored_as]:
+        versions.bump_own("vault", user_id)
+        copies = selectors.copies_of(user_id, upload.content_hash)
+        if twin := _twin(upload, copies):
+            storage.erase_after_commit(stored_as)
+            return _repeat(twin)
+        document = _new_document(user_id, upload, copies)
+        sql.insert(document)
+        revision = revisions.new(document, upload, stored_as=stored_as, now=timezone.now())
+        revision.save()
+    _queue(revision)
+    return document
+
+
+def add_found(*, user_id: int, found: Sequence[tuple[str, Upload]]) -> list[Document]:
+    """Each upload comes with its path, and the caller indexes them.
+
+    Twins are two documents, since either may be edited.
+    """
+    with storage.stored([upload.content for _, upload in found]) as names:
+        versions.bump_own("vault", user_id)
+        held = selectors.copies_of(user_id, *(upload.content_hash for _, upload in found))
+        begun: list[Revision] = []
+        for (source_path, upload), stored_as in zip(found, names, strict=True):
+            copies = [each for each in held + begun if each.content_hash == upload.content_hash]
+            document = _new_document(user_id, upload, copies)
+            document.source_path = source_path
+            begun.append(revisions.new(document, upload, stored_as=stored_as, now=timezone.now()))
+        Document.objects.bulk_create(revision.document for revision in begun)
+        Revision.objects.bulk_create(begun)
+        return [revision.document for revision in begun]
 
 
 def replace_document(
@@ -33,11 +67,29 @@ def replace_document(
     document = selectors.get_document(user_id, document_id)
     title = title or selectors.chosen_title(document)
     upload = uploads.prepare(title=title, file_name=file_name, content=content)
-    receipt = intake.replace(
-        user_id=user_id, document_id=document.pk, upload=upload, now=timezone.now()
-    )
-    _queue(receipt.revision)
-    return receipt.document
+    document, revision = store_replacement(user_id=user_id, document_id=document.pk, upload=upload)
+    _queue(revision)
+    return document
+
+
+def store_replacement(
+    *, user_id: int, document_id: UUID, upload: Upload
+) -> tuple[Document, Revision | None]:
+    """The caller indexes the revision. There is none if the upload brought nothing new."""
+    with storage.stored([upload.content]) as [stored_as]:
+        versions.lock_vault(user_id)
+        document = selectors.get_document(user_id, document_id)
+        copies = selectors.copies_of(user_id, upload.content_hash)
+        own = [copy for copy in copies if copy.document_id == document.pk]
+        if not document.error and _twin(upload, own):
+            storage.erase_after_commit(stored_as)
+            return document, None
+        if not document.revisions.filter(state=State.CURRENT).exists():
+            _name_after(upload, document)
+        document.warnings = _warnings([copy for copy in copies if copy not in own])
+        revision = revisions.new(document, upload, stored_as=stored_as, now=timezone.now())
+        revisions.supersede(revision)
+        return document, revision
 
 
 @transaction.atomic
@@ -62,3 +114,33 @@ def delete_document(*, user_id: int, document_id: UUID | str) -> None:
 def _queue(revision: Revision | None) -> None:
     if revision:
         enqueue(tasks.index_revision, str(revision.pk))
+
+
+def _twin(upload: Upload, copies: Sequence[Revision]) -> Revision | None:
+    names = (upload.title, upload.file_name)
+    return next((copy for copy in copies if (copy.title, copy.file_name) == names), None)
+
+
+def _repeat(twin: Revision) -> Document:
+    """Sending a failed file again is a retry. The warning is for this reply, and is not saved."""
+    document = twin.document
+    if twin.state == State.FAILED:
+        _queue(revisions.reopen(document, now=timezone.now()))
+    document.warnings = [*document.warnings, _REPEATED]
+    return document
+
+
+def _new_document(user_id: int, upload: Upload, copies: Sequence[Revision]) -> Document:
+    document = Document(user_id=user_id, warnings=_warnings(copies))
+    _name_after(upload, document)
+    return document
+
+
+def _name_after(upload: Upload, document: Document) -> None:
+    document.title, document.file_name = upload.title, upload.file_name
+    document.file_type = uploads.extension_of(upload.file_name)
+
+
+def _warnings(copies: Sequence[Revision]) -> list[str]:
+    # An id, not a title: nothing of the other document may outlive its deletion.
+    return [f"This is a duplicate of document {copy.document_id}." for copy in copies[:1]]

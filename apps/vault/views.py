@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -11,8 +12,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core.api import user_id_of, validated
-from apps.core.errors import Invalid
-from apps.vault import files, parsers, selectors, services, uploads
+from apps.core.errors import AppError, Invalid
+from apps.core.parsers import BoundedJSONParser
+from apps.vault import selectors, services, storage, uploads
 from apps.vault.models import Document
 from apps.vault.serializers import (
     DocumentSerializer,
@@ -24,15 +26,27 @@ from apps.vault.serializers import (
 )
 
 _FILE = {"multipart/form-data": FileUploadSerializer}
+# Room for a title, boundaries and headers around a file that is just within the limit.
+_ENVELOPE_BYTES = 64 * 1024
+
+
+class TextParser(BoundedJSONParser):
+    def max_bytes(self) -> int:
+        return int(settings.MAX_FILE_MB * uploads.MEGABYTE + _ENVELOPE_BYTES)
+
+
+class LengthRequired(AppError):
+    status = 411
+    code = "length_required"
 
 
 class UploadView(GenericAPIView[Document]):
-    parser_classes = [parsers.TextParser, MultiPartParser]
+    parser_classes = [TextParser, MultiPartParser]
     serializer_class = DocumentSerializer
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         # Before authentication, since the CSRF check of a session reads the body.
-        parsers.check_length(request)
+        _check_length(request)
         super().initial(request, *args, **kwargs)
 
 
@@ -102,7 +116,7 @@ class DownloadView(APIView):
         document = selectors.get_document(user_id_of(request), document_id)
         revision = selectors.get_served_revision(document)
         return FileResponse(
-            files.open_file(str(revision.file)),
+            storage.open_file(str(revision.file)),
             as_attachment=True,
             filename=revision.file_name,
             content_type="application/octet-stream",
@@ -125,3 +139,12 @@ def _upload(request: Request, replacing: Document | None = None) -> dict[str, An
         "file_name": uploads.text_file_name(title),
         "content": body["text"].encode(),
     }
+
+
+def _check_length(request: Request) -> None:
+    """Django reads no more than the stated length, so this bounds the body."""
+    length = str(request.META.get("CONTENT_LENGTH") or "")
+    if length.isdecimal():
+        uploads.check_size(int(length) - _ENVELOPE_BYTES)
+    elif "Transfer-Encoding" in request.headers:
+        raise LengthRequired("An upload needs a Content-Length header.")

@@ -7,8 +7,7 @@ from django.utils import timezone
 
 from apps.core.errors import AppError
 from apps.encyclopedia.articles import Article
-from apps.encyclopedia.files import read_articles
-from apps.encyclopedia.importing import Imported, import_entries
+from apps.encyclopedia.importing import Imported, import_entries, read_articles
 from apps.encyclopedia.models import Entry
 from tests.encyclopedia.factories import find_canonical
 
@@ -43,7 +42,11 @@ def load(content):
     ids=["json", "windows csv", "utf-16", "xlsx"],
 )
 def test_every_format_gives_the_same_article(content):
-    assert read_articles(content) == [CREME]
+    assert read_articles(content)[0] == [CREME]
+
+
+def test_an_import_passes_on_the_warnings_about_its_file(db):
+    assert load(b"question,answer,owner\nWhy?,So.,me").warnings == ("Ignored columns: “owner”.",)
 
 
 def test_an_import_is_served_and_can_be_run_again(user):
@@ -59,7 +62,7 @@ def test_an_import_is_served_and_can_be_run_again(user):
     [
         (b"question,answer\nWhy?,Because.\nHow?,\n", "Row 3: The answer is empty"),
         (b"question,answer\nWhy?,Because.\nwhy,No.\n", "Row 3: Row 2 has the same topic"),
-        (b"question,answer\nWhy?,Because, you see\n", "Row 2: More cells"),
+        (b"question,answer\nWhy?,Because, you see\n", "Row 2: There are more cells"),
         (b"question,answer\n" + b"Why?,So.\n" * 4, "the limit is 3"),
         (b'[{"question": "Why?", "answer": {"a": 1}}, 5]', "Row 2: Expected an object"),
         (b'[{"question": ', "not valid JSON"),

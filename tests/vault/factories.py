@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from apps.vault import indexing, services, uploads
+from apps.vault import services, uploads
+from apps.vault.indexing import job
 from apps.vault.models import Revision, State, Status
 
 
@@ -27,7 +28,7 @@ def pending_replacement(document, text, title=None):
 def index(document):
     """Do what a worker would with the document's waiting revision, whatever comes of it."""
     for revision in document.revisions.filter(state=State.WAITING):
-        indexing.index_revision(revision.pk)
+        job.index_revision(revision.pk)
     document.refresh_from_db()
     return document
 

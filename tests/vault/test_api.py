@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.vault.models import Chunk, Document
-from tests.vault import files
+from tests.formats import files
 from tests.vault.factories import indexed_document, pending_document
 
 URL = "/api/v1/documents"

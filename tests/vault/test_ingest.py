@@ -3,7 +3,7 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from apps.vault import claims, selectors
+from apps.vault import revisions, selectors
 from apps.vault.models import Document
 from tests.vault.factories import an_hour_passes, pending_replacement
 
@@ -75,7 +75,7 @@ def test_it_finishes_what_a_killed_run_left(folder):
     ingest(folder)
     (folder / "lease.md").write_text("Rent is 950.")
     lease = pending_replacement(Document.objects.get(title="lease"), "Rent is 950.")
-    claims.take([lease.revisions.get(state="waiting").pk])
+    revisions.take([lease.revisions.get(state="waiting").pk])
     an_hour_passes()
     ingest(folder)
     assert vault()[lease.pk] == "Rent is 950."

@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.answercache.faq import cells, exporting
 from apps.answercache.faq.builtin import builtin_faq
 from apps.answercache.faq.content import Content, has_words, tidied
-from apps.answercache.faq.reading import read_file, read_upload
+from apps.answercache.faq.files import exporting
+from apps.answercache.faq.files.reading import read_upload
 from apps.core.errors import AppError, Invalid, TooLarge
 from apps.core.normalize import normalize
+from apps.formats import cells
 
 DESSERT = Content(
     "Is there crème brûlée?", "Yes; it is 7,50 €.\nAsk us.", "Menu", ("Any dessert?", "Pudding?")
@@ -41,6 +42,10 @@ def workbook(*sheets):
             sheet.append(row)
     book.save(output)
     return output.getvalue()
+
+
+def read_file(data):
+    return read_upload(io.BytesIO(data))
 
 
 def contents(data):

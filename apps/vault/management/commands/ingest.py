@@ -8,8 +8,7 @@ from tqdm import tqdm
 
 from apps.accounts.services import ensure_user
 from apps.core.commands import AppCommand
-from apps.vault.folders import find_files
-from apps.vault.importing import Change, Importer, Outcome
+from apps.vault.importing import Change, FileReport, Importer, find_files
 
 
 class Command(AppCommand):
@@ -23,22 +22,22 @@ class Command(AppCommand):
         files = find_files(paths)
         if not files:
             raise CommandError("There are no files to import. Hidden files are skipped.")
-        outcomes = Importer(ensure_user(username=user).pk).run(files)
+        reports = Importer(ensure_user(username=user).pk).run(files)
         counts: Counter[Change] = Counter()
         # In a log, a bar that is redrawn ten times a second would drown everything else.
         interval = 0.1 if sys.stderr.isatty() else 10
         is_silent = options["verbosity"] == 0
-        for outcome in tqdm(
-            outcomes, total=len(files), unit="file", mininterval=interval, disable=is_silent
+        for report in tqdm(
+            reports, total=len(files), unit="file", mininterval=interval, disable=is_silent
         ):
-            counts[outcome.change] += 1
-            self._report(outcome)
+            counts[report.change] += 1
+            self._show(report)
         self.stdout.write(", ".join(f"{counts[change]:,} {change}" for change in Change) + ".")
         if failed := counts[Change.FAILED]:
             raise CommandError(f"{failed:,} of {len(files):,} files failed.")
 
-    def _report(self, outcome: Outcome) -> None:
-        label = "Failed" if outcome.change == Change.FAILED else "Warning"
-        for note in outcome.notes:
+    def _show(self, report: FileReport) -> None:
+        label = "Failed" if report.change == Change.FAILED else "Warning"
+        for note in report.notes:
             with tqdm.external_write_mode(file=sys.stderr):
-                self.stderr.write(f"{label}: {outcome.path}: {note}")
+                self.stderr.write(f"{label}: {report.path}: {note}")

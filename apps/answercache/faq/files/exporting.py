@@ -1,0 +1,81 @@
+"""Files that import back unchanged, and whose cells never run as formulas."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from apps.answercache.faq.content import Content
+from apps.formats.cells import defuse, join_list
+
+_COLUMN_WIDTHS = {
+    "question": 45,
+    "answer": 80,
+    "category": 16,
+    "phrasings": 50,
+    "counter_examples": 45,
+    "pinned": 9,
+    "review_on": 12,
+    "awaiting_answer": 17,
+}
+
+
+def as_json(contents: Sequence[Content]) -> bytes:
+    items = [dict(zip(_COLUMN_WIDTHS, _values(content), strict=True)) for content in contents]
+    return f"{json.dumps(items, indent=2, ensure_ascii=False)}\n".encode()
+
+
+def as_csv(contents: Sequence[Content]) -> bytes:
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
+    writer.writerows(map(defuse, row) for row in _table(contents))
+    # Without the byte order mark, Excel reads the file in the local code page.
+    return output.getvalue().encode("utf-8-sig")
+
+
+def as_xlsx(contents: Sequence[Content]) -> bytes:
+    from xlsxwriter import Workbook
+
+    output = io.BytesIO()
+    with Workbook(output, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("FAQ")
+        text = workbook.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+        heading = workbook.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, width in enumerate(_COLUMN_WIDTHS.values()):
+            sheet.set_column(column, column, width, text)
+        for line, row in enumerate(_table(contents)):
+            for column, cell in enumerate(row):
+                sheet.write_string(line, column, cell, text if line else heading)
+    return output.getvalue()
+
+
+FORMATS: dict[str, Callable[[Sequence[Content]], bytes]] = {
+    "xlsx": as_xlsx,
+    "csv": as_csv,
+    "json": as_json,
+}
+
+
+def _values(content: Content) -> list[Any]:
+    return [
+        content.question,
+        content.answer,
+        content.category,
+        content.phrasings,
+        content.counter_examples,
+        content.is_pinned,
+        content.review_on and content.review_on.isoformat(),
+        not content.answer,
+    ]
+
+
+def _table(contents: Sequence[Content]) -> list[list[str]]:
+    return [list(_COLUMN_WIDTHS), *(list(map(_cell, _values(content))) for content in contents)]
+
+
+def _cell(value: tuple[str, ...] | str | bool | None) -> str:
+    if isinstance(value, tuple):
+        return join_list(value)
+    return "yes" if value is True else value or ""

@@ -1,0 +1,77 @@
+"""Bytes to text, in whichever common encoding they were saved."""
+
+import re
+import sys
+from dataclasses import dataclass
+
+from apps.core.errors import Invalid
+from apps.core.text import clean
+
+_UNICODE = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
+# With every encoding that chardet knows, rare ones take short Windows-1252 files for their own.
+_LEGACY = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("iso8859-2", "koi8-r", "cp866", "mac-roman"),
+    *("cp932", "euc_jis_2004", "iso2022_jp_2", "gb18030", "big5hkscs", "cp949"),
+)
+# Wrong guesses seldom score above this. Right ones often score below it, in tables and short texts.
+_SURE = 0.25
+_PLAIN = re.compile(rb"[\t-\r -~]*")
+_CONTEXT_BYTES = 4000
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    encoding: str
+    # Some characters may be wrong.
+    is_doubtful: bool = False
+
+    @property
+    def warnings(self) -> list[str]:
+        doubt = (
+            f"The encoding is uncertain, and was read as {self.encoding}."
+            " If characters look wrong, save the file as UTF-8."
+        )
+        return [doubt] if self.is_doubtful else []
+
+
+def detect(content: bytes, *, declared: str | None = None) -> Decoded:
+    """Text with `\\n` line ends and no NULs. Raises `Invalid` for what is not text.
+
+    `declared` is what the file says of itself, believed unless the bytes are Unicode.
+    """
+    # Imported here, since the readers of PDF and office files start without it.
+    import chardet
+    from chardet.registry import lookup_encoding
+
+    declared = declared and lookup_encoding(declared)
+    guess = chardet.detect(
+        _sample(content),
+        max_bytes=sys.maxsize,
+        include_encodings=[*_UNICODE, *([declared] if declared else _LEGACY)],
+        no_match_encoding=declared or "cp1252",
+        prefer_superset=False,
+        compat_names=False,
+    )
+    if not (encoding := guess["encoding"]):
+        raise Invalid("The file is not text in any known encoding.", code="not_text")
+    text = clean(content.decode(encoding, "replace")).replace("\ufeff", "").removesuffix("\x1a")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    is_sure = guess["confidence"] >= _SURE or bool(declared) or text.isascii()
+    return Decoded(text, encoding, is_doubtful=not is_sure or "\ufffd" in text)
+
+
+def _sample(content: bytes) -> bytes:
+    """chardet goes by the start of its input, where plain letters can only mislead it.
+
+    It would take a note that opens with "BMW" for a bitmap, and overlook accents far down.
+    """
+    plain = _PLAIN.match(content)
+    if not plain or plain.end() < 2:
+        return content
+    # In whole pairs of bytes, for UTF-16.
+    return b"  " + content[max(0, plain.end() - _CONTEXT_BYTES) // 2 * 2 :]

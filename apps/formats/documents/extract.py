@@ -1,0 +1,41 @@
+"""From a file's bytes to its text. Needs no Django, so that a child process starts quickly."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from apps.core.errors import AppError
+from apps.core.text import clean
+from apps.formats.documents import file_types
+from apps.formats.documents.types import Extracted, Limits, Section, Unreadable
+
+_INVISIBLE = " \t\n\r\f\v\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
+
+
+def extract(content: bytes, extension: str, limits: Limits) -> Extracted:
+    """Raises an `AppError` that names the cause, whatever is wrong with the file."""
+    file_type = extension
+    try:
+        file_type = file_types.identify(content, extension, limits)
+        module, function = file_types.READERS[file_type].split(".")
+        # Each reader brings a library, and a process loads only the one that it needs.
+        read = getattr(import_module(f"{__package__}.{module}"), function)
+        found: Extracted = read(content, limits)
+    except AppError:
+        raise
+    except MemoryError as error:
+        raise out_of_memory(limits) from error
+    except Exception as error:  # A damaged file can fail anywhere in its reader.
+        kind = file_type.upper() or "uploaded"
+        raise Unreadable(f"The {kind} file is damaged and cannot be read.") from error
+    return replace(found, sections=_with_text(found.sections), file_type=file_type)
+
+
+def out_of_memory(limits: Limits) -> Unreadable:
+    return Unreadable(f"Reading the file went over the memory limit of {limits.memory_mb:,} MB.")
+
+
+def _with_text(sections: list[Section]) -> list[Section]:
+    cleaned = (Section(clean(section.text), section.page) for section in sections)
+    if kept := [each for each in cleaned if each.text.strip(_INVISIBLE).strip()]:
+        return kept
+    raise Unreadable("The file is empty: it holds no text.")

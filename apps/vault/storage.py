@@ -1,0 +1,90 @@
+"""Uploaded files, reached only through Django's storage API so that any machine can serve them."""
+
+import logging
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, connection, transaction
+
+from apps.core import sql
+from apps.core.errors import Unavailable
+from apps.vault.models import Erasure
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def stored(contents: Sequence["File[bytes]"]) -> Iterator[list[str]]:
+    """Save under random names, then open the transaction that records them.
+
+    The store may be remote, so it comes first. Files are taken back if the record surely failed.
+    """
+    names: list[str] = []
+    is_committing = False
+    try:
+        names.extend(map(_save, contents))
+        with transaction.atomic():
+            yield names
+            is_committing = True
+    except BaseException as error:
+        # A commit whose reply was lost may have happened, and then the document needs its file.
+        if not is_committing or isinstance(error, IntegrityError):
+            _take_back(names)
+        raise
+
+
+def open_file(name: str) -> IO[bytes]:
+    with _reaching_the_store():
+        return default_storage.open(name)
+
+
+def read(name: str) -> bytes:
+    with _reaching_the_store(), default_storage.open(name) as file:
+        return bytes(file.read())
+
+
+def erase_after_commit(name: str) -> None:
+    Erasure.objects.create(name=name)
+    transaction.on_commit(lambda: _erase(name), robust=True)
+
+
+def erase_leftovers() -> None:
+    """Finish erasures that a crash or an unreachable store cut short."""
+    for name in Erasure.objects.values_list("name", flat=True)[:1000]:
+        _erase(name)
+
+
+def _save(content: "File[bytes]") -> str:
+    key = uuid.uuid4().hex
+    with _reaching_the_store():
+        return default_storage.save(f"documents/{key[:2]}/{key}", content)
+
+
+def _take_back(names: Sequence[str]) -> None:
+    with _reaching_the_store():
+        for name in names:
+            default_storage.delete(name)
+
+
+def _erase(name: str) -> None:
+    with _reaching_the_store():
+        default_storage.delete(name)
+    Erasure.objects.filter(name=name).delete()
+
+
+@contextmanager
+def _reaching_the_store() -> Iterator[None]:
+    # Or a few requests that wait for a silent store would take the whole pool.
+    if settings.S3_BUCKET and not connection.in_atomic_block:
+        sql.release_connection()
+    try:
+        yield
+    except Exception as error:  # Storage back ends share no exception type.
+        logger.warning("The file store failed: %s", type(error).__name__)
+        message = f"The file store is unavailable ({type(error).__name__})."
+        raise Unavailable(message, retry_after=5) from error

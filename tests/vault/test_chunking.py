@@ -8,7 +8,7 @@ from apps.providers import registry
 from apps.vault import chunking
 from apps.vault.extraction.extract import extract
 from apps.vault.extraction.types import Section
-from tests.vault.files import LIMITS
+from tests.formats.files import LIMITS
 
 
 def sentences(count):

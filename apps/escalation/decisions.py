@@ -2,17 +2,29 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
+from django.conf import settings
+
+from apps.core import sql
 from apps.core.modes import Mode
 from apps.core.versions import Versions
-from apps.escalation.declines import is_declined
-from apps.escalation.phrasing import asks_for_own_documents, refuses_own_documents
 from apps.escalation.rules import Reason, Situation, first_rule
-from apps.inventory.awareness import RelevantDocument, survey
+from apps.inventory.awareness.scan import RelevantDocument, survey
+from apps.language.own_documents.consent import asks_for_own_documents, refuses_own_documents
 from apps.providers.query import Query
+
+_IS_DECLINED = sql.Prepared("""
+    SELECT 1 FROM escalation_offer AS offer
+    WHERE user_id = %s AND status = 'declined' AND answered_at > %s AND %s = ANY(document_ids)
+      AND NOT EXISTS (
+          SELECT FROM inventory_documentinventory
+          WHERE user_id = offer.user_id AND indexed_at > offer.answered_at
+      )
+    LIMIT 1
+""")
 
 
 class Action(StrEnum):
@@ -58,6 +70,12 @@ def decide(
         return Decision(Action.NONE, None, documents)
     if mode == Mode.CONTEMPLATE:
         return Decision(Action.READ, rule.reason, documents)
-    if is_declined(user_id=user_id, document_id=documents[0].id, now=now):
+    if _is_declined(user_id=user_id, document_id=documents[0].id, now=now):
         return Decision(Action.NONE, None, documents)
     return Decision(Action.OFFER, rule.reason, documents)
+
+
+def _is_declined(*, user_id: int, document_id: UUID, now: datetime) -> bool:
+    """A no covers the documents that were offered, until it expires or a document arrives."""
+    since = now - timedelta(days=settings.DECLINE_DAYS)
+    return bool(sql.rows(_IS_DECLINED, [user_id, since, document_id]))

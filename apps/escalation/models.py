@@ -6,8 +6,8 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from apps.escalation.wording import offer_prompt
-from apps.inventory.awareness import RelevantDocument
+from apps.inventory.awareness.scan import RelevantDocument
+from apps.inventory.listing import count_of, long_date
 from apps.inventory.selectors import still_held
 
 
@@ -69,4 +69,11 @@ class Offer(models.Model):
 
     @property
     def prompt(self) -> str:
-        return offer_prompt(self.relevant)
+        if not self.relevant:
+            return "The documents that were offered have since been deleted."
+        best = f"“{self.relevant[0].title}” from {long_date(self.relevant[0].uploaded_at)}"
+        lead_in, them = (":", "it") if len(self.relevant) == 1 else (", including", "them")
+        return (
+            f"You have {count_of(self.relevant)} related to this{lead_in} {best}. "
+            f"Would you like me to review {them}?"
+        )

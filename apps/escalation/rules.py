@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from apps.core.modes import Mode
-from apps.escalation.phrasing import asks_for_own_documents, is_high_stakes, recalls_own_work
-from apps.inventory.awareness import RelevantDocument, Survey
-
-__all__ = ["RULES", "Reason", "Situation", "asks_for_own_documents", "first_rule", "is_high_stakes"]
+from apps.inventory.awareness.scan import RelevantDocument, Survey
+from apps.language.turns.stakes import is_high_stakes, recalls_own_work
 
 
 class Reason(StrEnum):

@@ -3,6 +3,7 @@
 Whoever writes a user's clusters holds that user's vault lock.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -12,21 +13,25 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Count
+from numpy.typing import NDArray
 
 from apps.core import sql
-from apps.core.vectors import Vector, from_binary, literal, unit
+from apps.core.vectors import Matrix, Vector, from_binary, literal, unit
 from apps.core.versions import bump_own, lock_vault, read_versions
-from apps.inventory.calibration import presumed_scale, scale_of
-from apps.inventory.grouping import group, name_group
+from apps.inventory.extractive import distinct_topics
 from apps.inventory.models import DocumentInventory, TopicCluster
 from apps.inventory.selectors import arrivals_since
 from apps.providers import registry
+from apps.providers.embedding.scale import presumed_scale, scale_of
 
-# On the scale of `calibration`: how near a document must be to share a topic.
+# As a `Scale.closeness`: how near a document must be to share a topic.
 _SAME_TOPIC = 0.65
 # A larger cluster barely moves when one more document joins, so it waits for the rebuild.
 _SETTLED_SIZE = 5
 _SAMPLED_MEMBERS = 200
+_ROUNDS = 12
+_TOPICS_IN_A_NAME = 3
+_UNNAMED = "Other"
 
 _NEAREST = sql.Prepared("""
     SELECT id, sample_size, -(centroid <#> %s::halfvec) AS similarity, count(*) OVER ()
@@ -67,7 +72,7 @@ def place(
             return Placement(cluster_id, needs_refresh=is_near and size < _SETTLED_SIZE)
     cluster = TopicCluster.objects.create(
         user_id=user_id,
-        name=name_group([tags]),
+        name=_name_group([tags]),
         centroid=centroid,
         embedder=embedder_id,
         created_at=now,
@@ -115,6 +120,29 @@ def rebuild(*, user_id: int, now: datetime) -> bool:
     return True
 
 
+def group(vectors: Matrix, *, similarity: float, limit: int) -> list[NDArray[np.intp]]:
+    """Spherical k-means, with as many groups as it takes to give every vector a near one."""
+    centres = _seeds(vectors, similarity, limit)
+    labels = (vectors @ centres.T).argmax(axis=1)
+    for _ in range(_ROUNDS):
+        centres = unit(np.array([vectors[labels == at].mean(axis=0) for at in np.unique(labels)]))
+        labels, previous = (vectors @ centres.T).argmax(axis=1), labels
+        if np.array_equal(labels, previous):
+            break
+    return [np.flatnonzero(labels == at) for at in np.unique(labels)]
+
+
+def _name_group(members_tags: Sequence[Sequence[str]]) -> str:
+    """Tags that several members share come first; among equals, those ranked higher."""
+    votes: dict[str, float] = defaultdict(float)
+    for tags in members_tags:
+        for rank, tag in enumerate(tags):
+            votes[tag] += 1 + 1 / (rank + 2)
+    ranked = sorted(votes, key=votes.__getitem__, reverse=True)
+    name = ", ".join(distinct_topics(ranked, _TOPICS_IN_A_NAME)) or _UNNAMED
+    return name[0].upper() + name[1:]
+
+
 def _read_members(statement: str, params: sql.Params) -> list[_Member]:
     found = sql.rows(statement, params)
     return [_Member(id_, tags, made_by, from_binary(data)) for id_, tags, made_by, data in found]
@@ -135,8 +163,19 @@ def _regroup(members: Sequence[_Member]) -> list[list[_Member]]:
 
 def _described(members: Sequence[_Member]) -> dict[str, object]:
     return {
-        "name": name_group([member.tags for member in members]),
+        "name": _name_group([member.tags for member in members]),
         "centroid": unit(np.mean([member.centroid for member in members], axis=0)),
         "embedder": members[0].embedder,
         "sample_size": len(members),
     }
+
+
+def _seeds(vectors: Matrix, similarity: float, limit: int) -> Matrix:
+    # Seeded, so that the same vault always gives the same groups.
+    waiting = np.random.default_rng(0).permutation(len(vectors))
+    seeds: list[int] = []
+    while len(waiting) and len(seeds) < limit:
+        seeds.append(waiting[0])
+        is_far = vectors @ vectors[waiting[0]] < similarity
+        waiting = waiting[1:][is_far[waiting[1:]]]
+    return vectors[seeds]

@@ -9,10 +9,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
-from apps.core.terms import STOP_WORDS
 from apps.core.text import estimate_tokens, truncate_to_tokens
-from apps.inventory.keyterms import FOREIGN_FUNCTION_WORDS, UNSPACED_GRAMMAR
-from apps.inventory.mentions import GENERIC_WORDS
+from apps.language.sentences import sentences
+from apps.language.stop_words import NO_TAG, UNSPACED_GRAMMAR
+from apps.language.tokens import tokens
 
 T = TypeVar("T")
 
@@ -24,23 +24,6 @@ _SENTENCE_TOKENS = 70
 _SAMPLED_CHUNKS = 30
 _WORDS_IN_A_SENTENCE = 4
 
-_VAGUE_WORDS = """above across against almost along already although always among another around
-    based became become began below best better called came cannot come com could day days different
-    down due either else enough etc even ever every few first five following found four further
-    generally get give given good great here high however http https include included includes
-    including just known large largest last later least less like long low made main make many may
-    more most much near need never next non nor not now number off often once one only other others
-    out over own part per rather really said same say second see several show showed shown similar
-    since small still take ten therefore three thus time times two under upon use used uses using
-    usually various via way well whether within without www year years yes yet"""
-_NO_TOPIC = STOP_WORDS | FOREIGN_FUNCTION_WORDS | GENERIC_WORDS | frozenset(_VAGUE_WORDS.split())
-
-# Punctuation and numbers are matched too, so that no phrase is formed across them.
-_TOKEN = re.compile(r"[^\W_](?:[^\W_]|[\u0900-\u0963\u0981-\u0dff])*(?:\+\+|#)?|[^\w\s]|\n")
-_WRAPPED_LINE = re.compile(r"\n(?=[a-z]+[ ,.])")
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)\s+(?![a-z])|(?<=[。！？])|\n"
-)
 _MARKUP = re.compile(r"^[#>*\-•\s]+")
 
 
@@ -69,8 +52,11 @@ def _split(items: Sequence[T], parts: int) -> list[Sequence[T]]:
 
 
 def _topic_words(text: str) -> list[str]:
-    """Lower-case words in order, with an empty string for whatever names no topic."""
-    return list(map(_as_topic, _TOKEN.findall(UNSPACED_GRAMMAR.sub(".", text.lower()))))
+    """Lower-case words in order, with an empty string for whatever names no topic.
+
+    Marks and numbers keep their places, so that no phrase is formed across them.
+    """
+    return list(map(_as_topic, tokens(UNSPACED_GRAMMAR.sub(".", text.lower()))))
 
 
 @lru_cache(maxsize=20_000)
@@ -78,7 +64,7 @@ def _as_topic(token: str) -> str:
     """Figures are never tags: tags reach models before consent, and outlive a replacement."""
     shortest = 3 if token.isascii() else 2
     is_word = shortest <= len(token) < MAX_TAG_CHARS // 2 and not any(map(str.isdigit, token))
-    return token if is_word and token not in _NO_TOPIC else ""
+    return token if is_word and token not in NO_TAG else ""
 
 
 def _count_topics(texts: Sequence[str]) -> Counter[str]:
@@ -125,18 +111,13 @@ def distinct_topics(ranked: Sequence[str], count: int) -> list[str]:
 
 
 def _summary(texts: Sequence[str], counts: Counter[str]) -> str:
-    found = (s for text in evenly(texts, _SAMPLED_CHUNKS) for s in _sentences(text))
-    sentences = list(dict.fromkeys(found))
-    full = [s for s in sentences if len(s.split()) >= _WORDS_IN_A_SENTENCE]
-    candidates = full if len(full) >= _SENTENCES else sentences
+    found = (s for text in evenly(texts, _SAMPLED_CHUNKS) for s in sentences(text))
+    distinct = list(dict.fromkeys(" ".join(_MARKUP.sub("", s).split()) for s in found))
+    full = [s for s in distinct if len(s.split()) >= _WORDS_IN_A_SENTENCE]
+    candidates = full if len(full) >= _SENTENCES else distinct
     parts = _split(candidates, _SENTENCES)
     chosen = [max(part, key=lambda sentence: _centrality(sentence, counts)) for part in parts]
     return " ".join(_closed(truncate_to_tokens(s, _SENTENCE_TOKENS)) for s in chosen)
-
-
-def _sentences(text: str) -> list[str]:
-    pieces = _SENTENCE_END.split(_WRAPPED_LINE.sub(" ", text))
-    return [sentence for piece in pieces if (sentence := " ".join(_MARKUP.sub("", piece).split()))]
 
 
 def _centrality(sentence: str, counts: Counter[str]) -> float:

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, QuerySet
 
-from apps.inventory.awareness import RelevantDocument
+from apps.inventory.awareness.scan import RelevantDocument
 from apps.inventory.models import DocumentInventory, TopicCluster
 
 _SCAN_DATA = ("cluster_centroid", "facet_vectors", "facet_sizes", "key_terms")

@@ -8,8 +8,8 @@ import numpy as np
 from apps.core import sql
 from apps.core.vectors import unit
 from apps.inventory import clusters
+from apps.inventory.awareness.facets import make_facets
 from apps.inventory.extractive import describe
-from apps.inventory.facets import make_facets
 from apps.inventory.models import DocumentInventory
 from apps.vault.models import Chunk, Document
 

@@ -9,12 +9,12 @@ from django.db import transaction
 from django.db.models import F
 
 from apps.core import prompts
-from apps.core.terms import terms
 from apps.core.text import clean, truncate_to_tokens
 from apps.core.versions import bump_own, lock_vault
 from apps.inventory import clusters
 from apps.inventory.extractive import MAX_TAG_CHARS, MAX_TAGS, Description, evenly
 from apps.inventory.models import DocumentInventory, SummarySource
+from apps.language.terms import terms
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.structured import ask_json

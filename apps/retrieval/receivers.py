@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from apps.retrieval import indexing, memory
+from apps.retrieval.research import memory
+from apps.retrieval.search import indexing
 from apps.vault.models import Chunk, Document
 
 

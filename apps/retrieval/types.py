@@ -3,6 +3,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from uuid import UUID
 
+from apps.language.citations import Source
+
 
 class Method(StrEnum):
     HYBRID = "hybrid"
@@ -41,12 +43,12 @@ class Passage:
     page: int | None
     text: str
     score: float = 0.0
-    # See `Scale.closeness`. None if either side has no vector of the current embedder.
+    # See `Scale.strength`. None if either side has no vector of the current embedder.
     closeness: float | None = None
     # Reached by the second hop, so it can matter while sharing no word with the question.
     is_second_hop: bool = False
 
-    def as_source(self, number: int, *, cited: bool) -> "Source":
+    def as_source(self, number: int, *, cited: bool) -> Source:
         where = (self.document_id, self.title, self.page)
         return Source(number, *where, self.text, round(self.score, 4), cited, self.chunk_id)
 
@@ -90,18 +92,6 @@ class Turn:
     question: str
     chunk_ids: list[int]
     document_ids: list[UUID]
-
-
-@dataclass(frozen=True)
-class Source:
-    number: int
-    document_id: UUID
-    title: str
-    page: int | None
-    excerpt: str
-    score: float = 0.0
-    cited: bool = False
-    chunk_id: int = 0
 
 
 @dataclass(frozen=True)

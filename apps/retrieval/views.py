@@ -12,8 +12,8 @@ from apps.core.api import validated
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.retrieval import serializers
-from apps.retrieval.research import research
-from apps.retrieval.search import search
+from apps.retrieval.research.inquiry import research
+from apps.retrieval.search.hybrid import search
 from apps.vault.selectors import require_documents
 
 

@@ -1,4 +1,4 @@
-"""Fits the weights in `apps/inventory/relevance.py`, on the tuning half alone."""
+"""Fits the weights in `apps/inventory/awareness/relevance.py`, on the tuning half alone."""
 
 from collections.abc import Callable
 
@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.core.versions import read_versions
-from apps.inventory import relevance
-from apps.inventory.awareness import gather_evidence
-from apps.inventory.catalogue import catalogue_of
+from apps.inventory.awareness import relevance
+from apps.inventory.awareness.catalogue import catalogue_of
+from apps.inventory.awareness.scan import gather_evidence
 from apps.providers.query import Query
 from benchmarks.awareness.accuracy import without_vector
 from benchmarks.awareness.vaults import TUNING, Case, Trial
@@ -45,7 +45,7 @@ def _best_facet(case: Case, ask: Callable[[Query], Query]) -> list[float]:
     odds = relevance.log_odds(evidence)
     if case.right_documents:
         is_right = [card.id in case.right_documents for card in catalogue.cards]
-        counts = [count for shelf in catalogue.shelves.values() for count in shelf.facet_counts]
+        counts = [count for each in catalogue.segments.values() for count in each.facet_counts]
         odds = np.where(np.repeat(is_right, counts), odds, -np.inf)
     best = odds.argmax()
     return [np.broadcast_to(f, odds.shape)[best] for f in relevance.features(evidence)]

@@ -12,7 +12,7 @@ from apps.core.modes import Mode
 from apps.core.versions import bump_own, read_versions
 from apps.escalation.decisions import decide
 from apps.providers.query import Query
-from apps.retrieval.search import search
+from apps.retrieval.search.hybrid import search
 from apps.vault.models import Chunk, Document
 from apps.vault.signals import document_indexed
 from benchmarks.awareness.vaults import Text, embedded, new_document, new_user

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.answercache.matching.wording import read_words
 from apps.encyclopedia.integrity.asking import blank_of
 from apps.encyclopedia.integrity.comparison import Source, keys_of, substance_of
 from apps.encyclopedia.integrity.reading import WEIGHTS, evidence
+from apps.language.words import read_words
 
 Array = NDArray[np.float64]
 

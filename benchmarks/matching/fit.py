@@ -16,7 +16,7 @@ import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.answercache.matching import calibration, guards, pairs
+from apps.answercache.matching import guards, pair_model, pairs
 from apps.answercache.matching.alignment import align
 from apps.answercache.matching.verdicts import Verdict
 from apps.providers.query import Query
@@ -137,7 +137,7 @@ def save_forest(booster: lightgbm.Booster) -> None:
     roots = [add_nodes(tree["tree_structure"], nodes) for tree in booster.dump_model()["tree_info"]]
     columns = np.array(nodes)
     np.savez_compressed(
-        calibration.FOREST_FILE,
+        pair_model.FOREST_FILE,
         names=np.array(booster.feature_name()),
         roots=np.array(roots, dtype=np.int32),
         features=columns[:, 0].astype(np.int32),
@@ -154,7 +154,7 @@ def main() -> None:
     rows = [measured(pair) for source in PAIR_SETS for pair in read_pairs(data, source)[0]]
     thresholds = choose_thresholds(rows, cross_validated(rows))
     save_forest(boost(rows))
-    calibration.THRESHOLDS_FILE.write_text(json.dumps(thresholds) + "\n", encoding="utf-8")
+    pair_model.THRESHOLDS_FILE.write_text(json.dumps(thresholds) + "\n", encoding="utf-8")
     print(thresholds)
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 import numpy as np
 
-from apps.core.terms import terms
+from apps.language.terms import terms
 from apps.providers.query import Query
 from apps.vault.models import Chunk
 

@@ -12,8 +12,8 @@ from uuid import UUID
 from apps.core.text import estimate_tokens
 from apps.providers.query import Query
 from apps.providers.run import Run
-from apps.retrieval.research import research
-from apps.retrieval.search import search
+from apps.retrieval.research.inquiry import research
+from apps.retrieval.search.hybrid import search
 from apps.retrieval.types import Method, Research
 from benchmarks.harness import print_table, read_jsonl, verdict
 from benchmarks.retrieval.baseline import ZScoreFusion
@@ -69,7 +69,7 @@ class Vault:
     def reports_gap(self, row: Row) -> bool:
         return not self.research(row["question"]).found
 
-    def handback(self, row: Row) -> str:
+    def for_a_model(self, row: Row) -> str:
         return self.research(row["question"], for_model=True).summary
 
     def top_five(self, row: Row) -> str:
@@ -106,7 +106,10 @@ def _hotpot(vault: Vault) -> Iterator[Measure]:
 def _xquad(vault: Vault) -> Iterator[Measure]:
     yield Measure("quoted answer holds the span", vault.questions, vault.quotes_answer, 0.88)
     yield Measure("general questions not found", vault.general, vault.reports_gap, 0.9)
-    for name, text in {"top five passages": vault.top_five, "handback": vault.handback}.items():
+    for name, text in {
+        "top five passages": vault.top_five,
+        "what a model gets": vault.for_a_model,
+    }.items():
         yield Measure(f"span in {name}", vault.questions, lambda r, t=text: r["answer"] in t(r))
         yield Measure(f"tokens in {name}", vault.questions, lambda r, t=text: estimate_tokens(t(r)))
 

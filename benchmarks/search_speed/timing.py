@@ -13,8 +13,8 @@ from apps.core import sql
 from apps.core.vectors import literal, unit
 from apps.providers import registry
 from apps.providers.query import Query
-from apps.retrieval.indexing import add_to_index
-from apps.retrieval.search import search
+from apps.retrieval.search.hybrid import search
+from apps.retrieval.search.indexing import add_to_index
 from apps.vault import chunking
 from apps.vault.extraction.types import Section
 from apps.vault.models import Chunk, Document, Status

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.encyclopedia import integrity
-from apps.encyclopedia.integrity.claims import sentences
+from apps.language.sentences import sentences
 
 GATE = 0.95
 LEASE = (

@@ -1,5 +1,5 @@
 from apps.core.versions import read_versions
-from apps.inventory.awareness import scan
+from apps.inventory.awareness.scan import survey
 from apps.providers.query import Query
 from tests.vault.factories import indexed_document
 
@@ -25,5 +25,5 @@ def small_vault(user):
 
 
 def titles_found(user, question):
-    found = scan(user_id=user.pk, query=Query(question), versions=read_versions(user.pk))
-    return [document.title for document in found]
+    found = survey(user_id=user.pk, query=Query(question), versions=read_versions(user.pk))
+    return [document.title for document in found.relevant]

@@ -9,7 +9,7 @@ from apps.core.signals import export_requested
 from apps.core.vectors import unit
 from apps.core.versions import read_versions
 from apps.inventory import clusters, tasks
-from apps.inventory.grouping import group
+from apps.inventory.clusters import group
 from apps.inventory.models import TopicCluster
 from apps.inventory.overview import overview
 from apps.vault.services import delete_document

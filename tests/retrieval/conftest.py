@@ -1,6 +1,6 @@
 import pytest
 
-from apps.retrieval import calibration
+from apps.providers.embedding import scale
 from tests.retrieval.factories import LEASE, RECIPE
 from tests.vault.factories import indexed_document
 
@@ -21,5 +21,5 @@ def remote_embedder(model, settings, monkeypatch):
     """The scripted server as the embedder, with no chat model."""
     settings.EMBEDDER = "compatible:embedder"
     settings.MODEL = settings.FAST_MODEL = "none"
-    monkeypatch.setattr(calibration, "_scales", {})
+    monkeypatch.setattr(scale, "_measured", {})
     return model

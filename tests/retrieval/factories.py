@@ -2,11 +2,11 @@ import uuid
 
 import factory
 
+from apps.language.citations import Source
 from apps.providers.query import Query
 from apps.providers.run import Run
-from apps.retrieval.research import research
-from apps.retrieval.search import search
-from apps.retrieval.types import Source
+from apps.retrieval.research.inquiry import research
+from apps.retrieval.search.hybrid import search
 
 LEASE = (
     "The tenant pays a deposit of 800 euros before moving in. It is returned within thirty days "

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from apps.answercache.matching import lexicon
-from apps.answercache.matching.wording import Kind, Word, Words, read_words
+from apps.language import lexicon
+from apps.language.words import Kind, Word, Words, read_words, text_at
 
 _JOINABLE = frozenset({Kind.CONTENT, Kind.LIGHT, Kind.GRAMMAR})
 
@@ -32,7 +32,7 @@ class Side:
         return [word for word in words if not kinds or word.kind in kinds]
 
     def text_at(self, position: int) -> str:
-        return self.words[position].text if 0 <= position < len(self.words) else ""
+        return text_at(self.words, position)
 
 
 @dataclass(frozen=True)

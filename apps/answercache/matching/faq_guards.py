@@ -13,7 +13,7 @@ from apps.answercache.matching import guards
 from apps.answercache.matching.alignment import Alignment, align
 from apps.answercache.matching.guards import Objection
 from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.matching.wording import Kind, Word, read_words
+from apps.language.words import Kind, Word, read_words
 
 _NEIGHBOURS_CHECKED = 4
 _ESSENTIAL_SHARE = 0.85

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.answercache.matching import faq_guards, faq_training, pairs
-from apps.answercache.matching.calibration import is_calibrated
 from apps.answercache.matching.faq_training import Labels, Threshold
+from apps.answercache.matching.pair_model import is_calibrated
 from apps.answercache.matching.verdicts import Match, Verdict
 from apps.core.vectors import Matrix, Vector
 from apps.providers.query import Query
@@ -61,10 +61,6 @@ class Ranking:
     reason: str
     candidates: tuple[Candidate, ...] = ()
 
-    @property
-    def best(self) -> Candidate | None:
-        return self.candidates[0] if self.candidates else None
-
 
 @dataclass(frozen=True, eq=False)
 class FaqModel:
@@ -76,18 +72,6 @@ class FaqModel:
     is_counter: NDArray[np.bool_]
     vectors: Matrix
     weights: Matrix
-
-    @property
-    def threshold(self) -> float:
-        return self.calibration.score
-
-    @property
-    def expected_precision(self) -> float | None:
-        return self.calibration.precision
-
-    @property
-    def expected_coverage(self) -> float | None:
-        return self.calibration.coverage
 
     def to_bytes(self) -> bytes:
         header = [self.embedder_id, self.entry_ids, self.questions, asdict(self.calibration)]
@@ -218,7 +202,7 @@ class FaqModel:
         lowest = np.interp(
             phrasing_count, _PHRASING_COUNTS, _LOWEST_SCORES, left=faq_training.NEVER
         )
-        needed = max(self.threshold, float(lowest))
+        needed = max(self.calibration.score, float(lowest))
         return needed + strictness * max(1 - needed, 0)
 
 

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from apps.answercache.matching import lexicon
 from apps.answercache.matching.alignment import Alignment, Side
-from apps.answercache.matching.wording import Kind
+from apps.language import lexicon
+from apps.language.words import Kind
 
 _OPEN = {"what": "what", "which": "what", "who": "who", "whom": "who", "whose": "whose"} | {
     word: word for word in ("when", "where", "why", "how")

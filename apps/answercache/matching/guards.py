@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import product
 
-from apps.answercache.matching import forms, lexicon, roles
+from apps.answercache.matching import forms, roles
 from apps.answercache.matching.alignment import Alignment, Side
 from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.matching.wording import Kind, Word
+from apps.language import lexicon
+from apps.language.words import Kind, Word
 
 # These mostly complete a word ("films to watch") and seldom narrow it, so the model weighs them.
 _LOOSE_PREPOSITIONS = frozenset({"of", "to"})
@@ -24,14 +25,14 @@ class Objection:
 
 
 def find_objection(alignment: Alignment) -> Objection | None:
-    if reason := first_reason(CONTRADICTIONS, alignment):
+    if reason := _first_reason(CONTRADICTIONS, alignment):
         return Objection(Verdict.DIFFERENT, reason)
-    if reason := first_reason(DOUBTS, alignment):
+    if reason := _first_reason(DOUBTS, alignment):
         return Objection(Verdict.UNSURE, reason)
     return None
 
 
-def first_reason(guards: Iterable[Guard], alignment: Alignment) -> str | None:
+def _first_reason(guards: Iterable[Guard], alignment: Alignment) -> str | None:
     return next(filter(None, (guard(alignment) for guard in guards)), None)
 
 

@@ -7,10 +7,9 @@ import unicodedata
 
 from apps.answercache.matching import features, forms, guards
 from apps.answercache.matching.alignment import Alignment, align
-from apps.answercache.matching.calibration import is_calibrated, load_calibration
-from apps.answercache.matching.evidence import word_vectors
+from apps.answercache.matching.pair_model import is_calibrated, load_model
 from apps.answercache.matching.verdicts import Match, Verdict
-from apps.answercache.matching.wording import read_words
+from apps.language.words import read_words
 from apps.providers.query import Query
 
 __all__ = ["Match", "Verdict", "candidate_floor", "compare"]
@@ -54,7 +53,7 @@ def _compare_read(cached: Query, asked: Query, cosine: float, strictness: float)
     measurements = measure(alignment, cached, asked) if is_calibrated(asked.embedder.id) else None
     if measurements is None:
         return Match(Verdict.UNSURE, min(cosine, 1), UNCALIBRATED)
-    learned = load_calibration().forest.probability(measurements)
+    learned = load_model().probability(measurements)
     return _decide(max(learned, lowest_score(alignment, cosine)), objection, strictness)
 
 
@@ -78,7 +77,7 @@ def measure(alignment: Alignment, cached: Query, asked: Query) -> dict[str, floa
         tokens = query.embedder.token_vectors(query.text)
         if tokens is None or query.vector is None:
             return None
-        vectors.append(word_vectors(query.text, side.words, tokens, query.vector))
+        vectors.append(features.word_vectors(query.text, side.words, tokens, query.vector))
     return features.measure(alignment, *vectors)
 
 
@@ -89,14 +88,14 @@ def lowest_score(alignment: Alignment, cosine: float) -> float:
 
 
 def _decide(score: float, objection: guards.Objection | None, strictness: float) -> Match:
-    calibration = load_calibration()
-    if score < calibration.unsure:
+    model = load_model()
+    if score < model.unsure:
         return Match(
             Verdict.DIFFERENT, score, objection.reason if objection else "they differ too much"
         )
     if objection:
         return Match(Verdict.UNSURE, score, objection.reason)
-    if score >= calibration.same + strictness * (1 - calibration.same):
+    if score >= model.same + strictness * (1 - model.same):
         return Match(Verdict.SAME, score, "the same question in other words")
     return Match(Verdict.UNSURE, score, "close, but worded too differently to be sure")
 

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from itertools import combinations, pairwise
 
-from apps.answercache.matching import lexicon
 from apps.answercache.matching.alignment import Alignment, Side
-from apps.answercache.matching.wording import Word
+from apps.language import lexicon
+from apps.language.words import Word
 
 _CONJUNCTIONS = frozenset({"and", "or", "&", "versus", "vs"})
 _DETERMINERS = frozenset({"a", "an", "the", "my", "your", "our", "their", "some", "any", "this"})

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from apps.answercache.matching.wording import Kind, Word, Words
 from apps.encyclopedia.integrity.claims import is_substance
+from apps.language.words import Kind, Word, Words
 
 
 class Sort(Enum):

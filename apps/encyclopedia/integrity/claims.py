@@ -1,18 +1,15 @@
-"""Splits text into sentences, and an answer into the claims that have to be checked."""
+"""Splits an answer into the claims that have to be checked."""
 
 import re
 from dataclasses import dataclass
 
-from apps.answercache.matching.lexicon import key_of
-from apps.answercache.matching.wording import Kind, Word, Words, read_words
+from apps.language.citations import cited_numbers, markers_before_stops, strip_markers
+from apps.language.lexicon import key_of
+from apps.language.sentences import sentences
+from apps.language.stop_words import ANSWER_FRAMING
+from apps.language.words import Kind, Word, Words, read_words
 
-_MARKER = re.compile(r" ?\[(\d{1,3}(?: ?[,;] ?\d{1,3})*)\]")
-_LATE_MARKERS = re.compile(r"([.!?。][\"”’)]?)((?: ?\[[\d,; ]{1,20}\])+)")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•>#]+|\d{1,2}[.)])[ \t]+|[*`|]", re.MULTILINE)
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs|Jr|ca)\.)(?<!\bMrs\.)"
-    r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[^a-z])|(?<=[。！？])|\n"
-)
 _CLAUSE_END = re.compile(r";\s|,\s(?=(?:and|but|while|whereas|so)\b)")
 _YES_OR_NO = re.compile(r"^\W*(yes|no)\b[*_ ]*[,.!:—–-]", re.IGNORECASE)
 # "Based on your lease," but not "According to Dr Roth," which says who holds the view.
@@ -26,15 +23,7 @@ _COURTESY = re.compile(
     r"|(?:would you like|do you want|is there anything else)[a-z'’ ]{1,60})[.!?]*",
     re.IGNORECASE,
 )
-# Words about the answer and its sources, and verbs' particles: no source need hold them.
-_FRAMING = frozenset(
-    map(
-        key_of,
-        """according based answer document note source file passage text excerpt vault say state
-        mention show indicate describe specify record also however additionally furthermore overall
-        specifically summary therefore down back per""".split(),  # noqa: SIM905
-    )
-)
+_FRAMING = frozenset(map(key_of, ANSWER_FRAMING))
 
 
 @dataclass(frozen=True)
@@ -51,23 +40,14 @@ class Claim:
         return [Claim(text, self.cited) for text in _CLAUSE_END.split(self.text)]
 
 
-def sentences(text: str) -> list[str]:
-    parts = _SENTENCE_END.split(_MARKUP.sub(" ", text))
-    return [part.strip() for part in parts if any(map(str.isalnum, part))]
-
-
-def cited_numbers(text: str) -> frozenset[int]:
-    return frozenset(int(n) for marker in _MARKER.findall(text) for n in re.findall(r"\d+", marker))
-
-
-def without_markers(text: str) -> str:
-    return _MARKER.sub("", text)
+def statements(text: str) -> list[str]:
+    """Sentences without their markup. None runs past the end of a line."""
+    return [each for line in _MARKUP.sub(" ", text).split("\n") for each in sentences(line)]
 
 
 def claims_in(answer: str) -> list[Claim]:
-    # A marker after the full stop belongs to the sentence before it.
-    parts = sentences(_LATE_MARKERS.sub(r"\2\1", _YES_OR_NO.sub("", answer)))
-    claims = [Claim(_LEAD_IN.sub("", without_markers(p)), cited_numbers(p)) for p in parts]
+    parts = statements(markers_before_stops(_YES_OR_NO.sub("", answer)))
+    claims = [Claim(_LEAD_IN.sub("", strip_markers(p)), cited_numbers(p)) for p in parts]
     return [claim for claim in claims if _asserts_something(claim)]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from apps.answercache.matching.wording import Word, Words, read_words
-from apps.encyclopedia.integrity.claims import is_substance, sentences
+from apps.encyclopedia.integrity.claims import is_substance, statements
+from apps.language.words import Word, Words, read_words
 
 _RUN = 3
 _COPIED_SHARE = 0.8
@@ -27,7 +27,7 @@ class Source:
 
     @classmethod
     def of(cls, text: str) -> "Source":
-        return cls(tuple(map(read_words, sentences(text))) or ((),))
+        return cls(tuple(map(read_words, statements(text))) or ((),))
 
     @cached_property
     def keys(self) -> list[set[str]]:

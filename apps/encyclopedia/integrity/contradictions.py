@@ -3,12 +3,12 @@
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from apps.answercache.matching.lexicon import PREPOSITIONS, are_opposites
-from apps.answercache.matching.wording import Kind, Word, Words
 from apps.encyclopedia.integrity.asking import Sort, sort_of
 from apps.encyclopedia.integrity.claims import is_fact, is_substance
 from apps.encyclopedia.integrity.comparison import Comparison, keys_of, substance_of
 from apps.encyclopedia.integrity.synonyms import are_interchangeable, can_stand_for
+from apps.language.lexicon import PREPOSITIONS, are_opposites
+from apps.language.words import Kind, Word, Words
 
 # How many shared words around a gap show that both texts are filling the same gap.
 _FRAME_WORDS = 3

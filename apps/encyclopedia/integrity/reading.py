@@ -10,10 +10,10 @@ from itertools import accumulate, groupby, pairwise, takewhile
 
 import numpy as np
 
-from apps.answercache.matching.wording import Word, Words
 from apps.encyclopedia.integrity.asking import Blank, Sort, sort_of
 from apps.encyclopedia.integrity.claims import is_substance
 from apps.encyclopedia.integrity.comparison import Source, keys_of, substance_of
+from apps.language.words import Word, Words
 
 WEIGHTS = {
     "shared_words": 7.0,

@@ -1,16 +1,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from apps.answercache.matching.wording import Kind, Words, read_words
-from apps.encyclopedia.integrity.claims import (
-    Claim,
-    cited_numbers,
-    claims_in,
-    says_yes,
-    without_markers,
-)
+from apps.encyclopedia.integrity.claims import Claim, claims_in, says_yes
 from apps.encyclopedia.integrity.comparison import Source, keys_of
 from apps.encyclopedia.integrity.support import is_echoed, is_supported
+from apps.language.citations import cited_numbers, strip_markers
+from apps.language.words import Kind, Words, read_words
 
 # One claim that fails keeps a long answer under the gates, however many others hold.
 _CEILING_WITH_A_FLAW = 0.9
@@ -37,7 +32,7 @@ def score(
 ) -> Integrity:
     """`evidence` is source text by citation number; `panel` holds answers written independently."""
     claims, asked = claims_in(answer), read_words(question)
-    seats = [Source.of(without_markers(opinion)) for opinion in panel]
+    seats = [Source.of(strip_markers(opinion)) for opinion in panel]
     # Only the opening claim is read as the reply to the question; later ones may enlarge on it.
     questions = [_echoed(asked, claim) if at else asked for at, claim in enumerate(claims)]
     backed = [_is_backed(c, evidence, seats, q) for c, q in zip(claims, questions, strict=True)]
@@ -72,7 +67,7 @@ def _is_backed(
 ) -> bool:
     """A cited claim stands or falls by what it cites. The panel can back only an uncited one."""
     texts = [text for number, text in evidence.items() if number in claim.cited or not claim.cited]
-    source = Source.of(without_markers("\n".join(texts)))
+    source = Source.of(strip_markers("\n".join(texts)))
     if texts and is_supported(claim, source, question):
         return True
     agreeing = 0 if claim.cited else sum(is_echoed(claim, seat, question) for seat in seats)

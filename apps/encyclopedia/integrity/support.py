@@ -2,13 +2,13 @@
 
 from statistics import fmean
 
-from apps.answercache.matching.wording import Word, Words
 from apps.encyclopedia.integrity import replies
 from apps.encyclopedia.integrity.asking import blank_of
 from apps.encyclopedia.integrity.claims import Claim, is_fact
 from apps.encyclopedia.integrity.comparison import Comparison, Source, substance_of
 from apps.encyclopedia.integrity.contradictions import is_contradicted
 from apps.encyclopedia.integrity.synonyms import can_stand_for
+from apps.language.words import Word, Words
 
 _SUPPORTED_SHARE = 0.75
 # Independent answers word things more freely than an answer words its source.

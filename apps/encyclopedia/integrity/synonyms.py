@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
-from apps.answercache.matching.lexicon import PREPOSITIONS, are_opposites, key_of, stem
-from apps.answercache.matching.wording import Kind, Word
 from apps.core.vectors import Vector, unit
 from apps.encyclopedia.integrity.claims import is_fact
+from apps.language.lexicon import PREPOSITIONS, are_opposites, key_of
+from apps.language.terms import stem
+from apps.language.words import Kind, Word
 from apps.providers import registry
 from apps.providers.types import ModelError
 

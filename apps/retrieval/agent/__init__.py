@@ -1,0 +1,1 @@
+"""The model that does research, with its tools and its budget."""

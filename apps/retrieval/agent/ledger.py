@@ -1,7 +1,8 @@
 from apps.core import prompts
-from apps.retrieval import handback
-from apps.retrieval.citations import without_markers
-from apps.retrieval.types import Findings, Passage, Source
+from apps.core.text import truncate_to_tokens
+from apps.language.citations import Source, escape_markers, renumber
+from apps.retrieval.research import reports
+from apps.retrieval.types import Findings, Passage, Research
 
 _LONGEST_TITLE = 80
 
@@ -32,13 +33,27 @@ class Ledger:
         if not findings.quotes:
             return ""
         self._relevant.update(passage.chunk_id for passage in findings.passages)
-        quoted = handback.by_passage(handback.for_a_model(findings, handback.Room(tokens)))
+        quoted = reports.by_passage(reports.for_a_model(findings, reports.SizeLimit(tokens)))
         shown = [
             {"number": number, "title": shown_title(passage.title), "text": " … ".join(runs)}
             for passage, runs in quoted.items()
             if (number := self._enter(passage, findings.confidence))
         ]
         return prompts.render("retrieval/passages", passages=shown)
+
+    def report(self, text: str, tokens: int) -> Research | None:
+        """None unless the model's text, once cut to its budget, cites a passage that it saw."""
+        # Numbers can grow by a digit or so when they are put in order; keep a little room.
+        summary, numbers = renumber(
+            truncate_to_tokens(text.strip(), tokens * 97 // 100), self.sources
+        )
+        cited = [self.passages[old - 1] for old in numbers]
+        if not cited:
+            return None
+        confidence = max(self.confidence[passage.chunk_id] for passage in cited)
+        return reports.found(
+            summary, cited, self.passages, confidence, self.left_out, is_quoted=False
+        )
 
     def _enter(self, passage: Passage, confidence: float) -> int | None:
         if not self.has_shown(passage):
@@ -52,4 +67,4 @@ class Ledger:
 
 
 def shown_title(title: str) -> str:
-    return without_markers(" ".join(title.split())[:_LONGEST_TITLE])
+    return escape_markers(" ".join(title.split())[:_LONGEST_TITLE])

@@ -10,7 +10,7 @@ from apps.providers.types import ChatModel, ChatRequest, Message, ModelError, Re
 from apps.retrieval.agent.budget import Budget, Limit, cost_of
 from apps.retrieval.agent.ledger import Ledger
 from apps.retrieval.agent.tools import TOOLS, BadCall, Toolbox
-from apps.retrieval.plan import Planner
+from apps.retrieval.research.plan import Planner
 
 _NOT_IN_VAULT = "NOT_FOUND"
 _MOST_CALLS_A_STEP = 4
@@ -19,7 +19,7 @@ _TOKENS_A_STEP_ADDS = 1500
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Conclusion:
     # Empty if the model gave no whole answer.
     text: str = ""
     limit: Limit | None = None
@@ -53,18 +53,22 @@ class Agent:
         self._calls_made: set[str] = set()
         self._wasted_steps = 0
 
-    def run(self) -> Outcome:
+    def run(self) -> Conclusion:
         limit = None
         try:
             while not (limit := self._limit()):
                 reply = self._ask()
                 if not reply.message.tool_calls or reply.stop in {Stop.CUT_OFF, Stop.REFUSED}:
-                    return _outcome(reply, Limit.NO_CALL if reply.stop == Stop.TOOL_USE else None)
+                    return _conclusion(
+                        reply, Limit.NO_CALL if reply.stop == Stop.TOOL_USE else None
+                    )
                 self._messages += [reply.message, *self._results(reply.message.tool_calls)]
             return self._conclude(limit)
         except ModelError as error:
             self._budget.run.note("research_model_failed", code=error.code)
-            return Outcome(limit=limit or (Limit.TIME if self._budget.seconds_left <= 0 else None))
+            return Conclusion(
+                limit=limit or (Limit.TIME if self._budget.seconds_left <= 0 else None)
+            )
 
     def _limit(self) -> Limit | None:
         if self._wasted_steps >= _MOST_WASTED_STEPS:
@@ -72,12 +76,12 @@ class Agent:
         request = self._request()
         return self._budget.limit_before(request, reserved=cost_of(request) + _TOKENS_A_STEP_ADDS)
 
-    def _conclude(self, limit: Limit) -> Outcome:
+    def _conclude(self, limit: Limit) -> Conclusion:
         # The tools stay declared: vendors refuse a history that holds calls to undeclared ones.
         self._messages.append(Message("user", prompts.render("retrieval/conclude")))
         if not self._calls_made or not self._budget.affords(self._request()):
-            return Outcome(limit=limit)
-        return _outcome(self._ask(), limit)
+            return Conclusion(limit=limit)
+        return _conclusion(self._ask(), limit)
 
     def _ask(self) -> Reply:
         self._budget.run.raise_if_cancelled()
@@ -111,6 +115,6 @@ class Agent:
         return result
 
 
-def _outcome(reply: Reply, limit: Limit | None) -> Outcome:
+def _conclusion(reply: Reply, limit: Limit | None) -> Conclusion:
     is_whole = reply.stop == Stop.COMPLETE and not reply.message.tool_calls
-    return Outcome(reply.text if is_whole else "", limit)
+    return Conclusion(reply.text if is_whole else "", limit)

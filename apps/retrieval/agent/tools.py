@@ -8,16 +8,18 @@ from uuid import UUID
 
 from apps.core import prompts
 from apps.core.text import clean
+from apps.language.citations import check_citations
+from apps.language.keywords import topic_terms
+from apps.language.own_documents.subject import read_request
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.types import ChatRequest, Message, ModelError, Stop, Tool, ToolCall
-from apps.retrieval import overview, passages
 from apps.retrieval.agent.budget import Budget
 from apps.retrieval.agent.ledger import Ledger, shown_title
-from apps.retrieval.citations import check_citations
-from apps.retrieval.plan import Planner
+from apps.retrieval.research import outlines
+from apps.retrieval.research.plan import Planner
+from apps.retrieval.search import passages
 from apps.retrieval.types import Findings, Method, Turn
-from apps.retrieval.wording import read_request, topic_terms
 
 Arguments = dict[str, Any]
 
@@ -113,13 +115,13 @@ class Toolbox:
                 raise BadCall("There is no such document. Search to find its title.")
         else:
             documents = list(passages.newest_documents(scope, _CONTEXT_CHUNKS))
-        findings = overview.outline(scope, documents, _CONTEXT_CHUNKS)
+        findings = outlines.outline(scope, documents, _CONTEXT_CHUNKS)
         return self._ledger.show(findings, _CONTEXT_TOKENS)
 
     def _documents(self, named: str) -> list[UUID]:
         with suppress(ValueError):
             return list(passages.newest_documents(self._planner.scope.narrowed([UUID(named)]), 1))
-        return overview.documents_meant(self._planner.scope, named, _CONTEXT_CHUNKS)
+        return outlines.documents_meant(self._planner.scope, named, _CONTEXT_CHUNKS)
 
     def _look_up(self, text: str, method: Method, tokens: int) -> str:
         query = self._query(read_request(text).subject or text)

@@ -53,7 +53,7 @@ def builtin():
 def test_a_new_phrasing_finds_its_entry_after_a_round_trip(builtin, question, entry):
     ranking = FaqModel.from_bytes(fitted(builtin).to_bytes()).rank(Query(question))
 
-    assert (ranking.verdict, ranking.best.entry_id) == (Verdict.SAME, entry)
+    assert (ranking.verdict, ranking.candidates[0].entry_id) == (Verdict.SAME, entry)
     assert len({candidate.entry_id for candidate in ranking.candidates}) == 5
 
 
@@ -95,9 +95,9 @@ def test_entries_of_one_phrasing_serve_their_own_rewordings_only():
 
     for entry in ("lock", "unlock"):
         ranking = model.rank(Query(f"How can I {entry} a shared folder?"))
-        assert (ranking.verdict, ranking.best.entry_id) == (Verdict.SAME, entry)
+        assert (ranking.verdict, ranking.candidates[0].entry_id) == (Verdict.SAME, entry)
     assert model.rank(Query("How do I rename a shared folder?")).verdict is not Verdict.SAME
-    assert model.expected_precision is None
+    assert model.calibration.precision is None
 
 
 def test_a_counter_example_stops_its_rewordings(builtin):
@@ -124,8 +124,8 @@ def test_an_empty_faq_or_another_embedders_matches_nothing(builtin):
     empty = FaqModel.from_bytes(fitted([]).to_bytes())
     foreign = fit(builtin, 0.02, embedder_id="openai:other")
 
-    assert empty.rank(Query("What is Council mode?")).best is None
-    assert foreign.rank(Query("What is Council mode?")).best is None
+    assert empty.rank(Query("What is Council mode?")).candidates == ()
+    assert foreign.rank(Query("What is Council mode?")).candidates == ()
 
 
 def clusters(entries, per_entry, seed):

@@ -1,0 +1,1 @@
+"""Which documents bear on a question, from the inventory alone."""

@@ -1,0 +1,120 @@
+"""One user's whole inventory in memory, kept for as long as their versions stand."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from apps.core.vectors import Vector
+from apps.core.versions import Versions
+from apps.inventory.awareness import relevance
+from apps.inventory.awareness.facets import hashes
+from apps.inventory.awareness.relevance import Evidence, Scores
+from apps.inventory.awareness.segments import Segment, SegmentKey, read_keys, read_segment
+from apps.language.keywords import subject_terms
+from apps.language.own_documents.titles import Mentions
+from apps.language.terms import identifiers
+from apps.providers.embedding.scale import Scale
+
+Stamp = tuple[int, int, str]
+
+# An identifier that many facets hold, such as a year and month, points at none of them.
+_MAX_IDENTIFIER_HOLDERS = 20
+_BYTES_PER_CATALOGUE = 4096
+
+
+class Catalogue:
+    def __init__(self, stamp: Stamp, segments: dict[SegmentKey, Segment]) -> None:
+        self.stamp = stamp
+        self.segments = segments
+        self._all = list(segments.values())
+        self.cards = [card for segment in self._all for card in segment.cards]
+        self.bytes = _BYTES_PER_CATALOGUE + sum(segment.bytes for segment in self._all)
+        counts = np.array(
+            [n for segment in self._all for n in segment.facet_counts], dtype=np.int64
+        )
+        self._first_facets = counts.cumsum() - counts
+        self._facet_offsets = [0, *accumulate(len(segment.facet_sizes) for segment in self._all)]
+        sizes = [np.empty(0, dtype=np.int64), *(segment.facet_sizes for segment in self._all)]
+        self._breadth = relevance.breadth(np.concatenate(sizes))
+
+    def closeness(self, vector: Vector, scale: Scale) -> Scores:
+        return scale.closeness(np.concatenate([segment.cosines(vector) for segment in self._all]))
+
+    def evidence(self, question: str, closeness: Scores | None = None) -> Evidence:
+        if closeness is None:
+            closeness = np.full_like(self._breadth, np.nan)
+        terms = subject_terms(question)
+        codes = {code for code in identifiers(question) if not code.isdigit()}
+        holders = self._holders(terms)
+        rarities = relevance.rarity(np.array([len(h) for h in holders]), len(closeness))
+        matched, holds_identifier = np.zeros_like(closeness), np.zeros(len(closeness), dtype=bool)
+        for term, facets, rarity in zip(terms, holders, rarities, strict=True):
+            matched[facets] += rarity
+            if term in codes and len(facets) <= _MAX_IDENTIFIER_HOLDERS:
+                holds_identifier[facets] = True
+        return Evidence(closeness, matched, float(rarities.sum()), holds_identifier, self._breadth)
+
+    def best_by_document(self, by_facet: Scores) -> Scores:
+        return np.maximum.reduceat(by_facet, self._first_facets)
+
+    def named_in(self, question: str) -> set[int]:
+        """Places in `cards`."""
+        mentions = Mentions.of(question)
+        offsets = accumulate((len(segment.cards) for segment in self._all), initial=0)
+        pairs = zip(offsets, self._all, strict=False)
+        return {offset + place for offset, segment in pairs for place in segment.named_in(mentions)}
+
+    def _holders(self, terms: Sequence[str]) -> list[NDArray[np.int32]]:
+        keys = hashes(terms)
+        by_segment = [segment.holders(keys) for segment in self._all]
+        return [
+            np.concatenate([f + at for f, at in zip(found, self._facet_offsets, strict=False)])
+            for found in zip(*by_segment, strict=True)
+        ]
+
+
+class _Memo:
+    """Least recently used out first. The newest always stays, whatever its size."""
+
+    def __init__(self) -> None:
+        self._by_user: OrderedDict[int, Catalogue] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, user_id: int) -> Catalogue | None:
+        with self._lock:
+            if user_id in self._by_user:
+                self._by_user.move_to_end(user_id)
+            return self._by_user.get(user_id)
+
+    def put(self, user_id: int, catalogue: Catalogue) -> None:
+        limit = settings.AWARENESS_MEMORY_MB * 2**20
+        with self._lock:
+            replaced = self._by_user.pop(user_id, None)
+            self._by_user[user_id] = catalogue
+            self._bytes += catalogue.bytes - (replaced.bytes if replaced else 0)
+            while self._bytes > limit and len(self._by_user) > 1:
+                self._bytes -= self._by_user.popitem(last=False)[1].bytes
+
+
+_memo = _Memo()
+# Threads that want one vault wait for a single load.
+_loading = [threading.Lock() for _ in range(64)]
+
+
+def catalogue_of(user_id: int, versions: Versions, embedder_id: str) -> Catalogue:
+    stamp = (versions.vault, versions.inventory, embedder_id)
+    with _loading[user_id % len(_loading)]:
+        catalogue = _memo.get(user_id)
+        if catalogue is None or catalogue.stamp != stamp:
+            kept = catalogue.segments if catalogue else {}
+            keys = read_keys(user_id, embedder_id)
+            segments = {key: kept.get(key) or read_segment(user_id, key) for key in keys}
+            catalogue = Catalogue(stamp, segments)
+            _memo.put(user_id, catalogue)
+        return catalogue

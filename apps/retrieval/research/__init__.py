@@ -1,0 +1,1 @@
+"""Answers a question from the passages that search finds."""

@@ -1,0 +1,101 @@
+"""Cuts passages into pieces that can be quoted alone, and ranks them as answers to a question."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from django.conf import settings
+
+from apps.language.sentences import Span, sentence_spans
+from apps.language.terms import index_terms
+from apps.providers.embedding.scale import scale_for
+from apps.providers.query import Query
+from apps.providers.types import ModelError
+from apps.retrieval.research import relevance
+from apps.retrieval.search import bm25
+from apps.retrieval.types import Passage, Quote
+
+logger = logging.getLogger(__name__)
+
+_HEADING = re.compile(r"#+ [^\n]*|[^\W\d]+(?:[ '&-]+[^\W\d]+){0,4}|.*[:?？]", re.S)
+_LONGEST = 500
+_LONGEST_LEAD_IN = 120
+_MOST_EMBEDDED = 12
+_WORDING_WEIGHT = 0.6
+_CLOSENESS_WEIGHT = 0.4
+
+
+def quotes_in(passage: Passage) -> list[Quote]:
+    text = passage.text
+    spans = _with_lead_ins(text, list(sentence_spans(text)))
+    return [Quote(passage, *piece) for span in spans for piece in _shortened(text, *span)]
+
+
+def rank_sentences(
+    query: Query, passages: Sequence[Passage], weights: Mapping[str, float]
+) -> list[Quote]:
+    """A sentence scores for its passage, its words and its meaning. Best first."""
+    by_wording = _best_first(_scored_by_wording(passages, weights))
+    leading, others = by_wording[:_MOST_EMBEDDED], by_wording[_MOST_EMBEDDED:]
+    closeness = _closeness_to(query, [quote.text for quote in leading])
+    if closeness is None:
+        return by_wording
+    rescored = [
+        replace(quote, closeness=value, score=quote.score + _CLOSENESS_WEIGHT * max(value, 0.0))
+        for quote, value in zip(leading, closeness, strict=True)
+    ]
+    return _best_first(rescored + others)
+
+
+def _closeness_to(query: Query, texts: Sequence[str]) -> list[float] | None:
+    """None if the embedder cannot tell."""
+    scale = scale_for(query) if texts else None
+    if scale is None or query.vector is None or not scale.ranks_sentences:
+        return None
+    try:
+        vectors = query.embedder.embed(texts, deadline_seconds=2 * settings.QUERY_EMBEDDING_SECONDS)
+    except ModelError as error:
+        logger.warning("Could not embed sentences: %s", error.code)
+        return None
+    return [scale.strength(cosine) for cosine in (vectors @ query.vector).tolist()]
+
+
+def _scored_by_wording(passages: Sequence[Passage], weights: Mapping[str, float]) -> list[Quote]:
+    quotes = [quote for passage in passages for quote in quotes_in(passage)]
+    held = [weights.keys() & index_terms(quote.text) for quote in quotes]
+    # A term that most of these sentences hold does not help to choose among them.
+    counts = Counter(term for words in held for term in words)
+    telling = bm25.shares({term: counts[term] for term in weights}, len(quotes))
+    return [
+        replace(q, score=q.passage.score + _WORDING_WEIGHT * relevance.coverage(words, telling))
+        for q, words in zip(quotes, held, strict=True)
+    ]
+
+
+def _best_first(quotes: list[Quote]) -> list[Quote]:
+    return sorted(quotes, key=lambda quote: -quote.score)
+
+
+def _with_lead_ins(text: str, spans: list[Span]) -> Iterator[Span]:
+    """A heading, a label or a question says little without what follows it."""
+    lead_in = None
+    for index, (start, end) in enumerate(spans):
+        first = start if lead_in is None else lead_in
+        is_short = end - first <= _LONGEST_LEAD_IN
+        if is_short and index + 1 < len(spans) and _HEADING.fullmatch(text[start:end]):
+            lead_in = first
+        else:
+            lead_in = None
+            yield first, end
+
+
+def _shortened(text: str, start: int, end: int) -> Iterator[Span]:
+    while end - start > _LONGEST:
+        window = (start + _LONGEST // 2, start + _LONGEST)
+        cuts = (text.rfind(mark, *window) + len(mark) - 1 for mark in ("; ", ", ", " "))
+        cut = next((cut for cut in cuts if cut >= window[0]), window[1])
+        yield start, cut
+        start = end - len(text[cut:end].lstrip())
+    yield start, end

@@ -1,0 +1,131 @@
+"""Builds what research returns, and chooses the quotes that fit in it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from apps.core.text import estimate_tokens, truncate_to_tokens
+from apps.language.citations import escape_markers
+from apps.language.sentences import is_row
+from apps.retrieval.types import Findings, Passage, Quote, Research
+
+NOT_FOUND = "I could not find this in your documents."
+
+# A reader is shown only sentences that come near the best one; a model can skim the rest.
+_MARGIN = 0.55
+_SHARE_FOR_OTHER_DOCUMENTS = 0.4
+# Rows of a table are all much alike, and the wrong one misleads.
+_MARGIN_FOR_ROWS = 0.12
+_MOST_TRIED = 200
+# A heading would be shown as one, and a stray fence would turn the markers after it into code.
+_MARKUP = re.compile(r"^#{1,6} |`{3,}", re.M)
+
+
+@dataclass(frozen=True)
+class SizeLimit:
+    tokens: int
+    characters: int | None = None
+
+    def holds(self, text: str) -> bool:
+        is_short = self.characters is None or len(text) <= self.characters
+        return is_short and estimate_tokens(text) <= self.tokens
+
+
+def from_quotes(findings: Findings, limit: SizeLimit, *, for_model: bool) -> Research:
+    choose = for_a_model if for_model else _for_a_reader
+    quotes = choose(findings, limit) if findings.quotes else []
+    if not quotes:
+        return nothing_found(limit.tokens)
+    cited = list(by_passage(quotes))
+    left_out = findings.unread + len(findings.passages) - len(cited)
+    summary = _written(quotes)
+    return found(summary, cited, findings.passages, findings.confidence, left_out, is_quoted=True)
+
+
+def nothing_found(tokens: int) -> Research:
+    return Research(truncate_to_tokens(NOT_FOUND, tokens), stop_reason="not_found")
+
+
+def found(
+    summary: str,
+    cited: list[Passage],
+    consulted: Sequence[Passage],
+    confidence: float,
+    left_out: int,
+    *,
+    is_quoted: bool,
+) -> Research:
+    ordered = enumerate(dict.fromkeys([*cited, *consulted]), 1)
+    return Research(
+        summary=summary,
+        sources=[passage.as_source(n, cited=n <= len(cited)) for n, passage in ordered],
+        found=True,
+        is_quoted=is_quoted,
+        confidence=confidence,
+        left_out=left_out,
+    )
+
+
+def _for_a_reader(findings: Findings, limit: SizeLimit) -> list[Quote]:
+    if findings.is_overview:
+        return _fitting(findings, findings.quotes, limit)
+    near = [quote for quote in findings.quotes if _is_near(quote, findings.quotes[0])]
+    hop = [quote for quote in findings.quotes if quote.passage.is_second_hop][:1]
+    return _fitting(findings, [*near[:2], *hop, *near[2:]], limit)
+
+
+def for_a_model(findings: Findings, limit: SizeLimit) -> list[Quote]:
+    """Each leading passage's best sentence, then the whole best passage, then the rest."""
+    if findings.is_overview:
+        return _fitting(findings, findings.quotes, limit)
+    best_of = {quote.passage: quote for quote in reversed(findings.quotes)}
+    openers = [best_of[passage] for passage in findings.passages[:5] if passage in best_of]
+    context = [quote for quote in findings.quotes if quote.passage == findings.quotes[0].passage]
+    return _fitting(findings, [*findings.quotes[:3], *openers, *context, *findings.quotes], limit)
+
+
+def by_passage(quotes: Sequence[Quote]) -> dict[Passage, list[str]]:
+    """Passages in the quotes' order, each with its runs of neighbouring sentences."""
+    passages = dict.fromkeys(quote.passage for quote in quotes)
+    return {p: list(_runs(p, [q for q in quotes if q.passage == p])) for p in passages}
+
+
+def _written(quotes: Sequence[Quote]) -> str:
+    numbered = enumerate(by_passage(quotes).values(), 1)
+    return "\n".join(f"{run} [{number}]" for number, runs in numbered for run in runs)
+
+
+def _is_near(quote: Quote, best: Quote) -> bool:
+    behind = best.score - quote.score
+    if quote.passage.document_id != best.passage.document_id:
+        return behind <= min(_MARGIN, _SHARE_FOR_OTHER_DOCUMENTS * best.score)
+    return behind <= (_MARGIN_FOR_ROWS if is_row(quote.text) else _MARGIN)
+
+
+def _fitting(findings: Findings, wanted: Sequence[Quote], limit: SizeLimit) -> list[Quote]:
+    chosen: dict[str, Quote] = {}
+    for quote in wanted[:_MOST_TRIED]:
+        if quote.text not in chosen and limit.holds(_written([*chosen.values(), quote])):
+            chosen[quote.text] = quote
+        elif not chosen:
+            return _cut_to_fit(quote, limit)
+    if findings.is_overview:
+        return sorted(chosen.values(), key=lambda quote: quote.passage.chunk_id)
+    return list(chosen.values())
+
+
+def _cut_to_fit(quote: Quote, limit: SizeLimit) -> list[Quote]:
+    ends = range(quote.end, quote.start, -1)
+    at_words = sorted(ends, key=lambda end: not quote.passage.text[end : end + 1].isspace())
+    shortened = (replace(quote, end=end) for end in at_words)
+    return next(([each] for each in shortened if limit.holds(_written([each]))), [])
+
+
+def _runs(passage: Passage, quotes: list[Quote]) -> Iterator[str]:
+    spans: list[list[int]] = []
+    for quote in sorted(quotes, key=lambda quote: quote.start):
+        if spans and not passage.text[spans[-1][1] : quote.start].strip():
+            spans[-1][1] = quote.end
+        else:
+            spans.append([quote.start, quote.end])
+    return (escape_markers(_MARKUP.sub("", passage.text[start:end])) for start, end in spans)

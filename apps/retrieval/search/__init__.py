@@ -1,0 +1,1 @@
+"""Finds passages, by their terms and by their vectors."""

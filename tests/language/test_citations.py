@@ -1,0 +1,84 @@
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from apps.language.citations import (
+    MarkerFilter,
+    check_citations,
+    cited_numbers,
+    escape_markers,
+    markers_before_stops,
+    renumber,
+    strip_markers,
+)
+from tests.retrieval.factories import SourceFactory
+
+SOURCES = [SourceFactory(number=1), SourceFactory(number=2)]
+PROSE = ["[", "]", "1", "2", "9", ",", " ", "-", "a", ".", "\n", "[1]", "[9]"]
+
+
+def texts(pieces):
+    return st.lists(st.sampled_from(pieces), max_size=30).map("".join)
+
+
+@pytest.mark.parametrize(
+    ("text", "checked", "cited"),
+    [
+        ("It is 800 [2].", "It is 800 [2].", [2]),
+        ("It is 800 [9].", "It is 800.", []),
+        ("Both [1, 2] and [2][1].", "Both [1][2] and [2][1].", [1, 2]),
+        ("Some [9, 1] and [9][2].", "Some [1] and [2].", [1, 2]),
+        ("All [1-9]", "All [1][2]", [1, 2]),
+        ("Use `items[0]` or ``a[2]`` [1].", "Use `items[0]` or ``a[2]`` [1].", [1]),
+        ("```\nx = a[7]\n```\nSee [7].", "```\nx = a[7]\n```\nSee.", []),
+        ("A stray ` mark [9]\nand [1]", "A stray ` mark\nand [1]", [1]),
+        ("In [2024] a [link](url) [", "In [2024] a [link](url) [", []),
+    ],
+)
+def test_only_markers_that_point_at_a_source_are_kept(text, checked, cited):
+    result, sources = check_citations(text, SOURCES)
+    assert result == checked
+    assert [source.number for source in sources if source.cited] == cited
+
+
+@settings(max_examples=300)
+@given(texts([*PROSE, "`", "```"]), st.lists(st.integers(0, 60)))
+def test_a_stream_gives_the_same_text_however_it_is_cut(text, cuts):
+    markers = MarkerFilter(SOURCES)
+    pieces = [text[start:end] for start, end in pairwise([0, *sorted(cuts), None])]
+    streamed = "".join(map(markers.feed, pieces)) + markers.flush()
+    assert streamed == check_citations(text, SOURCES)[0]
+
+
+@given(texts(PROSE))
+@example("[[9]7]")
+def test_no_unknown_marker_survives(text):
+    checked, _ = check_citations(text, SOURCES)
+    assert set(re.findall(r"\[(\d{1,3})\]", checked)) <= {"1", "2"}
+
+
+def test_plain_words_are_not_held_back():
+    assert MarkerFilter(SOURCES).feed("The deposit is") == "The deposit is"
+
+
+def test_markers_are_renumbered_as_they_appear():
+    assert renumber("A [2]. B [7]. C [1, 2].", SOURCES) == ("A [1]. B. C [2][1].", {2: 1, 1: 2})
+
+
+@given(texts(PROSE))
+def test_a_documents_own_brackets_cite_nothing(text):
+    assert check_citations(escape_markers(text), SOURCES) == (escape_markers(text), [])
+
+
+def test_markers_are_read_and_stripped_in_every_form():
+    text = "Rent [1, 2] is due [4-6] in [2024]."
+
+    assert cited_numbers(text) == {1, 2, 4, 5, 6}
+    assert strip_markers(text) == "Rent is due in [2024]."
+
+
+def test_late_markers_move_into_their_sentence():
+    assert markers_before_stops("It is 800. [1][2] Pay it.[3]") == "It is 800 [1][2]. Pay it[3]."

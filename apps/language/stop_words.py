@@ -20,6 +20,7 @@ STOP_WORDS = _BASIC | _of(
 )
 # What the pair matcher takes to have no meaning of its own.
 GRAMMAR = _BASIC | _of("reflexives rarer_grammar politeness greetings fillers intensifiers")
+QUESTION_WORDS = _of("question_words")
 FOREIGN_GRAMMAR = _of("foreign")
 # Japanese grammar is written in hiragana; the rest are Chinese particles and question words.
 UNSPACED_GRAMMAR = re.compile(
@@ -29,8 +30,8 @@ UNSPACED_GRAMMAR = re.compile(
 # These shape a question, and the passage that answers it has no reason to hold them.
 QUESTION_FRAMING = _of("asking saying politeness furthering elaborating")
 # Awareness counts every term that a document lacks against it, so it passes over more.
-NO_SUBJECT = _of("asking saying showing politeness greetings fillers") | _of(
-    "measures light_words denials contraction_ends"
+NO_SUBJECT = _of(
+    "asking saying showing politeness greetings fillers measures light_words denials contractions"
 )
 # Words about an answer and its sources: no source need hold them.
 ANSWER_FRAMING = _of("saying showing stating discourse additives documents summaries sources")

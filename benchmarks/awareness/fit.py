@@ -48,7 +48,8 @@ def _best_facet(case: Case, ask: Callable[[Query], Query]) -> list[float]:
         counts = [count for each in catalogue.segments.values() for count in each.facet_counts]
         odds = np.where(np.repeat(is_right, counts), odds, -np.inf)
     best = odds.argmax()
-    return [np.broadcast_to(f, odds.shape)[best] for f in relevance.features(evidence)]
+    features = [*relevance.facet_features(evidence), relevance.on_subject(evidence)]
+    return [np.broadcast_to(f, odds.shape)[best] for f in features]
 
 
 def _logistic_regression(rows: Array, labels: Array, shares: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from apps.encyclopedia.integrity.claims import is_substance
+from apps.language.stop_words import QUESTION_WORDS
 from apps.language.words import Kind, Word, Words
 
 
@@ -23,7 +24,6 @@ _SORTS = {
     Sort.NAME: rf"who|whom|whose|where|{_WHICH} (?:name|person|city|town|country|company|team)",
     Sort.THING: r"why|how",
 }
-_ASKING = {"what", "which", "who", "whom", "whose", "when", "where", "why", "how"}
 _YEAR = re.compile(r"1\d{3}|20\d\d|\d+th")
 
 
@@ -44,7 +44,7 @@ class Blank:
 
 def blank_of(question: Words) -> Blank | None:
     """None for a question that takes a yes or a no."""
-    places = [at for at, word in enumerate(question) if word.text in _ASKING]
+    places = [at for at, word in enumerate(question) if word.text in QUESTION_WORDS]
     if not places:
         return None
     # In "when it rains, what leaks?", the first is not the one that asks.

@@ -66,14 +66,9 @@ def breadth(sizes: NDArray[np.int64]) -> Scores:
     )
 
 
-def features(evidence: Evidence) -> list[Scores | float]:
-    """In the order of `Weights`."""
-    return [*_facet_features(evidence), _on_subject(evidence)]
-
-
 def log_odds(evidence: Evidence) -> Scores:
     """Against the full bar, which `relief` may lower."""
-    values = _facet_features(evidence)
+    values = facet_features(evidence)
     odds = _weigh(values, WITH_VECTORS)
     if (lacks_vector := np.isnan(odds)).any():
         odds = np.where(lacks_vector, _weigh(values, TERMS_ONLY), odds)
@@ -84,21 +79,22 @@ def log_odds(evidence: Evidence) -> Scores:
 
 def relief(evidence: Evidence, best_odds: float) -> float:
     """How far the bar comes down. At most, it gives back what the vault's size added."""
-    return min(WITH_VECTORS.on_subject * _on_subject(evidence), max(0, _SHORTLIST - best_odds))
+    return min(WITH_VECTORS.on_subject * on_subject(evidence), max(0, _SHORTLIST - best_odds))
 
 
 def probability(odds: float) -> float:
     return round((1 + math.tanh(odds / 2)) / 2, 4)
 
 
-def _facet_features(evidence: Evidence) -> list[Scores | float]:
+def facet_features(evidence: Evidence) -> list[Scores | float]:
+    """In the order of `Weights`, up to `on_subject`."""
     matched = evidence.matched
     coverage = matched / (evidence.asked or 1)
     vault_size = math.log(len(matched))
     return [evidence.closeness, coverage, np.log1p(matched), evidence.breadth, vault_size, 1.0]
 
 
-def _on_subject(evidence: Evidence) -> float:
+def on_subject(evidence: Evidence) -> float:
     """The part of the vault's size that does not count against this question."""
     facets = len(evidence.closeness)
     share = float(np.nansum(evidence.closeness)) / facets / _ON_SUBJECT

@@ -23,13 +23,11 @@ _OWN = (
 )
 _READ = rf"(?:{LOOK_IN}|summari[sz]e|compare)"
 
-
 # These hold whatever else the sentence asks.
 _ATTRIBUTION = any_of(
     rf"{ACCORDING_TO} {_OWN}",
     rf"(?:do|does|did|what) {_OWN} (?:{SAY}|have {ABOUT})",
-    rf"what did {WE} (?:decide|write|say|think|agree|conclude|note)(?: down)?"
-    rf" {ABOUT}",
+    rf"what did {WE} (?:decide|write|say|think|agree|conclude|note)(?: down)? {ABOUT}",
     rf"what (?:have {WE}|{WE}(?:'ve| have)?) (?:written|wrote|decided|noted) about\b",
 )
 # The verb is the assistant's to do, which it is not in "Why can't Excel read my file?".
@@ -51,7 +49,7 @@ _MENTION = any_of(
 )
 # Advice and trouble reports mention files without asking what is in them.
 _ADVICE = any_of(
-    r"(?:should|can|could) (?:i|we) (?:use|have|put|write|include|fit)\b",
+    rf"(?:should|can|could) {WE} (?:use|have|put|write|include|fit)\b",
     r"(?:best|good|right|easiest) \w+ (?:to|for)\b",
     r"(?:get rid of|won't|keep getting)\b",
     rf"(?:safe|secure|private|supported|allowed) in {MY} {VAULT}$",

@@ -49,4 +49,5 @@ def _goes_on(line: str, following: str) -> bool:
     """A long line without a full stop was only wrapped, as was one that goes on in lower case."""
     if is_row(line) or is_row(following) or line[-1] in ".!?" or _ITEM.match(following):
         return False
-    return len(line) >= _SHORTEST_WRAPPED or following[0].islower()
+    # Wrapped lines are of like width, which a long title and its paragraph are not.
+    return len(line) >= max(_SHORTEST_WRAPPED, len(following) / 2) or following[0].islower()

@@ -44,6 +44,12 @@ def test_a_line_ends_a_sentence_unless_it_was_wrapped():
     assert sentences(f"{LONG_LINE}\n- Maria\n\n---\nPets") == [LONG_LINE, "- Maria", "Pets"]
 
 
+def test_a_long_title_is_not_joined_to_its_paragraph():
+    paragraph = f"{LONG_LINE} {'ever and ' * 10}ever."
+
+    assert sentences(f"{LONG_LINE}\n{paragraph}") == [LONG_LINE, paragraph]
+
+
 def test_an_extracted_row_is_known_for_one():
     assert is_row(CELL_SEPARATOR.join(["name: Ada", "desk: 4"]))
 

@@ -8,7 +8,7 @@ import django
 from django.core.management import execute_from_command_line, get_commands
 
 from apps.runtime import database
-from apps.runtime.failures import failures_in_one_line
+from apps.runtime.errors import failures_in_one_line
 
 # These need no database, or see to it themselves.
 _WITHOUT_SERVICES = {

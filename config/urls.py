@@ -2,12 +2,13 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-_API_APPS = ["chat", "vault", "inventory", "escalation", "retrieval", "encyclopedia", "console"]
+_OTHER_API_APPS = ["vault", "inventory", "escalation", "retrieval", "encyclopedia", "console"]
 
 # Tried in order, so the routes that take questions come first.
 urlpatterns = [
+    path("api/v1/", include("apps.chat.urls")),
     path("", include("apps.gateway.urls")),
-    *(path("api/v1/", include(f"apps.{app}.urls")) for app in _API_APPS),
+    *(path("api/v1/", include(f"apps.{app}.urls")) for app in _OTHER_API_APPS),
     path("", include("apps.chat.page")),
     path("", include("apps.runtime.urls")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
@@ -15,6 +16,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler400 = "apps.core.api.bad_request"
-handler404 = "apps.core.api.not_found"
-handler500 = "apps.core.api.server_error"
+handler400 = "apps.core.api.error_responses.bad_request"
+handler404 = "apps.core.api.error_responses.not_found"
+handler500 = "apps.core.api.error_responses.server_error"

@@ -1,5 +1,6 @@
 from typing import Any, cast
 
+from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -47,8 +48,13 @@ class ApiKeyScheme(OpenApiAuthenticationExtension):
         return {"type": "http", "scheme": "bearer", "description": description}
 
 
-def user_of(request: Request) -> User:
+def user_of(request: HttpRequest) -> User:
+    """For views that only a signed-in user or a key's holder can reach."""
     return cast(User, request.user)
+
+
+def user_id_of(request: HttpRequest) -> int:
+    return user_of(request).pk
 
 
 def _named_user(request: Request) -> str:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from django.apps import apps
-from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
+from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 
 CURATOR = "Curator"
@@ -34,11 +34,17 @@ def ensure_curator_group(**kwargs: Any) -> None:
     """Runs after every migration. It adds what is missing, and keeps what an admin granted."""
     if Group._meta.db_table not in connection.introspection.table_names():
         return
-    names = [name.split(".") for name in CURATOR_PERMISSIONS]
-    # Django creates permissions app by app, and may not have reached these yet.
-    for label in {label for label, _ in names}:
-        create_permissions(apps.get_app_config(label), verbosity=0)
     group, _ = Group.objects.get_or_create(name=CURATOR)
-    group.permissions.add(
-        *(Permission.objects.get(content_type__app_label=app, codename=code) for app, code in names)
-    )
+    group.permissions.add(*map(_permission, CURATOR_PERMISSIONS))
+
+
+def _permission(name: str) -> Permission:
+    """Django creates permissions app by app, and may not have reached this one yet."""
+    app, codename = name.split(".")
+    verb, model_name = codename.split("_")
+    model = apps.get_model(app, model_name)
+    return Permission.objects.get_or_create(
+        content_type=ContentType.objects.get_for_model(model, for_concrete_model=False),
+        codename=codename,
+        defaults={"name": f"Can {verb} {model._meta.verbose_name}"},
+    )[0]

@@ -8,19 +8,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from apps.accounts.authentication import user_of
 from apps.answercache.faq import importing, reading
 from apps.answercache.faq.builtin import builtin_faq
 from apps.console import roles
-from apps.console.admin.base import staff_of, stamp
-from apps.core.api import validated
-from apps.core.parsers import BoundedJSONParser
+from apps.console.admin.base import stamp
+from apps.core.api.fields import validated
+from apps.core.api.parsers import BoundedJSONParser
 
 
 class IsCurator(BasePermission):
     message = "Only staff who may add and change FAQ entries can seed them."
 
     def has_permission(self, request: Request, view: APIView) -> bool:
-        user = staff_of(request)
+        user = user_of(request)
         return user.is_staff and user.has_perms([roles.ADD_FAQ, roles.CHANGE_FAQ])
 
 

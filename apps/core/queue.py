@@ -14,7 +14,7 @@ def enqueue(task: "Task[Any, Any]", *args: str | int | float | None, delay: floa
     """Queue a task after commit. A lost message is no error: beat finds work that must happen."""
 
     def publish() -> None:
-        if not redis.attempt(lambda client: bool(client.ping()), otherwise=False):
+        if not redis.is_up():
             return
         try:
             task.apply_async(args, countdown=delay or None)  # type: ignore[arg-type]

@@ -33,6 +33,10 @@ def attempt(action: Callable[[redis.Redis], T], *, otherwise: T) -> T:
         return otherwise
 
 
+def is_up() -> bool:
+    return attempt(lambda client: bool(client.ping()), otherwise=False)
+
+
 @cache
 def _client(url: str) -> redis.Redis:
     return redis.Redis.from_url(

@@ -3,21 +3,32 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
-from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
 
 Params = Sequence[Any] | Mapping[str, Any]
 
-_SENT_AS_THEY_ARE = (str, int, float, UUID, datetime)
+_SENT_AS_THEY_ARE = (str, int, float, UUID, datetime, type(None))
 
 
 class Prepared(str):
     """One statement that runs so often that each connection keeps it parsed and planned."""
+
+
+class Cursor(psycopg.Cursor[Any]):
+    """Every connection's cursor. Only a `Prepared` statement travels apart from its values.
+
+    The rest have them written in, as Django expects, so that each is planned for its own values.
+    """
+
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        if isinstance(query, Prepared):
+            return super().execute(query, params, **options)
+        whole = psycopg.ClientCursor(self.connection).mogrify(query, params)
+        return super().execute(whole, **options | {"prepare": False})
 
 
 class Condition(NamedTuple):
@@ -31,11 +42,15 @@ _ALWAYS = Condition("SELECT")
 
 
 def rows(statement: str, params: Params = ()) -> list[tuple[Any, ...]]:
-    return list(_run(statement, params).fetchall())
+    with connection.cursor() as cursor:
+        cursor.execute(statement, params)
+        return list(cursor.fetchall())
 
 
 def execute(statement: str, params: Params = ()) -> int:
-    return int(_run(statement, params).rowcount)
+    with connection.cursor() as cursor:
+        cursor.execute(statement, params)
+        return int(cursor.rowcount)
 
 
 def release_connection() -> None:
@@ -75,33 +90,7 @@ def insert_together(
     return True
 
 
-def _run(statement: str, params: Params) -> Any:
-    database = connections[DEFAULT_DB_ALIAS]
-    if isinstance(statement, Prepared):
-        cursor = _preparing(database, statement)
-    else:
-        cursor = database.cursor()
-    cursor.execute(statement, params)
-    return cursor.cursor
-
-
-def _preparing(database: BaseDatabaseWrapper, statement: Prepared) -> CursorWrapper:
-    """Django's own cursors paste the values into the text, which leaves nothing to prepare."""
-    if database.connection is None:
-        database.ensure_connection()
-    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    return wrap(_kept_cursor(database.connection, statement))
-
-
-@lru_cache(maxsize=256)
-def _kept_cursor(link: psycopg.Connection[Any], statement: Prepared) -> Any:
-    """A cursor that repeats one statement keeps the converters for its values and columns."""
-    return psycopg.Cursor(link)
-
-
-def _for_database(
-    value: object, field: "models.Field[Any, Any]", database: BaseDatabaseWrapper
-) -> object:
+def _for_database(value: object, field: "models.Field[Any, Any]", database: Any) -> object:
     is_ready = isinstance(value, _SENT_AS_THEY_ARE) and not isinstance(field, models.JSONField)
     return value if is_ready else field.get_db_prep_save(value, database)
 
@@ -117,7 +106,8 @@ def _insert_all(
 
 @cache
 def _given_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
-    return [field for field in model._meta.fields if field is not model._meta.auto_field]
+    fields = [field for field in model._meta.get_fields() if isinstance(field, models.Field)]
+    return [f for f in fields if not (f.many_to_many or isinstance(f, models.AutoField))]
 
 
 def _insert_of(model: type[models.Model]) -> str:

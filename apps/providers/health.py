@@ -2,7 +2,8 @@ import time
 
 from django.conf import settings
 
-from apps.providers import outages, registry
+from apps.providers import registry
+from apps.providers.remote import outages
 from apps.providers.types import Embedder, ModelError
 
 _UNRELATED_TEXTS = ("How do I bake rye bread?", "The treaty was signed after a naval blockade.")

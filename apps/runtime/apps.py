@@ -2,7 +2,7 @@ from celery.signals import setup_logging, task_prerun
 from django.apps import AppConfig
 
 from apps.core.signals import question_answered
-from apps.runtime import logs, metrics
+from apps.runtime.monitoring import logs, metrics
 
 
 class RuntimeConfig(AppConfig):

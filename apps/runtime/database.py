@@ -7,7 +7,6 @@ import psycopg
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from apps.runtime.embedded import running_services
 from apps.runtime.errors import StartupError
@@ -40,8 +39,9 @@ def is_blank() -> bool:
 
 def migrate() -> None:
     with one_at_a_time():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        try:
+            call_command("migrate", "--check", verbosity=0, skip_checks=True)
+        except SystemExit:  # Its way of saying that some are not applied.
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 

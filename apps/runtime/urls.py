@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.runtime import views
+from apps.runtime.monitoring import views
 
 urlpatterns = [
     path("healthz", views.health, name="health"),

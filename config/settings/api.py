@@ -18,13 +18,13 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_THROTTLE_CLASSES": ["apps.accounts.limits.RequestRateThrottle"],
-    "DEFAULT_PARSER_CLASSES": ["apps.core.parsers.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["apps.core.api.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.core.parsers.AlwaysJSON",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.core.api.parsers.AlwaysJSON",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_PAGINATION_CLASS": "apps.core.pagination.NewestFirst",
-    "DEFAULT_SCHEMA_CLASS": "apps.core.schema.SchemaWithErrors",
-    "EXCEPTION_HANDLER": "apps.core.api.handle_exception",
+    "DEFAULT_PAGINATION_CLASS": "apps.core.api.pagination.NewestFirst",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "apps.core.api.error_responses.handle_exception",
 }
 
 SPECTACULAR_SETTINGS = {
@@ -39,6 +39,11 @@ SPECTACULAR_SETTINGS = {
         "DocumentStatusEnum": "apps.vault.models.Status",
         "EntryStatusEnum": "apps.encyclopedia.models.Status",
     },
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        # Last, since the hook above rebuilds the components.
+        "apps.core.api.error_responses.add_to_schema",
+    ],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

@@ -37,6 +37,6 @@ UNFOLD = {
     "STYLES": ["/static/console/console.css", "/static/console/dashboard.css"],
     "SCRIPTS": ["/static/console/console.js"],
     "COLORS": {"primary": _INDIGO},
-    "DASHBOARD_CALLBACK": "apps.console.dashboard.page.add_dashboard",
-    "SIDEBAR": {"navigation": "apps.console.navigation.sidebar"},
+    "DASHBOARD_CALLBACK": "apps.console.dashboard.report.add_dashboard",
+    "SIDEBAR": {"navigation": "apps.console.admin.sidebar.sidebar"},
 }

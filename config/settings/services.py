@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from apps.core import sql
 from config import env
 from config.home import Home
 
@@ -85,6 +86,7 @@ DATABASES = {
             "options": "-c jit=off",
             **_connection.get("OPTIONS", {}),
             "server_side_binding": False,
+            "cursor_factory": sql.Cursor,
             # Only for `sql.Prepared`. Some connection poolers cannot pass such statements on.
             "prepare_threshold": 0 if env.flag("PREPARED_STATEMENTS", True) else None,
             "pool": {
@@ -116,8 +118,8 @@ INDEXING_PROCESSES = env.integer("INDEXING_PROCESSES", 1, low=1)
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 
 RUNTIME_MIDDLEWARE = [
-    "apps.runtime.middleware.observe_requests",
-    "apps.runtime.middleware.answer_probes",
+    "apps.runtime.monitoring.middleware.observe_requests",
+    "apps.runtime.monitoring.middleware.answer_probes",
 ]
 
 LOGGING = {
@@ -125,7 +127,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "private": {
-            "()": "apps.runtime.logs.PrivateFormatter",
+            "()": "apps.runtime.monitoring.logs.PrivateFormatter",
             "shows_messages": env.flag("LOG_ERROR_MESSAGES", False),
         }
     },

@@ -57,3 +57,30 @@ def test_a_conditional_insert_waits_for_an_edit_in_progress(user):
         inserted = pool.submit(insert)
         eventually(lambda: sql.rows("SELECT FROM pg_locks WHERE NOT granted"))
     assert inserted.result() is False
+
+
+def test_the_orm_is_planned_for_its_own_values(db):
+    for _ in range(3):
+        assert not Version.objects.filter(name="it's 100%s; $1").exists()
+    assert not any(
+        "LIMIT 1" in statement and "core_version" in statement for statement in prepared()
+    )
+
+
+def test_a_percent_sign_is_read_alike_in_both_kinds_of_statement(db):
+    statement = "SELECT '100%%', %(text)s::text"
+    for kind in (str, sql.Prepared):
+        assert sql.rows(kind(statement), {"text": "%s %% é"}) == [("100%", "%s %% é")]
+
+
+def test_django_sees_prepared_statements(db, django_assert_num_queries):
+    wrapped = []
+
+    def watch(execute, statement, params, many, context):
+        wrapped.append(statement)
+        return execute(statement, params, many, context)
+
+    with connection.execute_wrapper(watch), django_assert_num_queries(2) as captured:
+        sql.rows(ECHO, ["first"])
+        sql.rows(ECHO, ["second"])
+    assert wrapped == [query["sql"] for query in captured] == [ECHO, ECHO]

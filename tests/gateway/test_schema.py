@@ -18,6 +18,14 @@ def test_the_schema_is_valid_and_has_no_warning(db):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
 
 
+def test_every_route_states_the_error_shape(client, db):
+    schema = client.get("/api/schema", {"format": "json"}).json()
+
+    assert {"Error", "ErrorDetail"} <= set(schema["components"]["schemas"])
+    for operations in schema["paths"].values():
+        assert all({"4XX", "5XX"} < set(each["responses"]) for each in operations.values())
+
+
 def test_its_page_loads_nothing_from_elsewhere(client, db):
     html = client.get("/api/docs").content.decode()
 

@@ -6,7 +6,13 @@ from rest_framework import serializers
 
 from apps.chat.models import Turn
 from apps.chat.request import CachePolicy
-from apps.core.fields import ChoiceField, DocumentIdsField, QuestionField, QuickToBuild, TextField
+from apps.core.api.fields import (
+    ChoiceField,
+    DocumentIdsField,
+    QuestionField,
+    QuickToBuild,
+    TextField,
+)
 from apps.core.modes import Mode
 from apps.encyclopedia.topics import LONGEST_DOMAIN, fold_domain
 

@@ -13,9 +13,10 @@ from unfold import forms as unfold_forms
 from unfold.admin import ModelAdmin
 
 from apps.accounts import keys
+from apps.accounts.authentication import user_of
 from apps.accounts.models import ApiKey, User
 from apps.accounts.services import close_account
-from apps.console.admin.base import console_page, staff_of
+from apps.console.admin.base import console_page
 
 admin.site.unregister(Group)
 
@@ -42,7 +43,7 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         record = ["service", "external_id", "date_joined", "last_login"]
-        may_grant = staff_of(request).is_superuser and not (obj and obj.service_id)
+        may_grant = user_of(request).is_superuser and not (obj and obj.service_id)
         return record if may_grant else [*record, "is_staff", "groups", "is_superuser"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -110,6 +111,6 @@ class ApiKeyAdmin(ModelAdmin):
 def manageable_users(request: HttpRequest) -> QuerySet[User]:
     """Setting a colleague's password or making their key would borrow their rights."""
     users = User.objects.defer("profile_summary").order_by("username")
-    if staff_of(request).is_superuser:
+    if user_of(request).is_superuser:
         return users
     return users.filter(is_staff=False, is_superuser=False)

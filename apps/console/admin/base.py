@@ -14,7 +14,7 @@ from django.utils import timezone
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
-from apps.accounts.models import User
+from apps.accounts.authentication import user_of
 from apps.answercache.faq.writing import Stamp
 from apps.console.queues import QUEUES
 from apps.core.errors import AppError
@@ -22,12 +22,8 @@ from apps.core.errors import AppError
 _REFUSAL = "console.refusal"
 
 
-def staff_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
-
-
 def stamp(request: HttpRequest, note: str) -> Stamp:
-    return Stamp(staff_of(request).pk, note, timezone.now())
+    return Stamp(user_of(request).pk, note, timezone.now())
 
 
 def route(
@@ -77,23 +73,14 @@ class ServiceForm(forms.ModelForm[Any]):
         return super().clean()
 
 
-class _WithoutTransaction(admin.ModelAdmin[Any]):
-    def changeform_view(
-        self,
-        request: HttpRequest,
-        object_id: str | None = None,
-        form_url: str = "",
-        extra_context: dict[str, Any] | None = None,
-    ) -> HttpResponse:
-        view = self._changeform_view  # type: ignore[attr-defined]
-        try:
-            return cast(HttpResponse, view(request, object_id, form_url, extra_context))
-        except AppError as error:
-            request.META[_REFUSAL] = error
-            return cast(HttpResponse, view(request, object_id, form_url, extra_context))
+class _Validated(Exception):
+    """Carries a valid form out of the transaction that Django's admin opens around it."""
+
+    def __init__(self, form: ServiceForm, is_change: bool) -> None:
+        self.form, self.is_change = form, is_change
 
 
-class ServiceAdmin(ModelAdmin, _WithoutTransaction):
+class ServiceAdmin(ModelAdmin):
     """Saves through a service, which embeds before it opens a transaction of its own.
 
     If the service refuses, the form comes back as it was typed, with the reason.
@@ -101,6 +88,27 @@ class ServiceAdmin(ModelAdmin, _WithoutTransaction):
 
     form = ServiceForm
     warn_unsaved_form = True
+
+    def save_with_service(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        """In place of `save_model`. It runs outside any transaction."""
+        raise NotImplementedError
+
+    def save_model(self, request: HttpRequest, obj: Any, form: ServiceForm, change: bool) -> None:
+        raise _Validated(form, change)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except _Validated as validated:
+            form, change = validated.form, validated.is_change
+        try:
+            self.save_with_service(request, form.instance, form, change)
+        except AppError as error:
+            request.META[_REFUSAL] = error
+            return super().changeform_view(request, *args, **kwargs)
+        log = self.log_change if change else self.log_addition
+        log(request, form.instance, self.construct_change_message(request, form, [], not change))
+        return (self.response_change if change else self.response_add)(request, form.instance)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ServiceForm]:
         # Django builds a new form class for each call.

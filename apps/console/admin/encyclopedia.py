@@ -22,6 +22,7 @@ from unfold.widgets import (
     UnfoldBooleanSwitchWidget,
 )
 
+from apps.accounts.authentication import user_of
 from apps.console import roles
 from apps.console.admin.base import (
     LinesField,
@@ -30,7 +31,6 @@ from apps.console.admin.base import (
     ServiceForm,
     reporting,
     route,
-    staff_of,
 )
 from apps.console.admin.history import history_page
 from apps.console.templatetags.console import ago, share
@@ -121,7 +121,9 @@ class ArticleAdmin(ServiceAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def save_model(self, request: HttpRequest, obj: Entry, form: ArticleForm, change: bool) -> None:
+    def save_with_service(
+        self, request: HttpRequest, obj: Entry, form: ArticleForm, change: bool
+    ) -> None:
         obj.pk = services.write_entry(
             article=form.article(),
             entry_id=obj.pk if change else None,
@@ -184,7 +186,7 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.history.all(),
         content_of=lambda revision: {**asdict(revision.article), "status": revision.status},
-        may_roll_back=staff_of(request).has_perm(roles.CHANGE_ARTICLES),
+        may_roll_back=user_of(request).has_perm(roles.CHANGE_ARTICLES),
     )
 
 
@@ -206,4 +208,4 @@ def _apply(request: HttpRequest, decision: str, entry_ids: list[UUID]) -> None:
 
 
 def _signed(request: HttpRequest) -> dict[str, Any]:
-    return {"author_id": staff_of(request).pk, "now": timezone.now()}
+    return {"author_id": user_of(request).pk, "now": timezone.now()}

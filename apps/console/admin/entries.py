@@ -13,6 +13,7 @@ from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from unfold.decorators import display
 
+from apps.accounts.authentication import user_of
 from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import tidied
@@ -21,7 +22,7 @@ from apps.answercache.faq.selectors import live_entries
 from apps.answercache.models import AnswerCache, AnswerCacheScope, FaqEntry, PhrasingKind
 from apps.console import roles
 from apps.console.admin import entry_pages, review, transfer
-from apps.console.admin.base import ServiceAdmin, reporting, staff_of, stamp
+from apps.console.admin.base import ServiceAdmin, reporting, stamp
 from apps.console.admin.entry_form import EntryForm
 from apps.console.candidates.selectors import Candidate, describe, open_groups
 from apps.console.candidates.services import close_candidate
@@ -85,13 +86,13 @@ class EntryAdmin(ServiceAdmin):
         return counted.order_by(*self.ordering)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return staff_of(request).has_perm(roles.VIEW_FAQ)
+        return user_of(request).has_perm(roles.VIEW_FAQ)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return staff_of(request).has_perm(roles.ADD_FAQ)
+        return user_of(request).has_perm(roles.ADD_FAQ)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return staff_of(request).has_perm(roles.CHANGE_FAQ)
+        return user_of(request).has_perm(roles.CHANGE_FAQ)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Entries are retired, so that their history stays. See `entry_pages.retire`."""
@@ -125,7 +126,7 @@ class EntryAdmin(ServiceAdmin):
             return {"question_text": question, "phrasing_lines": "\n".join(phrasings)}
         return {"question_text": request.GET.get("question_text", "")}
 
-    def save_model(
+    def save_with_service(
         self, request: HttpRequest, obj: AnswerCache, form: EntryForm, change: bool
     ) -> None:
         content, candidate = form.content(), _candidate_of(request)

@@ -17,7 +17,9 @@ class KnowledgeNoteAdmin(ServiceAdmin):
     search_fields = ("title", "body")
     ordering = ("kind", "title")
 
-    def save_model(self, request: HttpRequest, obj: KnowledgeNote, form: Any, change: bool) -> None:
+    def save_with_service(
+        self, request: HttpRequest, obj: KnowledgeNote, form: Any, change: bool
+    ) -> None:
         knowledge.save_note(note=obj)
 
     def delete_model(self, request: HttpRequest, obj: KnowledgeNote) -> None:

@@ -7,8 +7,9 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils import timezone
 
+from apps.accounts.authentication import user_of
 from apps.console import roles
-from apps.console.admin.base import console_page, reporting, route, staff_of, stamp
+from apps.console.admin.base import console_page, reporting, route, stamp
 from apps.console.queues import QUEUES
 from apps.console.queues.types import Queue
 from apps.core.errors import Invalid
@@ -24,7 +25,7 @@ def urls() -> list[URLPattern]:
 
 
 def queue_counts(request: HttpRequest) -> dict[Queue, int]:
-    now, staff = timezone.now(), staff_of(request)
+    now, staff = timezone.now(), user_of(request)
     return {
         queue: queue.count(now) for queue in QUEUES.values() if staff.has_perm(queue.permission)
     }
@@ -39,7 +40,7 @@ def queue_page(request: HttpRequest, slug: str) -> HttpResponse:
     if slug not in QUEUES:
         raise Http404
     queue = QUEUES[slug]
-    if not staff_of(request).has_perm(queue.permission):
+    if not user_of(request).has_perm(queue.permission):
         raise PermissionDenied
     if request.method == "POST":
         _act(request, queue)

@@ -7,12 +7,16 @@ from typing import Any, Literal
 
 from django.conf import settings
 from django.db.models import Count, Min, Q
+from django.http import HttpRequest
+from django.utils import timezone
 
+from apps.accounts.authentication import user_of
 from apps.answercache import audit
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger, Vote
 from apps.chat.models import Tier
+from apps.console import roles
 from apps.console.dashboard.charts import BarChart, stacked_bars
-from apps.console.dashboard.periods import Period
+from apps.console.dashboard.periods import DEFAULT_PERIOD, PERIODS, Period
 from apps.console.dashboard.sums import Prices, ratio
 from apps.console.dashboard.tallies import Tallies, is_behind, read_tallies
 from apps.console.dashboard.traffic import CACHED_TIERS, Slice, cut, over_time
@@ -33,6 +37,21 @@ class Goal:
         if self.value is None:
             return None
         return self.value > self.target if self.is_floor else self.value < self.target
+
+
+def add_dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    """The theme calls this for the admin's front page."""
+    if not user_of(request).has_perm(roles.VIEW_DASHBOARD):
+        return context
+    chosen = request.GET.get("period", "")
+    period = PERIODS.get(chosen, PERIODS[DEFAULT_PERIOD])
+    return context | {
+        "title": "Dashboard",
+        "periods": PERIODS,
+        "period": period,
+        "currency": settings.CURRENCY,
+        "report": build_report(period, timezone.now()),
+    }
 
 
 def build_report(period: Period, now: datetime) -> dict[str, Any]:

@@ -1,16 +1,25 @@
-"""How the console writes numbers. A figure that cannot be measured yet is a dash."""
+"""How the console writes Markdown and numbers. A figure that cannot be measured yet is a dash."""
 
 from datetime import datetime
 
 from django import template
+from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
-
-from apps.console.markdown import render_markdown
+from markdown_it import MarkdownIt
 
 register = template.Library()
-register.filter("markdown", render_markdown)
 
 _MISSING = "–"
+# With HTML off, tags come out as text and script links stay unlinked. An image would make the
+# reader's browser call a host of the author's choosing.
+_RENDERER = (
+    MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+)
+
+
+@register.filter("markdown")
+def render_markdown(text: str) -> SafeString:
+    return SafeString(_RENDERER.render(text))
 
 
 @register.filter

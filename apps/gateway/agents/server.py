@@ -13,7 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from apps.accounts.models import User
-from apps.core.api import as_app_error
+from apps.core.api.error_responses import as_app_error
 from apps.core.errors import NotFound
 from apps.gateway.agents.tools import TOOLS
 

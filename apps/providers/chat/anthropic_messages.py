@@ -3,7 +3,7 @@ from itertools import groupby
 from typing import Any
 
 from apps.providers.chat.dialect import Dialect, Json, make_reply, reply_tokens, usage_of
-from apps.providers.json_text import json_object
+from apps.providers.structured import json_object
 from apps.providers.types import ChatRequest, Message, Reply, Stop, ToolCall
 
 _STOPS = {

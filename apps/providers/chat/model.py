@@ -7,9 +7,8 @@ from typing import Any
 from django.conf import settings
 
 from apps.core.text import clean, estimate_tokens
-from apps.providers import outages
 from apps.providers.chat.dialect import Dialect, Json
-from apps.providers.remote import lines
+from apps.providers.remote import clients, outages
 from apps.providers.remote.call import Call
 from apps.providers.remote.servers import Server
 from apps.providers.run import Run, Usage
@@ -25,8 +24,8 @@ class RemoteModel:
         self._server = server
         self._dialect = dialect
         # Loading the SDK takes about a second, which must not count against a call's deadline.
-        with lines.borrow(server) as line:
-            dialect.endpoint(line.client)
+        with clients.borrow(server) as client:
+            dialect.endpoint(client.sdk)
 
     def stream(self, request: ChatRequest, run: Run) -> Generator[str, None, Reply]:
         return self._accounted(request, run, stream=True)
@@ -109,7 +108,7 @@ class RemoteModel:
             # Simple servers answer in one piece when asked to stream.
             if not body.get("stream") or "json" in response.headers.get("content-type", ""):
                 return dict(response.json())
-            events = iter(response.parse(to=lines.plain_stream(self._server)))
+            events = iter(response.parse(to=clients.plain_stream(self._server)))
             whole = yield from self._dialect.gather(events)
         if whole is None:
             raise ModelError(f"The reply of {self.id} broke off.", code="model_interrupted")

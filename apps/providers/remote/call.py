@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from apps.core.sql import release_connection
-from apps.providers.remote import failures, lines
+from apps.providers.remote import clients, failures
 from apps.providers.remote.servers import Server
 from apps.providers.run import Run
 from apps.providers.types import ModelError, ModelTimeout
@@ -34,13 +34,12 @@ class Call:
     def attempt(self) -> Iterator[Any]:
         """Lends an SDK client. Whatever goes wrong inside comes out as ModelError or Cancelled."""
         self._raise_if_over()
-        with lines.borrow(self._server) as line, self._run.interrupting(line.drop):
-            alarm = threading.Timer(self._seconds_left, line.drop)
+        with clients.borrow(self._server) as client, self._run.interrupting(client.interrupt):
+            alarm = threading.Timer(self._seconds_left, client.interrupt)
             alarm.daemon = True
             alarm.start()
             try:
-                line.client.timeout = self._timeout()
-                yield line.client
+                yield client.sdk.with_options(timeout=self._timeout())
             except Exception as error:
                 self._raise_if_over()
                 raise failures.explain(error, self._model_id, self._server) from error

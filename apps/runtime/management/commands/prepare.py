@@ -2,7 +2,8 @@ from typing import Any
 
 from apps.core.commands import AppCommand
 from apps.providers.health import embedder_problem
-from apps.runtime import database, first_start
+from apps.runtime import database
+from apps.runtime.up import first_start
 
 
 class Command(AppCommand):

@@ -8,7 +8,7 @@ from django.core.management.base import CommandError
 from apps.core import redis
 from apps.core.commands import AppCommand
 from apps.runtime import backups, database
-from apps.runtime.stack import sole_run
+from apps.runtime.up.stack import sole_run
 from config.home import Home
 
 

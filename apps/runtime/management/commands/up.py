@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from apps.runtime.addresses import Address, add_address_arguments
-from apps.runtime.stack import running_stack
-from apps.runtime.welcome import welcome
+from apps.runtime.up.stack import running_stack
+from apps.runtime.up.welcome import welcome
+from apps.runtime.webserver.addresses import Address, add_address_arguments
 from config.home import Home
 
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from apps.runtime import metrics
-from apps.runtime.addresses import Address, add_address_arguments
-from apps.runtime.web import WebServer
+from apps.runtime.monitoring import metrics
+from apps.runtime.webserver.addresses import Address, add_address_arguments
+from apps.runtime.webserver.server import WebServer
 from config.home import Home
 
 

@@ -20,7 +20,7 @@ from pathlib import Path
 from django.core.management import execute_from_command_line
 
 from apps.runtime import database
-from apps.runtime.failures import failures_in_one_line
+from apps.runtime.errors import failures_in_one_line
 from apps.runtime.locks import wait_until
 from config.home import Home
 

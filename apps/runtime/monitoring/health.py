@@ -52,7 +52,7 @@ def _database_problem() -> str | None:
 
 
 def _redis_problem() -> str | None:
-    if redis.attempt(lambda client: bool(client.ping()), otherwise=False):
+    if redis.is_up():
         return None
     return "Redis does not answer. Questions are answered, but queued work and rate limits pause."
 

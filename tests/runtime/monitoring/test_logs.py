@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from apps.runtime.logs import PrivateFormatter
+from apps.runtime.monitoring.logs import PrivateFormatter
 
 PRIVATE = "my-diagnosis"
 

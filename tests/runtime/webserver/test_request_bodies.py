@@ -1,6 +1,6 @@
 import io
 
-from apps.runtime.chunked import measuring_chunked_bodies
+from apps.runtime.webserver.request_bodies import measuring_chunked_bodies
 
 MEGABYTE = 1024 * 1024
 
@@ -25,3 +25,9 @@ def test_reading_stops_soon_after_the_limit(settings):
     source = io.BytesIO(bytes(20 * MEGABYTE))
 
     assert len(send_chunked(source)) == source.tell() == 13 * MEGABYTE
+
+
+def test_an_faq_file_may_be_larger_than_a_document(settings):
+    settings.MAX_FILE_MB, settings.FAQ_FILE_MAX_BYTES = 1, 15 * MEGABYTE
+
+    assert len(send_chunked(io.BytesIO(bytes(14 * MEGABYTE)))) == 14 * MEGABYTE

@@ -1,19 +1,17 @@
 import logging
 import re
 import time
-from collections.abc import Callable
 from http import HTTPMethod
 from random import getrandbits
 
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
 
-from apps.runtime import metrics, views
-from apps.runtime.logs import request_id
+from apps.accounts.middleware import Handler
+from apps.runtime.monitoring import metrics, views
+from apps.runtime.monitoring.logs import request_id
 
 logger = logging.getLogger("depthaware.requests")
-
-Handler = Callable[[HttpRequest], HttpResponseBase]
 
 _PLAIN_ID = re.compile(r"[A-Za-z0-9-]{8,64}")
 _METHODS = frozenset(method.value for method in HTTPMethod)

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from apps.accounts.models import User
 from apps.runtime import database
-from apps.runtime.addresses import Address
+from apps.runtime.webserver.addresses import Address
 from config import env
 from config.home import Home
 

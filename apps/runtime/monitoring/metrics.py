@@ -56,7 +56,7 @@ def share_between_processes(folder: Path) -> None:
 
 
 def count_request(*, method: str, route: str, status: int, seconds: float) -> None:
-    instruments().requests.labels(method, route, status).observe(seconds)
+    _series(instruments().requests, method, route, status).observe(seconds)
 
 
 def count_answer(
@@ -70,7 +70,7 @@ def count_answer(
     **_: Any,
 ) -> None:
     counters = instruments()
-    counters.answers.labels(mode, tier).observe(seconds)
+    _series(counters.answers, mode, tier).observe(seconds)
     if input_tokens or output_tokens:
         counters.tokens.labels("input").inc(input_tokens)
         counters.tokens.labels("output").inc(output_tokens)
@@ -91,6 +91,11 @@ def exposition(*, is_up: Mapping[str, bool], waiting: Mapping[str, int]) -> byte
         + _gauge("depthaware_component_up", "Whether a part works.", "component", is_up)
         + _gauge("depthaware_queue_length", "Tasks waiting for a worker.", "queue", waiting)
     )
+
+
+@cache
+def _series(metric: Any, *labels: str | int) -> Any:
+    return metric.labels(*labels)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> bytes:

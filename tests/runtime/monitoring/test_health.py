@@ -3,7 +3,7 @@ import pytest
 from django.db import OperationalError
 
 from apps.core import sql
-from apps.providers import outages
+from apps.providers.remote import outages
 from apps.providers.types import ModelError
 from apps.runtime import workers
 

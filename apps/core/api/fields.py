@@ -1,7 +1,7 @@
-"""Serializer fields shared by the routes."""
+"""Serializer fields shared by the routes, and how a request's data is checked."""
 
-import copy
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -42,8 +42,19 @@ class ChoiceField(serializers.ChoiceField):
         super().__init__(choices, error_messages={"invalid_choice": message}, **kwargs)
 
 
+# For hot routes. `validated` builds one only once, so it must keep nothing of a request.
 class QuickToBuild(serializers.Serializer[Any]):
-    """For hot routes. DRF builds each field anew for each request, at a tenth of a hit's time."""
+    pass
 
-    def get_fields(self) -> dict[str, Any]:
-        return {name: copy.copy(field) for name, field in self._declared_fields.items()}
+
+def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    if issubclass(serializer, QuickToBuild) and isinstance(data, dict):
+        return dict(_built_once(serializer).run_validation(data))
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)
+
+
+@cache
+def _built_once(serializer: type[QuickToBuild]) -> QuickToBuild:
+    return serializer()

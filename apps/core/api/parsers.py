@@ -1,7 +1,12 @@
+"""Reads request bodies, and refuses those past a limit before reading them."""
+
 import json
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, NoReturn
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.core.files.uploadhandler import MemoryFileUploadHandler
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser
@@ -10,14 +15,17 @@ from rest_framework.request import Request
 
 from apps.core.errors import TooLarge
 
+MEGABYTE = 1024 * 1024
+LARGEST_JSON_BYTES = 4 * MEGABYTE
+
 
 class BoundedJSONParser(BaseParser):
-    """Refuses a body past the limit before reading it. Subclass to allow a larger one."""
+    """Subclass to allow a larger body."""
 
     media_type = "application/json"
 
     def max_bytes(self) -> int:
-        return 4 * 1024 * 1024
+        return LARGEST_JSON_BYTES
 
     def parse(
         self,
@@ -37,6 +45,21 @@ class BoundedJSONParser(BaseParser):
             raise ParseError(f"The body is not valid JSON: {error}") from error
 
 
+class FormTooLarge(TooLarge, RequestDataTooBig):
+    """The API names the limit, and Django's own pages answer with their 400."""
+
+
+class BoundedUploadHandler(MemoryFileUploadHandler):
+    """Bounds every form, the admin's too. Django would write files of any size to disk."""
+
+    def handle_raw_input(
+        self, input_data: Any, META: Any, content_length: int, *args: Any, **kwargs: Any
+    ) -> None:
+        if content_length >= form_limit_bytes():
+            raise FormTooLarge(f"The upload is over the size limit of {_largest_file_mb()} MB.")
+        super().handle_raw_input(input_data, META, content_length, *args, **kwargs)
+
+
 class AlwaysJSON(DefaultContentNegotiation):
     """A client that accepts only `text/event-stream` still gets its errors, as JSON."""
 
@@ -47,6 +70,15 @@ class AlwaysJSON(DefaultContentNegotiation):
         if others:
             return super().select_renderer(request, [first, *others], format_suffix)
         return first, first.media_type
+
+
+def form_limit_bytes() -> int:
+    # The extra megabyte is for the form's other fields.
+    return (_largest_file_mb() + 1) * MEGABYTE
+
+
+def _largest_file_mb() -> int:
+    return max(settings.MAX_FILE_MB, settings.FAQ_FILE_MAX_BYTES // MEGABYTE)
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -6,8 +6,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import reverse
 
+from apps.accounts.authentication import user_of
 from apps.console import roles
-from apps.console.admin.base import staff_of
 from apps.console.admin.review import queue_counts
 
 
@@ -51,7 +51,7 @@ _SECTIONS = {
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     urls = [link.url for links in _SECTIONS.values() for link in links]
     current = max((url for url in urls if request.path.startswith(url)), key=len, default="")
-    may = staff_of(request).has_perm
+    may = user_of(request).has_perm
     return [
         {
             "title": title,

@@ -1,13 +1,16 @@
+from secrets import compare_digest
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from apps.core.api.error_responses import json_error
 from apps.core.errors import Forbidden
-from apps.runtime import metrics, workers
-from apps.runtime.health import check_health
+from apps.runtime import workers
+from apps.runtime.monitoring import metrics
+from apps.runtime.monitoring.health import check_health
 
 
 @require_safe
@@ -29,7 +32,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def prometheus_metrics(request: HttpRequest) -> HttpResponse:
     if not (_has_metrics_token(request) or request.user.is_staff):
         refusal = Forbidden("Sign in as staff, or send DEPTHAWARE_METRICS_TOKEN as a bearer token.")
-        return JsonResponse({"error": refusal.as_dict()}, status=refusal.status)
+        return json_error(refusal)
     text = metrics.exposition(
         is_up={name: problem is None for name, problem in check_health().problems.items()},
         waiting={queue: workers.waiting_tasks(queue) for queue in workers.QUEUES},
@@ -39,4 +42,4 @@ def prometheus_metrics(request: HttpRequest) -> HttpResponse:
 
 def _has_metrics_token(request: HttpRequest) -> bool:
     token, sent = settings.METRICS_TOKEN, request.headers.get("Authorization", "")
-    return bool(token) and constant_time_compare(sent, f"Bearer {token}")
+    return bool(token) and compare_digest(sent.encode(), f"Bearer {token}".encode())

@@ -5,15 +5,14 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from django.core.handlers.wsgi import WSGIHandler
-from django.urls import get_resolver
+from django.core.wsgi import get_wsgi_application
+from django.urls import resolve
 from gunicorn.app.base import BaseApplication
 
 from apps.providers import registry
 from apps.providers.health import embedder_problem
-from apps.runtime.addresses import Address
-from apps.runtime.chunked import measuring_chunked_bodies
-from apps.runtime.lingering import discard_refused_body
+from apps.runtime.webserver.addresses import Address
+from apps.runtime.webserver.request_bodies import discard_refused_body, measuring_chunked_bodies
 
 _WARM_UP_SECONDS = 10
 # By default the collector runs within most requests, and finds their objects still in use.
@@ -45,8 +44,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Callable[..., Any]:
         # Importing the views before the fork shares their memory, and spares the first request.
-        get_resolver().resolve("/healthz")
-        application = measuring_chunked_bodies(WSGIHandler())
+        resolve("/healthz")
+        application = measuring_chunked_bodies(get_wsgi_application())
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return application

@@ -10,10 +10,10 @@ from typing import NoReturn, TextIO
 from django.conf import settings
 
 from apps.runtime import database, locks, workers
-from apps.runtime.addresses import Address
 from apps.runtime.embedded.sharing import ensure_keeper
 from apps.runtime.errors import StartupError
-from apps.runtime.supervisor import Child, Supervisor, kill, spawn
+from apps.runtime.up.supervisor import Child, Supervisor, kill, spawn
+from apps.runtime.webserver.addresses import Address
 from config.home import Home
 
 _START_SECONDS = 180

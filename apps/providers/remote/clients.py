@@ -1,4 +1,4 @@
-"""SDK clients that another thread can hang up on.
+"""SDK clients that another thread can interrupt.
 
 Closing an HTTP client does not wake a thread that is blocked reading from it; shutting its socket
 down does. So each call has a client to itself, which remembers the socket that it opened.
@@ -18,7 +18,7 @@ from apps.providers.remote.servers import Server
 if TYPE_CHECKING:
     import httpx2
 
-_MOST_IDLE_LINES = 16
+_MOST_IDLE = 16
 _KEEP_ALIVE_SECONDS = 30
 _NEUTRAL_HEADERS = {
     "accept",
@@ -31,15 +31,15 @@ _NEUTRAL_HEADERS = {
     "x-stainless-raw-response",
 }
 
-_idle: dict[Server, deque["Line"]] = {}
+_idle: dict[Server, deque["InterruptibleClient"]] = {}
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-class Line:
+class InterruptibleClient:
     def __init__(self, server: Server) -> None:
         import httpx2
 
-        self.is_dropped = False
+        self.is_interrupted = False
         self._server = server
         self._socket: socket.socket | None = None
         http = httpx2.Client(
@@ -48,10 +48,10 @@ class Line:
             limits=httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
             event_hooks={"request": [self._prepare]},
         )
-        self.client: Any = _sdk_client(server, http)
+        self.sdk: Any = _sdk_client(server, http)
 
-    def drop(self) -> None:
-        self.is_dropped = True
+    def interrupt(self) -> None:
+        self.is_interrupted = True
         if self._socket is not None:
             with suppress(OSError):
                 # The plain method leaves a TLS socket's state to the thread that is reading it.
@@ -69,27 +69,27 @@ class Line:
     def _watch(self, event: str, facts: dict[str, Any]) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = facts["return_value"].get_extra_info("socket")
-            if self.is_dropped:
-                self.drop()
+            if self.is_interrupted:
+                self.interrupt()
 
 
 @contextmanager
-def borrow(server: Server) -> Iterator[Line]:
-    """A line whose call went well is kept, which saves the next call a handshake."""
+def borrow(server: Server) -> Iterator[InterruptibleClient]:
+    """A client whose call went well is kept, which saves the next call a handshake."""
     idle = _idle.setdefault(server, deque())
     try:
-        line = idle.pop()
+        client = idle.pop()
     except IndexError:
-        line = Line(server)
+        client = InterruptibleClient(server)
     is_reusable = False
     try:
-        yield line
-        is_reusable = not line.is_dropped and len(idle) < _MOST_IDLE_LINES
+        yield client
+        is_reusable = not client.is_interrupted and len(idle) < _MOST_IDLE
     finally:
         if is_reusable:
-            idle.append(line)
+            idle.append(client)
         else:
-            line.client.close()
+            client.sdk.close()
 
 
 def plain_stream(server: Server) -> Any:

@@ -1,8 +1,8 @@
-"""The one error shape, and what every API view needs."""
+"""The one error shape: what each failure becomes, and how the API's schema describes it."""
 
 import logging
 import math
-from typing import Any, cast
+from typing import Any
 
 from django import db
 from django.conf import settings
@@ -11,7 +11,6 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, Unread
 from django.views import defaults
 from psycopg.errors import ForeignKeyViolation
 from rest_framework import exceptions, serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core import errors
@@ -19,16 +18,26 @@ from apps.core import errors
 logger = logging.getLogger(__name__)
 
 _JSON_PATHS = ("/api/", "/v1/", "/mcp")
+_MEANINGS = {"4XX": "The request was refused.", "5XX": "A model or the database failed."}
 
 
-def user_id_of(request: Request) -> int:
-    return cast(int, request.user.pk)
+class ErrorDetailSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    message = serializers.CharField()
+    field = serializers.CharField(required=False)
 
 
-def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
+def add_to_schema(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Every route can fail. `ErrorDetail` is in the schema already, as part of a failed answer."""
+    detail = {"error": {"$ref": "#/components/schemas/ErrorDetail"}}
+    shape = {"type": "object", "properties": detail, "required": ["error"]}
+    result["components"]["schemas"]["Error"] = shape
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            for status, meaning in _MEANINGS.items():
+                operation["responses"][status] = {"content": content, "description": meaning}
+    return result
 
 
 def handle_exception(exception: Exception, context: dict[str, Any]) -> Response:
@@ -70,23 +79,25 @@ def as_app_error(exception: Exception) -> errors.AppError:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith(_JSON_PATHS):
-        return _as_json(as_app_error(exception))
+        return json_error(as_app_error(exception))
     return defaults.bad_request(request, exception)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith(_JSON_PATHS):
-        return _as_json(errors.NotFound("Not found. Ids are UUIDs, and no route ends in a slash."))
+        return json_error(
+            errors.NotFound("Not found. Ids are UUIDs, and no route ends in a slash.")
+        )
     return defaults.page_not_found(request, exception)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if request.path.startswith(_JSON_PATHS):
-        return _as_json(_internal_error())
+        return json_error(_internal_error())
     return defaults.server_error(request)
 
 
-def _as_json(error: errors.AppError) -> JsonResponse:
+def json_error(error: errors.AppError) -> JsonResponse:
     return JsonResponse({"error": error.as_dict()}, status=error.status)
 
 

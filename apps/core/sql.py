@@ -28,7 +28,7 @@ class Cursor(psycopg.Cursor[Any]):
         if isinstance(query, Prepared):
             return super().execute(query, params, **options)
         whole = psycopg.ClientCursor(self.connection).mogrify(query, params)
-        return super().execute(whole, **options | {"prepare": False})
+        return super().execute(whole, prepare=False)
 
 
 class Condition(NamedTuple):
@@ -42,15 +42,11 @@ _ALWAYS = Condition("SELECT")
 
 
 def rows(statement: str, params: Params = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, params)
-        return list(cursor.fetchall())
+    return list(_run(statement, params).fetchall())
 
 
 def execute(statement: str, params: Params = ()) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, params)
-        return int(cursor.rowcount)
+    return int(_run(statement, params).rowcount)
 
 
 def release_connection() -> None:
@@ -88,6 +84,12 @@ def insert_together(
     for row in instances:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return True
+
+
+def _run(statement: str, params: Params) -> Any:
+    cursor = connections[DEFAULT_DB_ALIAS].cursor()
+    cursor.execute(statement, params)
+    return cursor
 
 
 def _for_database(value: object, field: "models.Field[Any, Any]", database: Any) -> object:

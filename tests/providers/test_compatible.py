@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.providers import health
-from apps.providers.chat import chat_completions
+from apps.providers.chat import thinking
 from apps.providers.chat.chat_completions import ChatCompletions
 from apps.providers.structured import ask_json
 from apps.providers.types import ModelError, Stop, ToolsUnsupported
@@ -91,9 +91,7 @@ def test_a_model_that_thinks_aloud_is_given_room_and_not_shown(model, chat, run,
 @given(st.lists(st.sampled_from(["<think>", "</think>", "<", "th", " ", "\n", "a"])).map("".join))
 def test_text_that_was_shown_is_never_taken_back(text):
     for end in range(len(text) + 1):
-        assert chat_completions.visible(text).startswith(
-            chat_completions.visible(text[:end], is_whole=False)
-        )
+        assert thinking.visible(text).startswith(thinking.visible(text[:end], is_whole=False))
 
 
 def test_calls_that_share_an_index_are_told_apart_by_id():

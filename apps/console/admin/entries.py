@@ -1,5 +1,7 @@
 """The global FAQ. It is registered as `AnswerCache`, and never shows a user's own entries."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -155,13 +157,9 @@ class EntryAdmin(ServiceAdmin):
 
     @display(label={"served": "success", "awaiting": "warning"})
     def state(self, entry: AnswerCache) -> str:
-        return (
-            "retired"
-            if not entry.is_valid
-            else "awaiting"
-            if entry.is_awaiting_answer
-            else "served"
-        )
+        if not entry.is_valid:
+            return "retired"
+        return "awaiting" if entry.is_awaiting_answer else "served"
 
     @admin.display(ordering="phrasing_count")
     def phrasings(self, entry: Any) -> int:
@@ -182,18 +180,11 @@ class EntryAdmin(ServiceAdmin):
 
     @admin.action(description="Pin", permissions=["change"])
     def pin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        with reporting(request, "Pinned."):
-            for entry_id in _ids(queryset):
-                services.set_pinned(
-                    entry_id=entry_id, is_pinned=True, stamp=stamp(request, "Pinned")
-                )
+        _apply(request, queryset, partial(services.set_pinned, is_pinned=True), "Pinned")
 
     @admin.action(description="Unpin", permissions=["change"])
     def unpin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        note = stamp(request, "Unpinned")
-        with reporting(request, "Unpinned."):
-            for entry_id in _ids(queryset):
-                services.set_pinned(entry_id=entry_id, is_pinned=False, stamp=note)
+        _apply(request, queryset, partial(services.set_pinned, is_pinned=False), "Unpinned")
 
     @admin.action(description="Retire", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
@@ -202,13 +193,19 @@ class EntryAdmin(ServiceAdmin):
 
     @admin.action(description="Restore", permissions=["change"])
     def restore(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        with reporting(request, "Restored."):
-            for entry_id in _ids(queryset):
-                services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
+        _apply(request, queryset, services.restore_entry, "Restored")
 
     @admin.action(description="Export as xlsx", permissions=["view"])
     def export(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> HttpResponse:
         return transfer.download(FaqEntry.objects.filter(pk__in=_ids(queryset)), "xlsx")
+
+
+def _apply(
+    request: HttpRequest, queryset: QuerySet[AnswerCache], service: Callable[..., object], done: str
+) -> None:
+    with reporting(request, f"{done}."):
+        for entry_id in _ids(queryset):
+            service(entry_id=entry_id, stamp=stamp(request, done))
 
 
 def _ids(queryset: QuerySet[AnswerCache]) -> list[UUID]:

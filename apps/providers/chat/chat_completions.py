@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from apps.core.prompts import render
+from apps.providers.chat import thinking
 from apps.providers.chat.dialect import Dialect, Json, make_reply, reply_tokens, usage_of
 from apps.providers.chat.openai_responses import named_schema
 from apps.providers.remote.failures import complaint
@@ -36,8 +37,6 @@ _OPTIONAL_FIELDS = {
     "stream": re.compile(r"\bstream(ing)?\b"),
 }
 _ABOUT_TOOLS = re.compile(r"\btool|function.call")
-# Open models write their reasoning in a leading block, which some servers pass on.
-_THINK, _END_THINK = "<think>", "</think>"
 
 
 class ChatCompletions(Dialect):
@@ -88,7 +87,7 @@ class ChatCompletions(Dialect):
             for choice in event.get("choices") or ():
                 finish_reason = choice.get("finish_reason") or finish_reason
                 _grow(message, choice.get("delta") or {})
-                text = _visible(message["content"], is_whole=False)
+                text = thinking.visible(message["content"], is_whole=False)
                 yield text[shown:]
                 shown = len(text)
         whole = {"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}
@@ -99,7 +98,7 @@ class ChatCompletions(Dialect):
         message = choice["message"]
         # A whole JSON body has arrived complete, even if it gives no reason.
         stop = _STOPS.get(choice.get("finish_reason") or "stop", Stop.CUT_OFF)
-        text = _visible(_content(message)) or message.get("refusal") or ""
+        text = thinking.visible(_content(message)) or message.get("refusal") or ""
         if _shows_thinking(message) and not self._thinks:
             self._thinks = True
             if stop is Stop.CUT_OFF:
@@ -143,15 +142,7 @@ def _content(message: Json) -> str:
 
 def _shows_thinking(message: Json) -> bool:
     apart = message.get("reasoning") or message.get("reasoning_content")
-    return bool(apart) or _content(message).lstrip().startswith(_THINK)
-
-
-def _visible(text: str, *, is_whole: bool = True) -> str:
-    """The text after the reasoning. Of a partial text, only what no later piece takes back."""
-    if text.lstrip().startswith(_THINK):
-        return text.partition(_END_THINK)[2].lstrip()
-    may_start_thinking = not is_whole and _THINK.startswith(text.lstrip())
-    return "" if may_start_thinking else text
+    return bool(apart) or thinking.starts_thinking(_content(message))
 
 
 def _grow(message: Json, delta: Json) -> None:

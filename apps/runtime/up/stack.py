@@ -1,9 +1,8 @@
 """Everything that `up` runs, in the order in which it starts."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from typing import NoReturn, TextIO
 
@@ -13,30 +12,15 @@ from apps.runtime import database, locks, workers
 from apps.runtime.embedded.sharing import ensure_keeper
 from apps.runtime.errors import StartupError
 from apps.runtime.up.supervisor import Child, Supervisor, kill, spawn
+from apps.runtime.up.welcome import welcome
 from apps.runtime.webserver.addresses import Address
 from config.home import Home
 
 _START_SECONDS = 180
 
 
-@dataclass(frozen=True)
-class Stack:
-    home: Home
-    supervisor: Supervisor
-    say: Callable[[str], None]
-
-    def watch(self) -> NoReturn:
-        database.disconnect()
-        while True:
-            time.sleep(0.5)
-            if settings.EMBEDDED_SERVERS:
-                ensure_keeper(self.home, True, settings.EMBEDDED_SERVERS)
-            for child in self.supervisor.tend():
-                self.say(f"The {child.name} process ended and was restarted; see {child.log}")
-
-
-@contextmanager
-def running_stack(home: Home, address: Address, *, say: Callable[[str], None]) -> Iterator[Stack]:
+def run_stack(home: Home, address: Address, *, say: Callable[[str], None]) -> NoReturn:
+    """Runs until it is interrupted, and then stops what it started."""
     with sole_run(home):
         address.require_free()
         say(f"Starting depthaware in {home.path}")
@@ -45,7 +29,8 @@ def running_stack(home: Home, address: Address, *, say: Callable[[str], None]) -
             for name, arguments in _commands(address).items():
                 supervisor.children.append(Child(home, name, arguments))
             _wait_until_serving(supervisor, address)
-            yield Stack(home, supervisor, say)
+            say(welcome(home, address))
+            _watch(home, supervisor, say)
 
 
 def sole_run(home: Home) -> TextIO:
@@ -87,6 +72,16 @@ def _wait_until_serving(supervisor: Supervisor, address: Address) -> None:
         if time.monotonic() > deadline:
             raise StartupError(f"The web server did not answer within {_START_SECONDS} seconds.")
         time.sleep(0.1)
+
+
+def _watch(home: Home, supervisor: Supervisor, say: Callable[[str], None]) -> NoReturn:
+    database.disconnect()
+    while True:
+        time.sleep(0.5)
+        if settings.EMBEDDED_SERVERS:
+            ensure_keeper(home, True, settings.EMBEDDED_SERVERS)
+        for child in supervisor.tend():
+            say(f"The {child.name} process ended and was restarted; see {child.log}")
 
 
 def _responds(address: Address) -> bool:

@@ -6,8 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from apps.runtime.up.stack import running_stack
-from apps.runtime.up.welcome import welcome
+from apps.runtime.up.stack import run_stack
 from apps.runtime.webserver.addresses import Address, add_address_arguments
 from config.home import Home
 
@@ -22,10 +21,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, _interrupt_once)
-        home, address = Home(settings.HOME), Address(host, port)
-        with suppress(KeyboardInterrupt), running_stack(home, address, say=self._say) as stack:
-            self._say(welcome(home, address))
-            stack.watch()
+        with suppress(KeyboardInterrupt):
+            run_stack(Home(settings.HOME), Address(host, port), say=self._say)
         self._say("Stopped.")
 
     def _say(self, text: str) -> None:

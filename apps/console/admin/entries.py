@@ -1,5 +1,7 @@
 """The global FAQ. It is registered as `AnswerCache`, and never shows a user's own entries."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +15,7 @@ from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from unfold.decorators import display
 
+from apps.accounts.authentication import user_of
 from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import tidied
@@ -21,7 +24,7 @@ from apps.answercache.faq.selectors import live_entries
 from apps.answercache.models import AnswerCache, AnswerCacheScope, FaqEntry, PhrasingKind
 from apps.console import roles
 from apps.console.admin import entry_pages, review, transfer
-from apps.console.admin.base import ServiceAdmin, reporting, staff_of, stamp
+from apps.console.admin.base import ServiceAdmin, reporting, stamp
 from apps.console.admin.entry_form import EntryForm
 from apps.console.candidates.selectors import Candidate, describe, open_groups
 from apps.console.candidates.services import close_candidate
@@ -85,13 +88,13 @@ class EntryAdmin(ServiceAdmin):
         return counted.order_by(*self.ordering)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return staff_of(request).has_perm(roles.VIEW_FAQ)
+        return user_of(request).has_perm(roles.VIEW_FAQ)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return staff_of(request).has_perm(roles.ADD_FAQ)
+        return user_of(request).has_perm(roles.ADD_FAQ)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return staff_of(request).has_perm(roles.CHANGE_FAQ)
+        return user_of(request).has_perm(roles.CHANGE_FAQ)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Entries are retired, so that their history stays. See `entry_pages.retire`."""
@@ -125,7 +128,7 @@ class EntryAdmin(ServiceAdmin):
             return {"question_text": question, "phrasing_lines": "\n".join(phrasings)}
         return {"question_text": request.GET.get("question_text", "")}
 
-    def save_model(
+    def save_with_service(
         self, request: HttpRequest, obj: AnswerCache, form: EntryForm, change: bool
     ) -> None:
         content, candidate = form.content(), _candidate_of(request)
@@ -154,13 +157,9 @@ class EntryAdmin(ServiceAdmin):
 
     @display(label={"served": "success", "awaiting": "warning"})
     def state(self, entry: AnswerCache) -> str:
-        return (
-            "retired"
-            if not entry.is_valid
-            else "awaiting"
-            if entry.is_awaiting_answer
-            else "served"
-        )
+        if not entry.is_valid:
+            return "retired"
+        return "awaiting" if entry.is_awaiting_answer else "served"
 
     @admin.display(ordering="phrasing_count")
     def phrasings(self, entry: Any) -> int:
@@ -181,18 +180,11 @@ class EntryAdmin(ServiceAdmin):
 
     @admin.action(description="Pin", permissions=["change"])
     def pin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        with reporting(request, "Pinned."):
-            for entry_id in _ids(queryset):
-                services.set_pinned(
-                    entry_id=entry_id, is_pinned=True, stamp=stamp(request, "Pinned")
-                )
+        _apply(request, queryset, partial(services.set_pinned, is_pinned=True), "Pinned")
 
     @admin.action(description="Unpin", permissions=["change"])
     def unpin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        note = stamp(request, "Unpinned")
-        with reporting(request, "Unpinned."):
-            for entry_id in _ids(queryset):
-                services.set_pinned(entry_id=entry_id, is_pinned=False, stamp=note)
+        _apply(request, queryset, partial(services.set_pinned, is_pinned=False), "Unpinned")
 
     @admin.action(description="Retire", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
@@ -201,13 +193,19 @@ class EntryAdmin(ServiceAdmin):
 
     @admin.action(description="Restore", permissions=["change"])
     def restore(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        with reporting(request, "Restored."):
-            for entry_id in _ids(queryset):
-                services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
+        _apply(request, queryset, services.restore_entry, "Restored")
 
     @admin.action(description="Export as xlsx", permissions=["view"])
     def export(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> HttpResponse:
         return transfer.download(FaqEntry.objects.filter(pk__in=_ids(queryset)), "xlsx")
+
+
+def _apply(
+    request: HttpRequest, queryset: QuerySet[AnswerCache], service: Callable[..., object], done: str
+) -> None:
+    with reporting(request, f"{done}."):
+        for entry_id in _ids(queryset):
+            service(entry_id=entry_id, stamp=stamp(request, done))
 
 
 def _ids(queryset: QuerySet[AnswerCache]) -> list[UUID]:

@@ -11,8 +11,8 @@ from apps.core.prompts import render
 from apps.providers.chat import thinking
 from apps.providers.chat.dialect import Dialect, Json, make_reply, reply_tokens, usage_of
 from apps.providers.chat.openai_responses import named_schema
-from apps.providers.json_text import json_object
 from apps.providers.remote.failures import complaint
+from apps.providers.structured import json_object
 from apps.providers.types import (
     ChatRequest,
     Message,

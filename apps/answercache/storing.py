@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import User
 from apps.answercache.invalidation import overrides
-from apps.answercache.matching.volatility import is_time_relative
 from apps.answercache.models import AnswerCache, AnswerCacheScope, Phrasing, PhrasingKind
 from apps.answercache.types import Key, Stored
 from apps.core import versions
 from apps.core.text import clean
+from apps.language.turns.time_relative import is_time_relative
 from apps.vault.models import Document
 
 _RENEWED = (

@@ -17,7 +17,7 @@ from apps.chat.stages.look_up import tiers_by_priority
 from apps.core import sql
 from apps.core.text import estimate_tokens
 from apps.core.versions import read_versions
-from apps.escalation.rules import asks_for_own_documents
+from apps.language.own_documents.consent import asks_for_own_documents
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.vault.selectors import require_documents

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db import transaction
 
 from apps.chat.models import KnowledgeNote
-from apps.core.terms import terms
 from apps.core.versions import Versions, bump_shared
+from apps.language.terms import terms
 from apps.providers import registry
 from apps.providers.embedding.reembedding import Progress, reembed, under_stamp
 from apps.providers.query import Query

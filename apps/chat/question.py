@@ -3,13 +3,13 @@ from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 
-from apps.answercache.matching.volatility import is_time_relative
 from apps.answercache.types import Key
 from apps.chat.conversations.history import History
 from apps.chat.request import AskRequest, CachePolicy
 from apps.core.modes import Mode
 from apps.core.versions import Versions
-from apps.escalation.rules import asks_for_own_documents
+from apps.language.own_documents.consent import asks_for_own_documents
+from apps.language.turns.time_relative import is_time_relative
 from apps.providers.query import Query
 
 

@@ -10,11 +10,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-_ROWS = {
-    k: v
-    for p in Path(__file__).parent.glob("*.toml")
-    for k, v in tomllib.loads(p.read_text()).items()
-}
+_ROWS = tomllib.loads(Path(__file__).with_name("moved.toml").read_text(encoding="utf-8"))
 _MODULES = {f"apps.{old}": f"apps.{new}" for old, new in _ROWS.items() if ":" not in old}
 # By the module of today that must answer to the name.
 _NAMES = {

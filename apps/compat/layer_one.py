@@ -12,11 +12,11 @@ from apps.answercache import judge, storing
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
 from apps.answercache.types import Hit, Key, Options
-from apps.core.normalize import question_hash
 from apps.core.text import clean
 from apps.encyclopedia import drafts, selectors
 from apps.encyclopedia.integrity import Integrity
 from apps.encyclopedia.lookup import CANONICAL, DRAFT
+from apps.language.normalize import question_hash
 from apps.providers.query import Query
 from apps.providers.run import Run
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_of
-from apps.answercache.faq import importing, reading
 from apps.answercache.faq.builtin import builtin_faq
+from apps.answercache.faq.files import importing, reading
 from apps.console import roles
 from apps.console.admin.base import stamp
 from apps.core.api.fields import validated

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.utils.text import slugify
 
-from apps.core.normalize import question_hash
 from apps.core.text import check_length, clean, clean_question, one_line
+from apps.language.normalize import question_hash
 
 LONGEST_TEXT = 32_000
 LONGEST_DOMAIN = 100

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.fields import TextField
+from apps.core.api.fields import TextField
 from apps.encyclopedia.articles import LONGEST_DOMAIN
 from apps.encyclopedia.models import Entry, Revision, Status
 

@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.core.api import user_id_of, validated
+from apps.accounts.authentication import user_id_of
+from apps.core.api.fields import validated
 from apps.encyclopedia import drafts, selectors
 from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.models import Entry, Revision

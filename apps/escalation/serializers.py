@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.fields import QuestionField
+from apps.core.api.fields import QuestionField
 from apps.core.modes import Mode
 from apps.escalation.decisions import Action
 from apps.escalation.rules import Reason

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_of
 from apps.accounts.models import User
-from apps.core.api import validated
+from apps.core.api.fields import validated
 from apps.core.modes import Mode
 from apps.core.versions import read_versions
 from apps.escalation.decisions import decide

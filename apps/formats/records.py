@@ -8,8 +8,8 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 from apps.core.errors import Invalid
-from apps.core.normalize import normalize
 from apps.formats import cells, decoding, tables
+from apps.language.normalize import normalize
 
 T = TypeVar("T")
 

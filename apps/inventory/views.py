@@ -1,8 +1,8 @@
 from django.db.models import QuerySet
 from rest_framework.generics import ListAPIView
 
-from apps.core.api import user_id_of
-from apps.core.pagination import NewestFirst
+from apps.accounts.authentication import user_id_of
+from apps.core.api.pagination import NewestFirst
 from apps.inventory import selectors
 from apps.inventory.models import DocumentInventory, TopicCluster
 from apps.inventory.serializers import ClusterSerializer, InventorySerializer

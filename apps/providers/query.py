@@ -3,8 +3,8 @@ from functools import cached_property
 
 from django.conf import settings
 
-from apps.core.normalize import question_hash
 from apps.core.vectors import Vector
+from apps.language.normalize import question_hash
 from apps.providers import registry
 from apps.providers.types import ModelError
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.fields import DocumentIdsField, QuestionField
+from apps.core.api.fields import DocumentIdsField, QuestionField
 from apps.retrieval.research.inquiry import MAX_CHUNKS, MAX_RESPONSE_TOKENS
 from apps.retrieval.types import Method
 

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from apps.accounts import limits
 from apps.accounts.authentication import user_of
 from apps.accounts.models import User
-from apps.core.api import validated
+from apps.core.api.fields import validated
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.retrieval import serializers

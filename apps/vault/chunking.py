@@ -7,7 +7,7 @@ from typing import Protocol
 
 from semantic_text_splitter import TextSplitter
 
-from apps.vault.extraction.types import CELL_SEPARATOR, Section
+from apps.formats.documents.types import CELL_SEPARATOR, Section
 
 # A wider window is not used, since a long passage blurs both search and citations.
 _MOST_TOKENS = 256

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.fields import TextField
+from apps.core.api.fields import TextField
 from apps.vault.models import LONGEST_NAME, Document, Status
 
 

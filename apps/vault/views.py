@@ -11,9 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.core.api import user_id_of, validated
+from apps.accounts.authentication import user_id_of
+from apps.core.api.fields import validated
+from apps.core.api.parsers import BoundedJSONParser
 from apps.core.errors import AppError, Invalid
-from apps.core.parsers import BoundedJSONParser
 from apps.vault import selectors, services, storage, uploads
 from apps.vault.models import Document
 from apps.vault.serializers import (

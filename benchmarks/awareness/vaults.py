@@ -13,12 +13,12 @@ from django.utils import timezone
 from apps.accounts.services import ensure_user
 from apps.core.vectors import Vector
 from apps.core.versions import bump_own
+from apps.formats.documents.types import Section
 from apps.inventory.services import record_document
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.vault import chunking
-from apps.vault.extraction.types import Section
-from apps.vault.indexing import embed_passages
+from apps.vault.indexing.job import embed_passages
 from apps.vault.models import Chunk, Document, Status
 from benchmarks.harness import read_jsonl
 

@@ -11,12 +11,12 @@ from django.db import transaction
 from apps.accounts.models import User
 from apps.core import sql
 from apps.core.vectors import literal, unit
+from apps.formats.documents.types import Section
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.retrieval.search.hybrid import search
 from apps.retrieval.search.indexing import add_to_index
 from apps.vault import chunking
-from apps.vault.extraction.types import Section
 from apps.vault.models import Chunk, Document, Status
 from benchmarks.harness import median_ms, print_table, read_jsonl, verdict
 

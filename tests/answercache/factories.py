@@ -16,8 +16,8 @@ from apps.answercache.models import AnswerCache, FaqEntry, FaqFit, Phrasing, Phr
 from apps.answercache.quality import feedback
 from apps.answercache.types import Key, Options
 from apps.core.modes import Mode
-from apps.core.normalize import question_hash
 from apps.core.versions import read_versions
+from apps.language.normalize import question_hash
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.run import Run

@@ -5,8 +5,8 @@ import factory
 from django.utils import timezone
 
 from apps.chat.models import LookupLog
-from apps.core.normalize import question_hash
 from apps.encyclopedia.models import Entry
+from apps.language.normalize import question_hash
 from tests.accounts.factories import UserFactory
 
 FAQ = "/admin/answercache/answercache/"

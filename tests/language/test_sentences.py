@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from apps.formats.documents.types import CELL_SEPARATOR
 from apps.language.sentences import is_row, sentences
-from apps.vault.extraction.types import CELL_SEPARATOR
 
 PIECES = [
     "Word",

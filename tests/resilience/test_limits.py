@@ -7,10 +7,10 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.formats.files import pdf, saved
 from tests.resilience.client import Client
 from tests.resilience.processes import children, memory_capped
 from tests.resilience.traffic import FAQ
-from tests.formats.files import pdf, saved
 
 MB = 1024 * 1024
 SPARE_MB = 150

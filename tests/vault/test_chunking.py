@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from apps.formats.documents.extract import extract
+from apps.formats.documents.types import Section
 from apps.providers import registry
 from apps.vault import chunking
-from apps.vault.extraction.extract import extract
-from apps.vault.extraction.types import Section
 from tests.formats.files import LIMITS
 
 

@@ -8,8 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from apps.answercache.faq.content import Content, checked
-from apps.answercache.faq.reading import FaqFile
-from apps.answercache.faq.rows import Row
+from apps.answercache.faq.files.reading import FaqFile, Row
 
 _PATH = Path(__file__).with_suffix(".json")
 

@@ -10,7 +10,7 @@ from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import staff_wordings
 from apps.answercache.matching.pairs import Verdict, compare
 from apps.answercache.models import AnswerCache, Phrasing, PhrasingKind
-from apps.core.normalize import question_hash
+from apps.language.normalize import question_hash
 from apps.providers.query import Query
 
 _NEAREST = 5

@@ -7,8 +7,8 @@ from datetime import date
 from typing import Any
 
 from apps.core.errors import Invalid
-from apps.core.normalize import normalize
 from apps.core.text import check_length, clean, one_line
+from apps.language.normalize import normalize
 
 # A spreadsheet cell holds 32,767 characters, and every entry must fit in an export.
 LONGEST_TEXT = 32_000

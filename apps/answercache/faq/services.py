@@ -15,7 +15,7 @@ from apps.answercache.faq.writing import Edit, Stamp
 from apps.answercache.locks import lock_faq
 from apps.answercache.models import FaqEntry, Flag, Revision
 from apps.core.errors import Conflict, Invalid
-from apps.core.normalize import question_hash
+from apps.language.normalize import question_hash
 
 
 def create_entry(*, content: Content, stamp: Stamp) -> FaqEntry:

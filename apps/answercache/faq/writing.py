@@ -24,9 +24,9 @@ from apps.answercache.models import (
 )
 from apps.core import versions
 from apps.core.errors import Invalid
-from apps.core.normalize import question_hash
 from apps.core.queue import enqueue
 from apps.core.vectors import Vector
+from apps.language.normalize import question_hash
 from apps.providers import registry
 from apps.providers.types import ModelError
 

@@ -8,8 +8,8 @@ from uuid import UUID
 import numpy as np
 
 from apps.core import sql
-from apps.core.terms import terms
 from apps.core.vectors import Matrix, Vector, from_binary
+from apps.language.terms import terms
 
 _SHARED_TERMS = 0.6
 _SHARED_TERMS_WITHOUT_A_VECTOR = 0.3

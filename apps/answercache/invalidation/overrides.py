@@ -20,8 +20,8 @@ from apps.answercache.models import (
     PhrasingKind,
 )
 from apps.core import sql, vectors
-from apps.core.normalize import question_hash
-from apps.core.terms import terms
+from apps.language.normalize import question_hash
+from apps.language.terms import terms
 from apps.providers.embedding.reembedding import reembed
 from apps.providers.query import Query
 from apps.providers.types import ModelError

@@ -7,7 +7,7 @@ from django.conf import settings
 from apps.answercache.invalidation.closeness import questions_of
 from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.models import AnswerCache
-from apps.core.terms import terms
+from apps.language.terms import terms
 from apps.providers.query import Query
 
 

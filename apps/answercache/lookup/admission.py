@@ -15,13 +15,13 @@ from apps.answercache.judge import Ruling
 from apps.answercache.lookup.candidates import Candidate, Entry
 from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.matching.volatility import is_time_relative
 from apps.answercache.models import Phrasing, PhrasingKind
 from apps.answercache.quality import audit
 from apps.answercache.types import Hit, Key, Options, Tier
 from apps.core.modes import Mode
 from apps.core.text import estimate_tokens
 from apps.core.versions import read_versions
+from apps.language.turns.time_relative import is_time_relative
 from apps.providers import health
 from apps.providers.query import Query
 from apps.providers.run import Run

@@ -9,8 +9,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.core.modes import Mode
-from apps.core.normalize import question_hash
 from apps.core.vectors import EmbeddingField, Vector
+from apps.language.normalize import question_hash
 
 
 class AnswerCacheScope(models.TextChoices):

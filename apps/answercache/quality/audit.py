@@ -23,7 +23,7 @@ from apps.answercache.models import (
 from apps.answercache.quality import error_rate
 from apps.answercache.quality.error_rate import WrongHitRate
 from apps.core import versions
-from apps.core.normalize import question_hash
+from apps.language.normalize import question_hash
 from apps.providers.run import Run
 
 WINDOW = timedelta(days=30)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts.authentication import user_of
+from apps.accounts.authentication import user_id_of, user_of
 from apps.chat import asking
 from apps.chat.api import requests, responses, streaming
 from apps.chat.conversations import feedback, selectors
@@ -16,7 +16,7 @@ from apps.chat.conversations.presenting import present_in_history, present_offer
 from apps.chat.events import Delta, Event, Finished, Progress, Started, final_answer
 from apps.chat.models import Turn
 from apps.chat.request import AskRequest, CachePolicy
-from apps.core.api import user_id_of, validated
+from apps.core.api.fields import validated
 from apps.core.errors import AppError
 from apps.core.modes import Mode
 from apps.escalation import offers

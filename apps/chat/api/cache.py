@@ -13,7 +13,7 @@ from apps.answercache.types import Options
 from apps.chat import cache_only
 from apps.chat.api import requests, responses
 from apps.chat.request import AskRequest
-from apps.core.api import validated
+from apps.core.api.fields import validated
 from apps.core.modes import Mode
 
 

@@ -7,10 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from apps.accounts.authentication import user_id_of
 from apps.chat.api import requests, responses
 from apps.chat.conversations import selectors, services
 from apps.chat.models import Conversation
-from apps.core.api import user_id_of, validated
+from apps.core.api.fields import validated
 
 
 class ConversationListView(ListAPIView[Conversation]):

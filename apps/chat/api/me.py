@@ -8,7 +8,7 @@ from apps.accounts import services
 from apps.accounts.authentication import user_of
 from apps.chat import export
 from apps.chat.api import requests, responses
-from apps.core.api import validated
+from apps.core.api.fields import validated
 
 
 class MeView(APIView):

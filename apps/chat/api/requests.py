@@ -14,7 +14,7 @@ from apps.core.api.fields import (
     TextField,
 )
 from apps.core.modes import Mode
-from apps.encyclopedia.topics import LONGEST_DOMAIN, fold_domain
+from apps.encyclopedia.articles import LONGEST_DOMAIN, fold_domain
 
 _TEN_YEARS = 10 * 366 * 86_400
 

@@ -6,8 +6,8 @@ from rest_framework import serializers
 
 from apps.chat.models import KnowledgeSource, Tier, Turn
 from apps.chat.request import CachePolicy
+from apps.core.api.error_responses import ErrorDetailSerializer
 from apps.core.modes import Mode
-from apps.core.schema import ErrorDetailSerializer
 from apps.providers.types import Stop
 
 

@@ -15,7 +15,7 @@ from django.http import StreamingHttpResponse
 
 from apps.chat.events import Event, Started, Steps
 from apps.core import sql
-from apps.core.api import as_app_error
+from apps.core.api.error_responses import as_app_error
 from apps.core.errors import AppError
 from apps.providers.run import Cancelled, Run
 

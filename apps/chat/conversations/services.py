@@ -6,7 +6,7 @@ from apps.chat.conversations import selectors
 from apps.chat.conversations.presenting import present_in_history, without_deleted
 from apps.chat.models import Conversation, LookupLog, Turn
 from apps.escalation import offers
-from apps.retrieval import memory
+from apps.retrieval.research import memory
 from apps.vault.models import Document
 
 

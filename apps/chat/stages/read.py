@@ -11,7 +11,7 @@ from apps.chat.writing.call import answering_model
 from apps.core.modes import Mode
 from apps.escalation.decisions import Action, Decision
 from apps.providers.run import Run
-from apps.retrieval.research import research
+from apps.retrieval.research.inquiry import research
 from apps.retrieval.types import Research
 
 

@@ -9,6 +9,7 @@ from apps.core.modes import Mode
 from apps.escalation import decisions, offers
 from apps.escalation.decisions import Decision
 from apps.inventory import listing
+from apps.language.own_documents.listing import is_listing_request
 from apps.providers.run import Run
 from apps.vault.selectors import indexing_count
 
@@ -47,7 +48,7 @@ def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answ
 
 def list_documents(question: Question, run: Run) -> Answer | None:
     """The whole answer to "What documents do I have on X?"."""
-    if question.has_consent or not listing.is_listing_request(question.text):
+    if question.has_consent or not is_listing_request(question.text):
         return None
     found = listing.answer_listing(
         user_id=question.user_id, query=question.key.query, versions=question.versions

@@ -9,7 +9,6 @@ from django.conf import settings
 from django.utils import timezone
 
 from apps.accounts import limits
-from apps.answercache.matching.corrections import is_correction
 from apps.answercache.matching.followups import is_follow_up
 from apps.chat.conversations import feedback, history, selectors
 from apps.chat.models import Turn
@@ -19,12 +18,13 @@ from apps.chat.writing import notices
 from apps.chat.writing.call import answering_model
 from apps.core import prompts
 from apps.core.modes import Mode
-from apps.core.normalize import question_hash
 from apps.core.text import clean
 from apps.core.versions import read_versions
 from apps.escalation import offers
 from apps.escalation.models import OfferStatus
-from apps.escalation.replies import read_consent
+from apps.language.normalize import question_hash
+from apps.language.turns.corrections import is_correction
+from apps.language.turns.yes_or_no import read_consent
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.structured import ask_json

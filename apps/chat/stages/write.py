@@ -15,12 +15,13 @@ from apps.chat.writing.contemplate import contemplate
 from apps.chat.writing.council import deliberate
 from apps.chat.writing.notices import remark, say
 from apps.core.modes import Mode
+from apps.core.text import one_line
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
+from apps.language.citations import Source, check_citations, escape_markers
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, Stop
-from apps.retrieval.citations import check_citations
-from apps.retrieval.types import Research, Source
+from apps.retrieval.types import Research
 
 _WRITERS = {Mode.CONTEMPLATE: contemplate, Mode.COUNCIL: deliberate}
 _STOP_NOTICES = {Stop.CUT_OFF: notices.CUT_OFF, Stop.REFUSED: notices.REFUSED}
@@ -96,7 +97,7 @@ def _cite(
         # It is cached only with its warning, which a JSON answer cannot carry.
         is_reusable = answer.is_reusable and question.request.json_schema is None
         answer = replace(answer, uncited=True, needs_review=True, is_reusable=is_reusable)
-        quotes = (f"> {_one_line(source.excerpt)} [{source.number}]" for source in cited)
+        quotes = (f"> {escape_markers(one_line(it.excerpt))} [{it.number}]" for it in cited)
         answer = yield from remark(question, answer, "\n\n".join([notices.UNCITED, *quotes]))
     is_mixed = question.mode.deliberates or answer.uncited
     source = KnowledgeSource.HYBRID if is_mixed else KnowledgeSource.VAULT
@@ -121,11 +122,6 @@ def _score(question: Question, written: Written, task: Task) -> integrity.Integr
     )
     task.run.note("integrity", score=scored.score, **scored.parts)
     return scored
-
-
-def _one_line(excerpt: str) -> str:
-    """A document's own "[3]" must not pass for one of our markers."""
-    return " ".join(excerpt.split()).translate(str.maketrans("[]", "()"))
 
 
 def _citations(sources: Sequence[Source]) -> list[dict[str, Any]]:

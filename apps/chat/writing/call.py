@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from apps.chat.events import Delta, Steps
 from apps.core.modes import Mode
+from apps.language.citations import MarkerFilter, Source
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, ChatRequest, Message, ModelError, Stop
-from apps.retrieval.citations import MarkerFilter
-from apps.retrieval.types import Source
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from apps.chat.models import KnowledgeNote
 from apps.chat.question import Question
 from apps.core import prompts
 from apps.core.text import estimate_tokens, truncate_to_tokens
-from apps.inventory.awareness import RelevantDocument
+from apps.inventory.awareness.scan import RelevantDocument
 from apps.inventory.overview import overview
 from apps.providers.types import ChatRequest, Message
 from apps.retrieval.types import Research

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, reverse
 from django.views.decorators.http import require_POST
 
+from apps.accounts.authentication import user_of
 from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import LONGEST_TEXT, MOST_PHRASINGS, Content, tidied
@@ -17,10 +18,10 @@ from apps.answercache.lookup.explain import explain
 from apps.answercache.models import FaqEntry, Revision
 from apps.chat.stages.look_up import tiers_by_priority
 from apps.console import roles
-from apps.console.admin.base import console_page, reporting, route, staff_of, stamp
+from apps.console.admin.base import console_page, reporting, route, stamp
 from apps.console.admin.history import history_page
 from apps.console.drafting import draft_answer
-from apps.console.markdown import render_markdown
+from apps.console.templatetags.console import render_markdown
 from apps.core.errors import AppError
 from apps.core.text import clean
 
@@ -90,7 +91,7 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.revisions.all(),
         content_of=lambda revision: Content.from_json(revision.content).as_json(),
-        may_roll_back=staff_of(request).has_perm(roles.CHANGE_FAQ),
+        may_roll_back=user_of(request).has_perm(roles.CHANGE_FAQ),
     )
 
 

@@ -8,8 +8,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.http import content_disposition_header
 
-from apps.answercache.faq import exporting, importing, reading
-from apps.answercache.faq.planning import Outcome
+from apps.answercache.faq.files import exporting, importing, reading
+from apps.answercache.faq.files.planning import Effect
 from apps.answercache.faq.selectors import live_entries, load
 from apps.answercache.models import FaqEntry
 from apps.console import roles
@@ -67,5 +67,5 @@ def _run_import(request: HttpRequest) -> dict[str, Any]:
             plan = importing.import_file(file=file, replaces=replaces, stamp=note)
     except AppError as error:
         return {"problems": error.details.get("problems", [error.message])}
-    changes = [step for step in plan.steps if step.outcome is not Outcome.UNCHANGED]
+    changes = [step for step in plan.steps if step.outcome is not Effect.UNCHANGED]
     return {"plan": plan, "changes": changes, "is_dry_run": is_dry_run}

@@ -12,7 +12,7 @@ from apps.answercache.matching.pairs import Verdict, compare
 from apps.console.models import AskedWording, QuestionGroup
 from apps.core import sql
 from apps.core.vectors import Matrix, Vector, from_binary
-from apps.escalation.rules import is_high_stakes
+from apps.language.turns.stakes import is_high_stakes
 from apps.providers import registry
 from apps.providers.query import Query
 

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from apps.answercache.faq.selectors import staff_wordings
 from apps.answercache.models import PhrasingKind
 from apps.console.models import QuestionGroup
-from apps.core.terms import STOP_WORDS
+from apps.language.stop_words import STOP_WORDS
 
 FEWEST_USERS = 3
 

@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from apps.accounts.authentication import user_of
-from apps.answercache import audit
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger, Vote
+from apps.answercache.quality import audit
 from apps.chat.models import Tier
 from apps.console import roles
 from apps.console.dashboard.charts import BarChart, stacked_bars

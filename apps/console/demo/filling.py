@@ -13,7 +13,7 @@ from django.db import transaction
 from apps.accounts.models import User
 from apps.accounts.services import close_account
 from apps.answercache.faq.builtin import builtin_faq
-from apps.answercache.faq.importing import import_file
+from apps.answercache.faq.files.importing import import_file
 from apps.answercache.faq.writing import Stamp
 from apps.answercache.models import FaqEntry
 from apps.chat.models import LookupLog, Tier

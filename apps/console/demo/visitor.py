@@ -7,7 +7,8 @@ from uuid import UUID
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.chat import asking, feedback, selectors
+from apps.chat import asking
+from apps.chat.conversations import feedback, selectors
 from apps.chat.events import final_answer
 from apps.chat.models import Turn
 from apps.chat.request import AskRequest

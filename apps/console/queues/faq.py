@@ -9,13 +9,12 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from apps.answercache import suggestions
-from apps.answercache.faq import review, services
+from apps.answercache.faq import review, services, suggestions
 from apps.answercache.faq.writing import Stamp
 from apps.answercache.models import FaqEntry, Flag
 from apps.console.queues.types import Action, Item, Queue
 from apps.console.templatetags.console import ago, share
-from apps.core.normalize import question_hash
+from apps.language.normalize import question_hash
 
 
 def _editor(entry_id: UUID, slug: str) -> str:

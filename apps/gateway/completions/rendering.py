@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from apps.chat.api.streaming import frame
 from apps.chat.events import Delta, Event, Progress, Started
-from apps.chat.streaming import frame
 from apps.core.errors import AppError
 from apps.gateway.completions.footer import footer
 from apps.gateway.completions.parsing import Completion

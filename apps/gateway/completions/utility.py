@@ -3,10 +3,9 @@
 import uuid
 
 from apps.accounts import limits
-from apps.chat import notices
-from apps.chat.composing import answering_model
 from apps.chat.events import Delta, Finished, Started, Steps
-from apps.chat.writing import Task, Written, write
+from apps.chat.writing import notices
+from apps.chat.writing.call import Task, Written, answering_model, write
 from apps.core.modes import Mode
 from apps.gateway.completions.parsing import Completion
 from apps.providers.run import Run

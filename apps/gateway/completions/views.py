@@ -6,10 +6,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_id_of, user_of
-from apps.chat import asking, streaming
-from apps.chat.composing import answering_model
+from apps.chat import asking
+from apps.chat.api import streaming
 from apps.chat.events import Steps, final_answer
 from apps.chat.request import AskRequest
+from apps.chat.writing.call import answering_model
 from apps.core.api.error_responses import as_app_error, error_headers
 from apps.core.errors import Invalid
 from apps.core.modes import Mode

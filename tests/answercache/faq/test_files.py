@@ -13,8 +13,8 @@ from apps.answercache.faq.content import Content, has_words, tidied
 from apps.answercache.faq.files import exporting
 from apps.answercache.faq.files.reading import read_upload
 from apps.core.errors import AppError, Invalid, TooLarge
-from apps.core.normalize import normalize
 from apps.formats import cells
+from apps.language.normalize import normalize
 
 DESSERT = Content(
     "Is there crème brûlée?", "Yes; it is 7,50 €.\nAsk us.", "Menu", ("Any dessert?", "Pudding?")

@@ -4,11 +4,10 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from apps.answercache import fitting
 from apps.answercache.faq import services
 from apps.answercache.faq.content import Content
 from apps.answercache.models import FaqEntry, Revision
-from tests.answercache.factories import cached, find
+from tests.answercache.factories import cached, find, fitted_model
 from tests.answercache.faq.factories import answer_to, live_contents, saved_entry, stamp
 from tests.support.model_server import Say
 
@@ -37,7 +36,7 @@ def test_the_builtin_faq_is_served_and_fitted_but_for_operator_facts(seed, user)
     assert "/api/v1/me/export" in answer_to(user, "how can i download my chat history")
     assert answer_to(user, "Is there a free trial?") is None
     assert answer_to(user, "How do I give feedback to an employee?") is None
-    assert len(fitting.current_model().entry_ids) == 18
+    assert len(fitted_model().entry_ids) == 18
 
 
 def test_seeding_again_keeps_edits_and_retirements_and_follows_the_name(seed, settings):

@@ -5,8 +5,8 @@ from dataclasses import replace
 from django.db import transaction
 
 from apps.answercache.faq import fitting, writing
-from apps.answercache.faq.planning import Plan, plan_import
-from apps.answercache.faq.reading import FaqFile
+from apps.answercache.faq.files.planning import Plan, plan_import
+from apps.answercache.faq.files.reading import FaqFile
 from apps.answercache.faq.selectors import load
 from apps.answercache.faq.writing import Stamp
 from apps.answercache.locks import lock_faq

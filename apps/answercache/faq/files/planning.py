@@ -9,7 +9,7 @@ from apps.answercache.faq.content import Content, checked
 from apps.answercache.faq.files.reading import FaqFile, Row
 from apps.answercache.faq.selectors import Saved
 from apps.answercache.faq.writing import Edit
-from apps.core.normalize import normalize, question_hash
+from apps.language.normalize import normalize, question_hash
 
 
 class Effect(StrEnum):

@@ -8,9 +8,9 @@ from django.conf import settings
 
 from apps.answercache.faq.content import Content, checked
 from apps.core.errors import Invalid, TooLarge
-from apps.core.normalize import normalize
 from apps.formats import cells
 from apps.formats.records import Columns, Record, RecordFile, from_json, parse_all, read_records
+from apps.language.normalize import normalize
 
 _COLUMNS = Columns(
     spellings={

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from apps.answercache.faq import importing, reading
 from apps.answercache.faq.builtin import builtin_faq
-from apps.answercache.faq.planning import Outcome, Plan
+from apps.answercache.faq.files import importing, reading
+from apps.answercache.faq.files.planning import Effect, Plan
 from apps.answercache.faq.writing import Stamp
 from apps.core.commands import AppCommand
 from apps.core.errors import Invalid
@@ -31,7 +31,7 @@ class Command(AppCommand):
 
     def _list_changes(self, plan: Plan) -> None:
         for step in plan.steps:
-            if step.outcome is not Outcome.UNCHANGED:
+            if step.outcome is not Effect.UNCHANGED:
                 self.stdout.write(f"{step.outcome:>9}  {step.edit.content.question}")
         self._report(plan, "Dry run, nothing written")
 
@@ -41,7 +41,7 @@ class Command(AppCommand):
         awaiting = sum(not content.answer for content in plan.live)
         state = f"{len(plan.live) - awaiting} served, {awaiting} awaiting an answer"
         self.stdout.write(f"{heading}: {plan.summary}. In all, {state}.")
-        if plan.counts[Outcome.KEPT]:
+        if plan.counts[Effect.KEPT]:
             self.stdout.write("Kept entries were edited or retired, and stay as they were left.")
 
 

@@ -19,7 +19,7 @@ from apps.core.commands import AppCommand
 from apps.core.modes import Mode
 from apps.core.text import clean_question
 from apps.escalation import offers
-from apps.escalation.replies import read_consent
+from apps.language.turns.yes_or_no import read_consent
 from apps.providers.run import Run
 
 # A document or a model must not be able to steer the terminal.

@@ -6,11 +6,11 @@ _OTHER_API_APPS = ["vault", "inventory", "escalation", "retrieval", "encyclopedi
 
 # Tried in order, so the routes that take questions come first.
 urlpatterns = [
-    path("api/v1/", include("apps.chat.urls")),
+    path("api/v1/", include("apps.chat.api.urls")),
     path("", include("apps.gateway.urls")),
-    *(path("api/v1/", include(f"apps.{app}.urls")) for app in _OTHER_API_APPS),
+    *(path("api/v1/", include(f"apps.{app}.api")) for app in _OTHER_API_APPS),
     path("", include("apps.chat.page")),
-    path("", include("apps.runtime.urls")),
+    path("", include("apps.runtime.monitoring.views")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(), name="api-docs"),
     path("admin/", admin.site.urls),

@@ -99,5 +99,5 @@ def _found(hit: Hit | None) -> Found | None:
     if hit is None or hit.article_id is None:
         return None
     renamed = {"entry_id": hit.article_id, "integrity": hit.confidence, "is_shared": hit.is_global}
-    values = vars(hit) | renamed
+    values: dict[str, Any] = vars(hit) | renamed
     return Found(*(values[field.name] for field in fields(Found)))

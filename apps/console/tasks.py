@@ -1,7 +1,8 @@
 from celery import shared_task
 from django.utils import timezone
 
-from apps.console.candidates import services
+from apps.console.candidates.consistency import compare_answers
+from apps.console.candidates.grouping import group_questions
 from apps.console.dashboard.tallies import fold_log
 
 
@@ -12,4 +13,5 @@ def tally_lookups() -> None:
 
 @shared_task
 def find_candidates() -> None:
-    services.find_candidates(now=timezone.now())
+    group_questions(now=timezone.now())
+    compare_answers()

@@ -9,9 +9,9 @@ class EncyclopediaConfig(AppConfig):
     name = "apps.encyclopedia"
 
     def ready(self) -> None:
-        from apps.encyclopedia import receivers
+        from apps.encyclopedia import receivers, selectors
 
         article_disputed.connect(receivers.report_article)
         vault.document_deleting.connect(receivers.erase_citing)
-        export_requested.connect(receivers.export_drafts)
+        export_requested.connect(selectors.export)
         reembed_requested.connect(receivers.reembed_entries)

@@ -19,7 +19,7 @@ from apps.encyclopedia.models import Content, Entry, Revision, Status
 from apps.providers import registry
 
 _LONGEST_NOTE = 200
-_KEPT_FIELDS = [kept.name for kept in Content._meta.fields]
+_KEPT_FIELDS = [kept.name for kept in Content._meta.get_fields()]
 
 
 @dataclass

@@ -3,7 +3,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from apps.encyclopedia import embedding, selectors, services
+from apps.encyclopedia import embedding, services
 from apps.encyclopedia.models import Entry
 from apps.providers.embedding.reembedding import Progress
 from apps.vault.models import Document
@@ -18,10 +18,6 @@ def report_article(
     article_id: UUID, user_id: int | None, comment: str, now: datetime, **_: Any
 ) -> None:
     services.report_wrong(user_id=user_id, entry_id=article_id, comment=comment, now=now)
-
-
-def export_drafts(user_id: int, **_: Any) -> dict[str, Any]:
-    return selectors.export(user_id)
 
 
 def reembed_entries(progress: Progress, **_: Any) -> None:

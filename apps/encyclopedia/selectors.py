@@ -63,7 +63,7 @@ def topic_taken(article: Article, entry_id: UUID | None) -> bool:
     return holder is not None and holder.pk != entry_id
 
 
-def export(user_id: int) -> dict[str, Any]:
+def export(user_id: int, **_: Any) -> dict[str, Any]:
     live = {str(pk) for pk in own_drafts(user_id).values_list("pk", flat=True)}
     drafts = [
         draft if draft["id"] in live else {**draft, "status": Status.RETIRED}

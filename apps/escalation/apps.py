@@ -7,6 +7,6 @@ class EscalationConfig(AppConfig):
     name = "apps.escalation"
 
     def ready(self) -> None:
-        from apps.escalation import receivers
+        from apps.escalation import api
 
-        export_requested.connect(receivers.on_export_requested)
+        export_requested.connect(api.export)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -9,7 +10,6 @@ from typing import Any, TypeVar
 
 from apps.core.errors import Invalid
 from apps.formats import cells, decoding, tables
-from apps.language.normalize import normalize
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class Columns:
 
     def field_named(self, heading: str) -> str | None:
         """Case, spacing and punctuation are ignored, and "Phrasing 2" is more phrasings."""
-        letters = re.sub(r"\(.*?\)|[\W_]", "", normalize(heading))
+        letters = re.sub(r"\(.*?\)|[\W_]", "", unicodedata.normalize("NFKC", heading).lower())
         for name, known in self.spellings.items():
             if (letters.rstrip("0123456789") if name in self.lists else letters) in known:
                 return name

@@ -8,9 +8,9 @@ class InventoryConfig(AppConfig):
     name = "apps.inventory"
 
     def ready(self) -> None:
-        from apps.inventory import receivers
+        from apps.inventory import api, receivers
 
-        document_indexed.connect(receivers.on_document_indexed)
-        document_deleting.connect(receivers.on_document_deleting)
-        document_reembedded.connect(receivers.on_document_reembedded)
-        export_requested.connect(receivers.on_export_requested)
+        document_indexed.connect(receivers.add_document)
+        document_deleting.connect(receivers.forget_document)
+        document_reembedded.connect(receivers.adopt_new_vectors)
+        export_requested.connect(api.export)

@@ -20,7 +20,6 @@ from apps.core.vectors import Matrix, Vector, from_binary, literal, unit
 from apps.core.versions import bump_own, lock_vault, read_versions
 from apps.inventory.extractive import distinct_topics
 from apps.inventory.models import DocumentInventory, TopicCluster
-from apps.inventory.selectors import arrivals_since
 from apps.providers import registry
 from apps.providers.embedding.scale import presumed_scale, scale_of
 
@@ -97,7 +96,8 @@ def users_due_a_rebuild(now: datetime) -> list[int]:
     aged = TopicCluster.objects.filter(created_at__lte=month_ago)
     due = grown.values_list("user_id", flat=True).union(aged.values_list("user_id", flat=True))
     quiet_from = now - timedelta(seconds=settings.RECLUSTER_QUIET_SECONDS)
-    return [user_id for user_id in due if not arrivals_since(user_id, quiet_from).exists()]
+    arrivals = DocumentInventory.objects.filter(indexed_at__gt=quiet_from)
+    return [user_id for user_id in due if not arrivals.filter(user_id=user_id).exists()]
 
 
 def rebuild(*, user_id: int, now: datetime) -> bool:

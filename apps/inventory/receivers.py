@@ -1,37 +1,101 @@
+"""Keeps the inventory in step with the vault, inside the document's own transaction."""
+
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
+import numpy as np
 from django.utils import timezone
 
+from apps.core import sql
 from apps.core.queue import enqueue
-from apps.inventory import selectors, services, summaries, tasks
-from apps.inventory.serializers import ClusterSerializer, InventorySerializer
+from apps.core.vectors import unit
+from apps.inventory import clusters, summaries, tasks
+from apps.inventory.awareness.facets import make_facets
+from apps.inventory.extractive import describe
+from apps.inventory.models import DocumentInventory
 from apps.providers import registry
 from apps.vault.models import Chunk, Document
 
 
-def on_document_indexed(
-    *, document: Document, chunks: Sequence[Chunk], is_new: bool, **kwargs: Any
-) -> None:
+def add_document(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:
     now = timezone.now()
     due_at = now + summaries.RETRY_AFTER if registry.fast_model() else None
-    row = services.record_document(
+    row = record_document(
         document=document, chunks=chunks, is_new=is_new, summary_due_at=due_at, now=now
     )
     if due_at:
         enqueue(tasks.improve_summary, row.id)
 
 
-def on_document_deleting(*, document: Document, **kwargs: Any) -> None:
-    services.forget_document(document=document)
+def record_document(
+    *,
+    document: Document,
+    chunks: Sequence[Chunk],
+    is_new: bool,
+    summary_due_at: datetime | None,
+    now: datetime,
+) -> DocumentInventory:
+    if not is_new:
+        forget_document(document=document)
+    description = describe(document.title, [chunk.text for chunk in chunks])
+    row = DocumentInventory(
+        user_id=document.user_id,
+        document_id=document.id,
+        title=document.title,
+        file_name=document.file_name,
+        file_type=document.file_type,
+        uploaded_at=document.created_at,
+        indexed_at=now,
+        auto_summary=description.summary,
+        topic_tags=description.tags,
+        summary_due_at=summary_due_at,
+    )
+    _set_scan_data(row, chunks)
+    _save_in_cluster(row, now)
+    return row
 
 
-def on_document_reembedded(*, document: Document, chunks: Sequence[Chunk], **kwargs: Any) -> None:
-    services.adopt_new_vectors(document=document, chunks=chunks, now=timezone.now())
+def forget_document(*, document: Document, **_: Any) -> None:
+    """Remove the row, and whatever its tags gave to a cluster's name."""
+    rows = DocumentInventory.objects.filter(document_id=document.id)
+    for cluster_id in rows.values_list("topic_cluster_id", flat=True):
+        rows.delete()
+        clusters.refresh(user_id=document.user_id, cluster_id=cluster_id)
 
 
-def on_export_requested(*, user_id: int, **kwargs: Any) -> dict[str, Any]:
-    return {
-        "inventory": InventorySerializer(selectors.inventory_of(user_id), many=True).data,
-        "clusters": ClusterSerializer(selectors.clusters_of(user_id), many=True).data,
-    }
+def adopt_new_vectors(*, document: Document, chunks: Sequence[Chunk], **_: Any) -> None:
+    """Remake the centroid and facets of a re-embedded document. Its summary and tags stay."""
+    for row in DocumentInventory.objects.filter(document_id=document.id):
+        old_cluster_id = row.topic_cluster_id
+        _set_scan_data(row, chunks)
+        _save_in_cluster(row, timezone.now())
+        clusters.refresh(user_id=row.user_id, cluster_id=old_cluster_id)
+
+
+def _set_scan_data(row: DocumentInventory, chunks: Sequence[Chunk]) -> None:
+    vectors = np.array([chunk.embedding for chunk in chunks], dtype=np.float32)
+    facets = make_facets(row.title, [chunk.text for chunk in chunks], vectors)
+    row.embedder = chunks[0].embedder
+    row.cluster_centroid = unit(vectors.mean(axis=0))
+    row.facet_vectors = facets.vectors
+    row.facet_sizes = facets.sizes
+    row.key_terms = facets.key_terms
+
+
+def _save_in_cluster(row: DocumentInventory, now: datetime) -> None:
+    placement = clusters.place(
+        user_id=row.user_id,
+        centroid=row.cluster_centroid,
+        embedder_id=row.embedder,
+        tags=row.topic_tags,
+        now=now,
+    )
+    row.topic_cluster_id = placement.cluster_id
+    row.is_rebalanced = False
+    if row.pk:
+        row.save()
+    else:
+        sql.insert(row)
+    if placement.needs_refresh:
+        clusters.refresh(user_id=row.user_id, cluster_id=placement.cluster_id)

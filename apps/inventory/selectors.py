@@ -1,5 +1,4 @@
 from collections.abc import Mapping
-from datetime import datetime
 from uuid import UUID
 
 from django.contrib.postgres.aggregates import ArrayAgg
@@ -22,10 +21,6 @@ def clusters_of(user_id: int) -> QuerySet[TopicCluster]:
         document_count=Count("inventories"),
         document_ids=ArrayAgg("inventories__document_id", order_by="inventories__id"),
     ).filter(document_count__gt=0)
-
-
-def arrivals_since(user_id: int, moment: datetime) -> QuerySet[DocumentInventory]:
-    return DocumentInventory.objects.filter(user_id=user_id, indexed_at__gt=moment)
 
 
 def still_held(user_id: int, scores: Mapping[UUID, float]) -> list[RelevantDocument]:

@@ -8,9 +8,9 @@ class VaultConfig(AppConfig):
     name = "apps.vault"
 
     def ready(self) -> None:
-        from apps.vault import receivers
+        from apps.vault import reembedding, selectors, storage
 
         # Revisions also go by cascade, when a document is deleted or an account is closed.
-        post_delete.connect(receivers.erase_file, sender=self.get_model("Revision"))
-        export_requested.connect(receivers.export_documents)
-        reembed_requested.connect(receivers.reembed_chunks)
+        post_delete.connect(storage.erase_file_of, sender=self.get_model("Revision"))
+        export_requested.connect(selectors.export)
+        reembed_requested.connect(reembedding.reembed_all)

@@ -13,7 +13,7 @@ from apps.vault import chunking, signals
 from apps.vault.models import Chunk, Document
 
 
-def reembed_all(*, progress: Progress) -> None:
+def reembed_all(*, progress: Progress, **_: object) -> None:
     heading_of = lru_cache(1)(lambda title: chunking.heading_of(title, registry.embedder()))
     reembed(
         Chunk.objects.select_related("document"),

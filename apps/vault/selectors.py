@@ -70,10 +70,10 @@ def copies_of(user_id: int, *content_hashes: str) -> list[Revision]:
     return list(Revision.objects.raw(_COPIES, [list(content_hashes), user_id]))
 
 
-def export(user_id: int) -> list[dict[str, Any]]:
+def export(user_id: int, **_: Any) -> dict[str, Any]:
     current = Revision.objects.filter(document__user_id=user_id, state=State.CURRENT)
     texts = dict(current.values_list("document_id", "text"))
-    return [
+    documents = [
         {
             "id": str(document.pk),
             "title": document.title,
@@ -84,3 +84,4 @@ def export(user_id: int) -> list[dict[str, Any]]:
         }
         for document in documents_of(user_id).order_by("created_at")
     ]
+    return {"documents": documents}

@@ -13,7 +13,7 @@ from django.db import IntegrityError, connection, transaction
 
 from apps.core import sql
 from apps.core.errors import Unavailable
-from apps.vault.models import Erasure
+from apps.vault.models import Erasure, Revision
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +51,10 @@ def read(name: str) -> bytes:
 def erase_after_commit(name: str) -> None:
     Erasure.objects.create(name=name)
     transaction.on_commit(lambda: _erase(name), robust=True)
+
+
+def erase_file_of(instance: Revision, **_: object) -> None:
+    erase_after_commit(str(instance.file))
 
 
 def erase_leftovers() -> None:

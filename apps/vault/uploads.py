@@ -9,11 +9,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 
+from apps.core.api.parsers import MEGABYTE
 from apps.core.errors import TooLarge
 from apps.core.text import clean
 from apps.vault.models import LONGEST_NAME
-
-MEGABYTE = 1024 * 1024
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _EXTENSION = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")

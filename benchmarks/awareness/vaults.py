@@ -14,11 +14,10 @@ from apps.accounts.services import ensure_user
 from apps.core.vectors import Vector
 from apps.core.versions import bump_own
 from apps.formats.documents.types import Section
-from apps.inventory.services import record_document
+from apps.inventory.receivers import record_document
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.vault import chunking
-from apps.vault.indexing.job import embed_passages
 from apps.vault.models import Chunk, Document, Status
 from benchmarks.harness import read_jsonl
 
@@ -63,7 +62,7 @@ def load_trials(data: Path) -> list[Trial]:
 def embedded(row: dict[str, Any]) -> Text:
     embedder, title = registry.embedder(), row["title"][:290]
     texts = [part.text for part in chunking.split([Section(row["text"], None)], title, embedder)]
-    vectors = embed_passages(embedder, title, texts)
+    vectors = embedder.embed([chunking.heading_of(title, embedder) + text for text in texts])
     return Text(row.get("id", title), title, list(zip(texts, vectors, strict=True)))
 
 

@@ -60,7 +60,8 @@ def measure(folder: Path, corpus: str, general: list[Row], most: int) -> Iterato
 def index(row: Row) -> Any:
     from apps.accounts.services import ensure_user
     from apps.answercache.invalidation.documents import passages_of
-    from apps.vault import indexing, services
+    from apps.vault import services
+    from apps.vault.indexing import job
 
     document = services.add_document(
         user_id=ensure_user(username="asker").pk,
@@ -68,7 +69,7 @@ def index(row: Row) -> Any:
         file_name="document.txt",
         content=row["text"].encode(),
     )
-    indexing.index_revision(document.revisions.get().pk)
+    job.index_revisions([document.revisions.get().pk])
     return passages_of(document, list(document.chunks.all()))
 
 

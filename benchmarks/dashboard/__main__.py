@@ -61,7 +61,7 @@ def page_timer() -> Callable[[str], float]:
 
 
 def measure(rows: int) -> None:
-    from apps.console.dashboard.periods import PERIODS
+    from apps.console.dashboard.report import PERIODS
     from apps.console.dashboard.tallies import fold_log
 
     fill_log(rows)

@@ -4,7 +4,8 @@ from pathlib import Path
 from uuid import UUID
 
 from apps.accounts.models import User
-from apps.vault import indexing, services
+from apps.vault import services
+from apps.vault.indexing import job
 from apps.vault.models import Document, Revision, State
 from benchmarks.harness import read_jsonl
 
@@ -23,7 +24,7 @@ def load_vault(data: Path, corpus: str) -> tuple[int, dict[UUID, str]]:
                 user_id=user.pk, title=row["title"][:300], file_name=name, content=content
             )
     for revision in Revision.objects.filter(document__user=user, state=State.WAITING).only("pk"):
-        indexing.index_revision(revision.pk)
+        job.index_revisions([revision.pk])
     return user.pk, {
         key: files[name]["id"] for key, name in documents.values_list("pk", "file_name")
     }

@@ -117,10 +117,7 @@ WEB_THREADS = env.integer("WEB_THREADS", 200, low=1)
 INDEXING_PROCESSES = env.integer("INDEXING_PROCESSES", 1, low=1)
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 
-RUNTIME_MIDDLEWARE = [
-    "apps.runtime.monitoring.middleware.observe_requests",
-    "apps.runtime.monitoring.middleware.answer_probes",
-]
+RUNTIME_MIDDLEWARE = ["apps.runtime.monitoring.middleware.observe_requests"]
 
 LOGGING = {
     "version": 1,

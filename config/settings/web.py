@@ -58,7 +58,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "apps.accounts.middleware.browser_middleware",
-    "django.middleware.common.CommonMiddleware",
+    "apps.runtime.monitoring.middleware.CommonMiddlewareExceptProbes",
     "django.middleware.csrf.CsrfViewMiddleware",
 ]
 # Skipped for API requests with a key. Django calls no `process_view` or other hook of these.

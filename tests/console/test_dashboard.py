@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from apps.chat.models import LookupLog
 from apps.console.dashboard import tallies
 from apps.console.dashboard.charts import stacked_bars
-from apps.console.dashboard.periods import PERIODS
-from apps.console.dashboard.report import build_report
+from apps.console.dashboard.report import PERIODS, build_report
 from apps.console.templatetags.console import count, seconds, share
 from tests.answercache.factories import later
 from tests.console.factories import LookupFactory, text_of

@@ -6,8 +6,9 @@ from django.core.management import CommandError, call_command
 
 from apps.accounts.models import User
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger
-from apps.chat.models import LookupLog, Tier, Turn
-from apps.console.candidates import selectors as candidates
+from apps.answercache.types import Tier
+from apps.chat.models import LookupLog, Turn
+from apps.console.candidates import listing as candidates
 from apps.escalation.models import Offer
 from apps.vault.models import Document, Status
 from tests.accounts.factories import UserFactory

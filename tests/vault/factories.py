@@ -28,7 +28,7 @@ def pending_replacement(document, text, title=None):
 def index(document):
     """Do what a worker would with the document's waiting revision, whatever comes of it."""
     for revision in document.revisions.filter(state=State.WAITING):
-        job.index_revision(revision.pk)
+        job.index_revisions([revision.pk])
     document.refresh_from_db()
     return document
 

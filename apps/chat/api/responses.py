@@ -4,7 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.chat.models import KnowledgeSource, Tier, Turn
+from apps.answercache.types import Tier
+from apps.chat.models import KnowledgeSource, Turn
 from apps.chat.request import CachePolicy
 from apps.core.api.error_responses import ErrorDetailSerializer
 from apps.core.modes import Mode

@@ -5,8 +5,9 @@ from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
+from apps.answercache.types import Tier
 from apps.chat.answer import Answer
-from apps.chat.models import Tier, Turn
+from apps.chat.models import Turn
 from apps.chat.question import Question
 from apps.escalation.models import Offer
 from apps.providers.run import Run

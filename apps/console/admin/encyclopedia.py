@@ -173,8 +173,10 @@ def import_articles(request: HttpRequest) -> HttpResponse:
     except AppError as error:
         messages.error(request, error.message)
     else:
-        counts = (f"{count} {outcome}" for outcome, count in asdict(done).items())
-        messages.success(request, f"Imported: {', '.join(counts)}.")
+        counts = f"{done.created} created, {done.updated} updated, {done.unchanged} unchanged"
+        messages.success(request, f"Imported: {counts}.")
+        for warning in done.warnings:
+            messages.warning(request, warning)
     return redirect("admin:encyclopedia_entry_changelist")
 
 

@@ -26,8 +26,7 @@ from apps.console import roles
 from apps.console.admin import entry_pages, review, transfer
 from apps.console.admin.base import ServiceAdmin, reporting, stamp
 from apps.console.admin.entry_form import EntryForm
-from apps.console.candidates.selectors import Candidate, describe, open_groups
-from apps.console.candidates.services import close_candidate
+from apps.console.candidates.listing import Candidate, close_candidate, describe, open_groups
 from apps.console.templatetags.console import ago, share
 from apps.core.text import clean
 

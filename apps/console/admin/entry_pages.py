@@ -22,6 +22,7 @@ from apps.console.admin.base import console_page, reporting, route, stamp
 from apps.console.admin.history import history_page
 from apps.console.drafting import draft_answer
 from apps.console.templatetags.console import render_markdown
+from apps.core.api.error_responses import json_error
 from apps.core.errors import AppError
 from apps.core.text import clean
 
@@ -80,7 +81,7 @@ def draft(request: HttpRequest) -> HttpResponse:
     try:
         return JsonResponse({"answer": draft_answer(request.POST.get("question", ""))})
     except AppError as error:
-        return JsonResponse({"error": error.as_dict()}, status=error.status)
+        return json_error(error)
 
 
 def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.conf import settings
 
 from apps.chat.models import LookupLog, Turn
-from apps.console.candidates.selectors import FEWEST_USERS
+from apps.console.candidates.listing import FEWEST_USERS
 from apps.console.models import QuestionGroup
 from apps.core.vectors import Matrix
 from apps.providers import registry

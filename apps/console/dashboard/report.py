@@ -1,7 +1,7 @@
 """Everything on the dashboard. It is made of counts alone, so any curator may see it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -13,15 +13,41 @@ from django.utils import timezone
 from apps.accounts.authentication import user_of
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger, Vote
 from apps.answercache.quality import audit
-from apps.chat.models import Tier
+from apps.answercache.types import Tier
 from apps.console import roles
 from apps.console.dashboard.charts import BarChart, stacked_bars
-from apps.console.dashboard.periods import DEFAULT_PERIOD, PERIODS, Period
 from apps.console.dashboard.sums import Prices, ratio
 from apps.console.dashboard.tallies import Tallies, is_behind, read_tallies
 from apps.console.dashboard.traffic import CACHED_TIERS, Slice, cut, over_time
 from apps.core.modes import Mode
 from apps.vault.models import Document, Status
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    span: Literal["hour", "day"]
+    length: int
+
+    def starts(self, now: datetime) -> list[datetime]:
+        """The last of these hours or days is the one under way."""
+        hour = now.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+        last = hour if self.span == "hour" else hour.replace(hour=0)
+        step = timedelta(hours=1 if self.span == "hour" else 24)
+        return [last - step * back for back in reversed(range(self.length))]
+
+    def label(self, start: datetime) -> str:
+        return f"{start:%H:%M}" if self.span == "hour" else f"{start.day} {start:%b}"
+
+
+PERIODS = {
+    "24h": Period("24 hours", "hour", 24),
+    "7d": Period("7 days", "day", 7),
+    "30d": Period("30 days", "day", 30),
+    "90d": Period("90 days", "day", 90),
+    "1y": Period("12 months", "day", 365),
+}
+DEFAULT_PERIOD = "7d"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from apps.chat.models import Tier
+from apps.answercache.types import Tier
 from apps.console.dashboard.sums import Sums, percentile_seconds, ratio, total
 from apps.console.dashboard.tallies import Tallies
 from apps.core.modes import Mode

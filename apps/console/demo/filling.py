@@ -16,7 +16,8 @@ from apps.answercache.faq.builtin import builtin_faq
 from apps.answercache.faq.files.importing import import_file
 from apps.answercache.faq.writing import Stamp
 from apps.answercache.models import FaqEntry
-from apps.chat.models import LookupLog, Tier
+from apps.answercache.types import Tier
+from apps.chat.models import LookupLog
 from apps.console import tasks
 from apps.console.demo import story
 from apps.console.demo.visitor import Visitor

@@ -1,7 +1,6 @@
 from django.urls import reverse
 
-from apps.console.candidates.selectors import describe, open_groups
-from apps.console.candidates.services import close_candidate
+from apps.console.candidates.listing import close_candidate, describe, open_groups
 from apps.console.models import QuestionGroup
 from apps.console.queues.types import Action, Item, Queue
 from apps.console.templatetags.console import ago

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
@@ -5,7 +7,7 @@ SHARED = ("question_hash", "fingerprint", "mode")
 COPIED = ("citations", "searched_vault", "cleared_override", "created_at", "expires_at")
 
 
-def link_drafts(apps, schema_editor):
+def link_drafts(apps: Any, schema_editor: Any) -> None:
     """A draft that outlived its cache entry gets a new one. One that had ended gets none."""
     entries = apps.get_model("encyclopedia", "Entry").objects
     cache = apps.get_model("answercache", "AnswerCache").objects
@@ -21,7 +23,7 @@ def link_drafts(apps, schema_editor):
             draft.save(update_fields=["cache_entry"])
 
 
-def cache_again(cache, draft, key):
+def cache_again(cache: Any, draft: Any, key: dict[str, str]) -> Any:
     entry = cache.create(
         scope="user",
         user_id=draft.owner_id,

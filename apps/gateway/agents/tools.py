@@ -7,8 +7,8 @@ from typing import Any
 from apps.accounts.models import User
 from apps.chat.api.cache import look_up
 from apps.core.modes import Mode
-from apps.escalation.views import check_awareness
-from apps.retrieval.views import run_research
+from apps.escalation.api import check_awareness
+from apps.retrieval.api import run_research
 
 _TEXT = {"type": "string"}
 

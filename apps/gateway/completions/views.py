@@ -5,7 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts.authentication import user_id_of, user_of
+from apps.accounts.authentication import ApiKeyAuthentication, user_id_of, user_of
+from apps.accounts.keys import KeyHolder
+from apps.accounts.models import User
 from apps.chat import asking
 from apps.chat.api import streaming
 from apps.chat.events import Steps, final_answer
@@ -14,9 +16,26 @@ from apps.chat.writing.call import answering_model
 from apps.core.api.error_responses import as_app_error, error_headers
 from apps.core.errors import Invalid
 from apps.core.modes import Mode
-from apps.gateway.authentication import CatalogueAuthentication, GatewayAuthentication
 from apps.gateway.completions import parsing, rendering, utility
 from apps.providers.run import Run
+
+
+class GatewayAuthentication(ApiKeyAuthentication):
+    """Also takes a service's user from where chat clients put it."""
+
+    def external_id(self, request: Request) -> str:
+        in_header = request.META.get("HTTP_X_OPENWEBUI_USER_ID", "").strip()
+        if named := super().external_id(request) or in_header:
+            return str(named)
+        in_body = request.data.get("user") if isinstance(request.data, dict) else None
+        return in_body.strip() if isinstance(in_body, str) else ""
+
+
+class CatalogueAuthentication(ApiKeyAuthentication):
+    """Clients list the models before any user is known, and the list is the same for all."""
+
+    def acting_user(self, request: Request, holder: KeyHolder) -> User:
+        return holder.user
 
 
 class OpenAIView(APIView):

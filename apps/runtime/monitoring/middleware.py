@@ -3,12 +3,13 @@ import re
 import time
 from http import HTTPMethod
 from random import getrandbits
+from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import resolve
+from django.middleware.common import CommonMiddleware
 
 from apps.accounts.middleware import Handler
-from apps.runtime.monitoring import metrics, views
+from apps.runtime.monitoring import metrics
 from apps.runtime.monitoring.logs import request_id
 
 logger = logging.getLogger("depthaware.requests")
@@ -32,16 +33,11 @@ def observe_requests(get_response: Handler) -> Handler:
     return middleware
 
 
-def answer_probes(get_response: Handler) -> Handler:
-    """Serve /healthz before the host name is checked, since probes come by IP address."""
+class CommonMiddlewareExceptProbes(CommonMiddleware):
+    """Probes come by IP address, so /healthz is spared the check of the host name."""
 
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.path_info != "/healthz":
-            return get_response(request)
-        request.resolver_match = resolve(request.path_info)
-        return views.health(request)
-
-    return middleware
+    def process_request(self, request: HttpRequest) -> Any:
+        return None if request.path_info == "/healthz" else super().process_request(request)
 
 
 def _id_for(request: HttpRequest) -> str:

@@ -3,6 +3,7 @@ from secrets import compare_digest
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -43,3 +44,9 @@ def prometheus_metrics(request: HttpRequest) -> HttpResponse:
 def _has_metrics_token(request: HttpRequest) -> bool:
     token, sent = settings.METRICS_TOKEN, request.headers.get("Authorization", "")
     return bool(token) and compare_digest(sent.encode(), f"Bearer {token}".encode())
+
+
+urlpatterns = [
+    path("healthz", health, name="health"),
+    path("metrics", prometheus_metrics, name="metrics"),
+]

@@ -33,13 +33,8 @@ class _Piece(NamedTuple):
     heading: str
 
 
-def index_revision(revision_id: UUID | str) -> bool:
-    """Safe to call twice, or too late. True if it should be called again in a moment."""
-    return bool(index_revisions([revision_id]))
-
-
 def index_revisions(revision_ids: Sequence[UUID | str]) -> list[UUID]:
-    """Index one owner's revisions. Gives those that should be tried again in a moment."""
+    """Index one owner's revisions. Safe to repeat. Gives those to try again in a moment."""
     held = revisions.take(revision_ids)
     if not held:
         return []
@@ -47,11 +42,6 @@ def index_revisions(revision_ids: Sequence[UUID | str]) -> list[UUID]:
         if len(held) > 1 and _index_together(held):
             return []
         return [claim.revision.pk for claim in held if _index_alone(claim)]
-
-
-def embed_passages(embedder: Embedder, title: str, texts: Sequence[str]) -> Iterator[Vector]:
-    heading = chunking.heading_of(title, embedder)
-    return _embed(embedder, [heading + text for text in texts])
 
 
 def _index_together(held: Sequence[Claim]) -> bool:

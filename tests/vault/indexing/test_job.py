@@ -95,8 +95,8 @@ def test_a_task_that_arrives_several_times_at_once_indexes_once(user, sent):
     document = pending_document(user, "Lease", OLD)
     revision_id = document.revisions.get().pk
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(in_another_thread(job.index_revision), [revision_id] * 4))
-    job.index_revision(revision_id)
+        list(pool.map(in_another_thread(job.index_revisions), [[revision_id]] * 4))
+    job.index_revisions([revision_id])
     assert (texts(document), sent) == ([OLD], ["document_indexed"])
 
 

@@ -1,23 +1,62 @@
+"""The routes that read the encyclopedia and offer a draft."""
+
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_id_of
-from apps.core.api.fields import validated
+from apps.core.api.fields import TextField, validated
 from apps.encyclopedia import drafts, selectors
-from apps.encyclopedia.articles import fold_domain
-from apps.encyclopedia.models import Entry, Revision
-from apps.encyclopedia.serializers import (
-    EncyclopediaEntrySerializer,
-    EncyclopediaFilterSerializer,
-    EncyclopediaRevisionSerializer,
-)
+from apps.encyclopedia.articles import LONGEST_DOMAIN, fold_domain
+from apps.encyclopedia.models import Entry, Revision, Status
+
+_CONTENT = ["domain", "question", "answer", "references", "status", "integrity", "integrity_parts"]
+
+
+class EncyclopediaFilterSerializer(serializers.Serializer[Any]):
+    domain = TextField(required=False, allow_blank=True, max_length=LONGEST_DOMAIN)
+    status = serializers.ChoiceField([Status.CANONICAL, Status.DRAFT], required=False)
+    search = TextField(required=False, allow_blank=True, max_length=200)
+
+
+class DraftCitationSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    document_id = serializers.UUIDField()
+    title = serializers.CharField()
+    page = serializers.IntegerField(allow_null=True)
+    excerpt = serializers.CharField()
+
+
+class ContentFields(serializers.Serializer[Any]):
+    references = serializers.ListField(child=serializers.CharField())
+    integrity_parts = serializers.DictField(child=serializers.FloatField())
+
+
+class EncyclopediaEntrySerializer(ContentFields, serializers.ModelSerializer[Entry]):
+    slug = serializers.CharField()
+    citations = DraftCitationSerializer(many=True)
+
+    class Meta:
+        model = Entry
+        fields = [
+            *("id", "slug", "version", *_CONTENT, "citations"),
+            *("is_shared", "is_private", "is_offered", "created_at", "updated_at"),
+        ]
+
+
+class EncyclopediaRevisionSerializer(ContentFields, serializers.ModelSerializer[Revision]):
+    class Meta:
+        model = Revision
+        fields = ["number", *_CONTENT, "created_at"]
 
 
 @extend_schema(parameters=[EncyclopediaFilterSerializer])
@@ -69,3 +108,11 @@ class EntryShare(APIView):
 
 def _readable(request: Request) -> QuerySet[Entry]:
     return selectors.for_reader(user_id_of(request), timezone.now())
+
+
+urlpatterns = [
+    path("encyclopedia", EntryList.as_view()),
+    path("encyclopedia/<uuid:entry_id>", EntryDetail.as_view()),
+    path("encyclopedia/<uuid:entry_id>/history", EntryHistory.as_view()),
+    path("encyclopedia/<uuid:entry_id>/share", EntryShare.as_view()),
+]

@@ -1,5 +1,8 @@
+"""The route that seeds the FAQ."""
+
 from typing import Any
 
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -74,3 +77,6 @@ def _faq_in(data: dict[str, Any]) -> reading.FaqFile:
     if "file" in data:
         return reading.read_upload(data["file"])
     return reading.read_json(data["entries"]) if "entries" in data else builtin_faq()
+
+
+urlpatterns = [path("admin/seed-cache", SeedCacheView.as_view())]

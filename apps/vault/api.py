@@ -1,10 +1,14 @@
+"""The document routes."""
+
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.http import FileResponse
+from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -12,28 +16,70 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_id_of
-from apps.core.api.fields import validated
-from apps.core.api.parsers import BoundedJSONParser
+from apps.core.api.fields import TextField, validated
+from apps.core.api.parsers import MEGABYTE, BoundedJSONParser
 from apps.core.errors import AppError, Invalid
 from apps.vault import selectors, services, storage, uploads
-from apps.vault.models import Document
-from apps.vault.serializers import (
-    DocumentSerializer,
-    DocumentTextSerializer,
-    FileUploadSerializer,
-    StatusFilterSerializer,
-    TextReplacementSerializer,
-    TextUploadSerializer,
-)
+from apps.vault.models import LONGEST_NAME, Document, Status
 
-_FILE = {"multipart/form-data": FileUploadSerializer}
 # Room for a title, boundaries and headers around a file that is just within the limit.
 _ENVELOPE_BYTES = 64 * 1024
 
 
+class DocumentSerializer(serializers.ModelSerializer[Document]):
+    error = serializers.SerializerMethodField()
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = Document
+        fields = read_only_fields = (
+            *("id", "title", "status", "error", "warnings"),
+            *("file_name", "file_type", "searchable", "created_at", "updated_at"),
+        )
+
+    def get_error(self, document: Document) -> str | None:
+        return document.error or None
+
+
+class FileUploadSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(allow_empty_file=True)
+    title = TextField(max_length=LONGEST_NAME, allow_blank=True, default="")
+
+
+class TextUploadSerializer(serializers.Serializer[Any]):
+    title = TextField(max_length=LONGEST_NAME)
+    text = TextField(trim_whitespace=False)
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        # `clean` has done their work, and they take seconds over a long text.
+        fields["text"].validators = []
+        return fields
+
+    def validate_text(self, text: str) -> str:
+        if text.isspace():
+            raise serializers.ValidationError("This field may not be blank.", code="blank")
+        return text
+
+
+class TextReplacementSerializer(TextUploadSerializer):
+    title = TextField(max_length=LONGEST_NAME, required=False)
+
+
+class DocumentTextSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+
+
+class StatusFilterSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(Status.choices, required=False)
+
+
+_FILE = {"multipart/form-data": FileUploadSerializer}
+
+
 class TextParser(BoundedJSONParser):
     def max_bytes(self) -> int:
-        return int(settings.MAX_FILE_MB * uploads.MEGABYTE + _ENVELOPE_BYTES)
+        return int(settings.MAX_FILE_MB * MEGABYTE + _ENVELOPE_BYTES)
 
 
 class LengthRequired(AppError):
@@ -149,3 +195,12 @@ def _check_length(request: Request) -> None:
         uploads.check_size(int(length) - _ENVELOPE_BYTES)
     elif "Transfer-Encoding" in request.headers:
         raise LengthRequired("An upload needs a Content-Length header.")
+
+
+urlpatterns = [
+    path("documents", DocumentsView.as_view(), name="documents"),
+    path("documents/<uuid:document_id>", DocumentView.as_view(), name="document"),
+    path("documents/<uuid:document_id>/text", TextView.as_view()),
+    path("documents/<uuid:document_id>/retry", RetryView.as_view()),
+    path("documents/<uuid:document_id>/download", DownloadView.as_view()),
+]

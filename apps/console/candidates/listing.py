@@ -1,9 +1,9 @@
 """Candidates for the FAQ, with no more of their wording than curators may see."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -12,6 +12,7 @@ from apps.answercache.faq.selectors import staff_wordings
 from apps.answercache.models import PhrasingKind
 from apps.console.models import QuestionGroup
 from apps.language.stop_words import STOP_WORDS
+from apps.language.tokens import words
 
 FEWEST_USERS = 3
 
@@ -48,6 +49,10 @@ def shared_words(asked: Iterable[tuple[int, str]]) -> list[str]:
     """Words that enough different users wrote, in alphabetical order."""
     writers: defaultdict[str, set[int]] = defaultdict(set)
     for user_id, text in asked:
-        for word in set(re.findall(r"[^\W\d_]+", text.lower())) - STOP_WORDS:
+        for word in set(filter(str.isalpha, words(text.lower()))) - STOP_WORDS:
             writers[word].add(user_id)
     return sorted(word for word, users in writers.items() if len(users) >= FEWEST_USERS)
+
+
+def close_candidate(*, group_id: int, now: datetime) -> None:
+    QuestionGroup.objects.filter(pk=group_id, closed_at=None).update(closed_at=now)

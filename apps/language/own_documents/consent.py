@@ -76,16 +76,21 @@ _REFUSAL = any_of(
     rf" (?:(?:want|need) (?:you )?to )?(?:\w+ ){{,2}}(?:{_OWN}|through my)",
     rf"(?:ignore|ignoring|skip) {_OWN}",
 )
+# Every request above holds one of these, and most questions hold none.
+_MAY_ASK = any_of(rf"{MY}\b", VAULT, "uploaded", rf"what (?:did |have )?{WE}\b")
 # A clause is read by itself, also after a "no." that the splitter takes for "number".
 _CLAUSE_END = re.compile(r"(?:[?!;]|\.\.|(?<=\bno)\.) ")
 
 
 def asks_for_own_documents(question: str) -> bool:
     """A request to read them, which is consent. A question about the feature is not."""
+    text = read_ends(question)
+    if not _MAY_ASK.search(text):
+        return False
     # Capitals tell the splitter where a sentence starts, and people type without them.
-    found = sentences(read_ends(question).title())
+    found = sentences(text.title())
     clauses = (part for each in found for part in _CLAUSE_END.split(each.lower().rstrip(".?!")))
-    return not refuses_own_documents(question) and any(map(_is_request, clauses))
+    return not _REFUSAL.search(text) and any(map(_is_request, clauses))
 
 
 def refuses_own_documents(question: str) -> bool:

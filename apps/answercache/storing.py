@@ -84,7 +84,7 @@ def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID])
     valid = AnswerCache.objects.filter(user_id=key.user_id, is_valid=True)
     older = valid.filter(**_key_fields(key)).select_for_update().first()
     if older and older.answer_text == entry.answer_text:
-        return _renew(older, entry, documents)
+        return _renew(older, entry, question, documents)
     if older:
         older.delete()
     _evict(valid.order_by("-last_used_at", "-created_at")[settings.CACHE_USER_LIMIT - 1 :])
@@ -94,10 +94,15 @@ def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID])
     return Stored(entry.pk)
 
 
-def _renew(older: AnswerCache, entry: AnswerCache, documents: list[Document]) -> Stored:
-    """The same answer again keeps its hits, votes, aliases and draft."""
+def _renew(
+    older: AnswerCache, entry: AnswerCache, question: Phrasing, documents: list[Document]
+) -> Stored:
+    """The same answer again keeps its hits, votes and aliases."""
     facts = {name: getattr(entry, name) for name in _RENEWED}
     AnswerCache.objects.filter(pk=older.pk).update(**facts)
+    if question.embedder:
+        wording = older.phrasings.filter(kind=PhrasingKind.QUESTION)
+        wording.update(embedding=question.embedding, embedder=question.embedder)
     older.source_documents.set(documents)
     return Stored(older.pk)
 

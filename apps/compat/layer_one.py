@@ -6,11 +6,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Q
 
 from apps.answercache import judge, storing
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
+from apps.answercache.models import AnswerCache
 from apps.answercache.types import Hit, Key, Options
 from apps.core.text import clean
 from apps.encyclopedia import drafts, selectors
@@ -76,15 +78,21 @@ def write_draft(
     integrity: Integrity,
     now: datetime,
 ) -> UUID | None:
-    """Also caches the answer, since a draft needs its entry."""
-    pk = storing.store(
-        key=key,
-        answer=answer,
-        now=now,
-        citations=citations,
-        source_document_ids=source_document_ids,
-        searched_vault=searched_vault,
-    ).entry_id
+    """A draft needs its cache entry, so an answer that has none and makes a draft is cached."""
+    same = {"question_hash": key.query.hash, "fingerprint": key.fingerprint, "mode": key.mode}
+    own = AnswerCache.objects.filter(user_id=key.user_id, is_valid=True, **same)
+    pk = own.filter(answer_text=clean(answer)).values_list("pk", flat=True).first()
+    if pk is None and integrity.score < settings.DRAFT_WRITE_GATE:
+        withdraw(user_id=key.user_id, question=key.query.text, now=now)
+    elif pk is None:
+        pk = storing.store(
+            key=key,
+            answer=answer,
+            now=now,
+            citations=citations,
+            source_document_ids=source_document_ids,
+            searched_vault=searched_vault,
+        ).entry_id
     return pk and drafts.add_draft(
         cache_entry_id=pk, key=key, domain=domain, is_private=is_private, integrity=integrity
     )

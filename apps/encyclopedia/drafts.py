@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from apps.answercache.locks import lock_entry
 from apps.answercache.types import Key
 from apps.core.errors import Conflict
-from apps.core.versions import read_versions
+from apps.core.versions import lock_vault, read_versions
 from apps.encyclopedia import selectors
 from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.integrity import Integrity
@@ -28,6 +28,7 @@ def add_draft(
     context = {"owner_id": key.user_id, "fingerprint": key.fingerprint, **topic}
     vector = key.query.vector
     with transaction.atomic():
+        lock_vault(key.user_id)
         cached = lock_entry(cache_entry_id)
         Entry.objects.filter(Q(**context) | Q(cache_entry=cache_entry_id)).delete()
         is_sound = integrity.score >= settings.DRAFT_WRITE_GATE and _nothing_changed(key)

@@ -14,8 +14,7 @@ from apps.encyclopedia.articles import Article
 from apps.encyclopedia.models import Entry, Report, Status
 
 _EXPORTED = ("id", "domain", "question", "answer", "status", "citations", "integrity", "created_at")
-# A draft of format 1 may have no cache entry. It can be read, but it is never served.
-_IS_LIVE_DRAFT = Q(status=Status.DRAFT) & (Q(cache_entry__is_valid=True) | Q(cache_entry=None))
+_IS_LIVE_DRAFT = Q(status=Status.DRAFT) & ~Q(cache_entry__is_valid=False)
 
 
 def own_drafts(user_id: int) -> QuerySet[Entry]:

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from datetime import datetime
 from uuid import UUID
 
-from apps.answercache.locks import lock_entry
+from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.locks import lock_entry, lock_faq
+from apps.answercache.models import AnswerCache
 from apps.core.errors import Conflict, NotFound
 from apps.core.text import clean
 from apps.encyclopedia import drafts, editing, selectors
@@ -79,7 +81,10 @@ def roll_back(*, entry_id: UUID, number: int, author_id: int | None, now: dateti
 
 def report_wrong(*, user_id: int | None, entry_id: UUID | str, comment: str, now: datetime) -> None:
     """Ends the user's own draft. A shared entry is put before staff, and hidden from this user."""
-    drafts.retire(Entry.objects.filter(pk=entry_id, owner_id=user_id), now)
+    own = Entry.objects.filter(pk=entry_id, owner_id=user_id)
+    cached = AnswerCache.objects.filter(pk__in=own.values("cache_entry"))
+    invalidate(cached, Cause.CALLED_WRONG, now)
+    drafts.retire(own, now)
     if Entry.objects.filter(pk=entry_id, is_shared=True).exists():
         report = Report(entry_id=entry_id, user_id=user_id, comment=clean(comment), created_at=now)
         Report.objects.bulk_create([report], ignore_conflicts=True)
@@ -101,7 +106,8 @@ def _changing(entry_id: UUID, author_id: int | None, now: datetime, note: str) -
 def _taken_over(entry_id: UUID, edit: Edit) -> Entry:
     """The staff's entry that a change to this one goes into. A user's draft loses its owner."""
     if cache_entry_id := selectors.get_entry(selectors.for_staff(), entry_id).cache_entry_id:
-        # Its eviction would take the draft with it.
+        # Its eviction would take the draft with it. Edits of the FAQ lock in this order too.
+        lock_faq()
         lock_entry(cache_entry_id)
     entry = selectors.get_entry(selectors.for_staff().select_for_update(of=["self"]), entry_id)
     if entry.owner_id is None:

@@ -214,3 +214,9 @@ def test_a_draft_that_staff_took_over_outlives_its_cache_entry(user, other_user)
     storing.store(key=key_for(user), answer="Press E.", now=timezone.now())
 
     assert find_draft(other_user).answer == ANSWER
+
+
+def test_calling_a_draft_wrong_ends_its_cache_entry_too(user):
+    services.report_wrong(user_id=user.pk, entry_id=drafted(user), comment="", now=timezone.now())
+
+    assert not user.cached_answers.filter(is_valid=True).exists()

@@ -53,8 +53,9 @@ def _rows(text):
 
 
 def _fate(row, today, columns):
-    name = f"row {columns[0]}={row[0]}"
-    namesakes = [each for each in today if each[0] == row[0]]
+    key = columns.index("id") if "id" in columns else 0
+    name = f"row {columns[key]}={row[key]}"
+    namesakes = [each for each in today if each[key] == row[key]]
     if len(namesakes) != 1:
         return f"{name} is gone or changed"
     values = zip(columns, row, namesakes[0], strict=True)

@@ -39,9 +39,12 @@ def listed_entries(api):
     return {entry["id"] for entry in get(api, "encyclopedia")["results"]}
 
 
-def test_every_stored_value_is_still_there(callers, backup):
+def test_every_stored_value_is_still_there(callers, backup, expected):
+    # The release marked a draft as ended only when it next came upon it.
+    ended = [case["id"] for case in expected["ended_drafts"].values() if case["status"] == "draft"]
+    marked = {f"public.encyclopedia_entry row id={pk} changed in status" for pk in ended}
     with connection.cursor() as cursor:
-        assert dumps.losses(dumps.tables(backup), cursor) == []
+        assert set(dumps.losses(dumps.tables(backup), cursor)) == marked
 
 
 def test_a_lost_row_value_or_column_is_noticed(callers, backup):
@@ -130,8 +133,7 @@ def test_live_drafts_are_listed_and_served_to_their_owners(callers, expected, mo
 def test_replaced_and_retired_drafts_are_not_served(callers, expected, model, drafts_first):
     for case in expected["ended_drafts"].values():
         api = callers[case["caller"]]
-        if case["status"] == "retired":
-            assert case["id"] not in listed_entries(api)
+        assert case["id"] not in listed_entries(api)
 
         answer = ask(api, case["question"])
         assert tier(answer) != "draft", case["question"]

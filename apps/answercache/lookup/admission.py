@@ -47,6 +47,8 @@ class Lookup:
     is_trial: bool = False
     # What only the judge could have admitted.
     unsure: list[Candidate] = field(default_factory=list, init=False)
+    # What the tier under way wants done if none of its candidates is admitted.
+    on_miss: list[Callable[[], None]] = field(default_factory=list, init=False)
     _judged: set[UUID | None] = field(default_factory=set, init=False)
     _judge_calls_left: int = field(default=0, init=False)
 
@@ -58,10 +60,14 @@ class Lookup:
         if not (self.options.include_global or self.options.include_own):
             return
         for tier, propose in tiers:
+            self.on_miss.clear()
             admitted = self._admit(propose(self))
             self.run.note("lookup", tier=tier, hit=admitted is not None)
             if admitted:
                 yield self._hit(tier, admitted)
+            elif not self.is_trial:
+                for action in self.on_miss:
+                    action()
 
     @property
     def takes_shared_rewordings(self) -> bool:

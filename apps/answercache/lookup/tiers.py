@@ -1,6 +1,7 @@
 """What the exact and the similar tier propose. The other two are the encyclopedia's."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from apps.answercache.faq import index
 from apps.answercache.faq.index import FaqMatch
@@ -45,8 +46,7 @@ def other_wordings(lookup: Lookup) -> Iterator[Candidate]:
             yield each
         elif entry := candidates.global_by_id(key, each.entry_id):
             yield Candidate(entry, key.query, each.similarity, verdict=each.verdict)
-    if not lookup.is_trial:
-        near_misses.note(key=key, matches=matches, now=lookup.now)
+    lookup.on_miss.append(partial(near_misses.note, key=key, matches=matches, now=lookup.now))
 
 
 def own_rewordings(lookup: Lookup) -> list[Candidate]:

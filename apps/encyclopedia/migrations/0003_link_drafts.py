@@ -8,7 +8,7 @@ COPIED = ("citations", "searched_vault", "cleared_override", "created_at", "expi
 
 
 def link_drafts(apps: Any, schema_editor: Any) -> None:
-    """A draft that outlived its cache entry gets a new one. One that had ended gets none."""
+    """A draft that outlived its cache entry gets a new one. One that had ended is retired."""
     entries = apps.get_model("encyclopedia", "Entry").objects
     cache = apps.get_model("answercache", "AnswerCache").objects
     for draft in entries.filter(owner__isnull=False, status="draft").iterator():
@@ -18,9 +18,11 @@ def link_drafts(apps: Any, schema_editor: Any) -> None:
         is_newer = Q(created_at__gt=draft.created_at, fingerprint=draft.fingerprint)
         ended = Q(invalidated_at__gte=draft.created_at) | is_newer & ~Q(answer_text=draft.answer)
         is_taken = own and (own.answer_text != draft.answer or entries.filter(cache_entry=own))
-        if not (is_taken or cached.filter(ended).exists()):
+        if is_taken or cached.filter(ended).exists():
+            draft.status = "retired"
+        else:
             draft.cache_entry = own or cache_again(cache, draft, key)
-            draft.save(update_fields=["cache_entry"])
+        draft.save(update_fields=["status", "cache_entry"])
 
 
 def cache_again(cache: Any, draft: Any, key: dict[str, str]) -> Any:

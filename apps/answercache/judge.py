@@ -8,9 +8,9 @@ from django.conf import settings
 
 from apps.core import prompts
 from apps.core.text import truncate_to_tokens
-from apps.providers import registry, structured
+from apps.providers import registry
+from apps.providers.choice import choose
 from apps.providers.run import Run
-from apps.providers.types import ChatRequest, Message, ModelError
 
 
 class Ruling(StrEnum):
@@ -19,15 +19,8 @@ class Ruling(StrEnum):
     OUTDATED = "outdated"
 
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {"verdict": {"type": "string", "enum": [ruling.value for ruling in Ruling]}},
-    "required": ["verdict"],
-    "additionalProperties": False,
-}
 # Only the answer is shortened: two long questions may differ in their last line.
 _ANSWER_TOKENS = 1500
-_REPLY_TOKENS = 50
 
 
 def is_set() -> bool:
@@ -45,28 +38,23 @@ def contradicts(*, cached_question: str, cached_answer: str, passage: str, run: 
 
 
 def _ask(prompt: str, question: str, answer: str, run: Run, **values: Any) -> Ruling | None:
-    model = registry.fast_model()
     # A request waits out the deadline once, however many tiers want a ruling.
-    if model is None or "judge" in run.failed_steps:
+    if not is_set() or "judge" in run.failed_steps:
         return None
-    answer = truncate_to_tokens(answer, _ANSWER_TOKENS)
-    request = _request(prompt, cached_question=question, cached_answer=answer, **values)
-    try:
-        reply = structured.ask_json(model, request, run)
-    except ModelError:
-        reply = None
-    ruling = Ruling(reply["verdict"]) if reply else None
+    cached = {
+        "cached_question": question,
+        "cached_answer": truncate_to_tokens(answer, _ANSWER_TOKENS),
+    }
+    verdict = choose(
+        system=prompts.render(f"answercache/{prompt}_system"),
+        message=prompts.render(f"answercache/{prompt}", **cached, **values),
+        field="verdict",
+        among=[ruling.value for ruling in Ruling],
+        seconds=settings.JUDGE_SECONDS,
+        run=run,
+    )
+    ruling = Ruling(verdict) if verdict else None
     run.note("judge", verdict=ruling)
     if ruling is None:
         run.failed_steps.add("judge")
     return ruling
-
-
-def _request(prompt: str, **values: Any) -> ChatRequest:
-    return ChatRequest(
-        system=prompts.render(f"answercache/{prompt}_system"),
-        messages=[Message("user", prompts.render(f"answercache/{prompt}", **values))],
-        max_tokens=_REPLY_TOKENS,
-        deadline_seconds=settings.JUDGE_SECONDS,
-        json_schema=_SCHEMA,
-    )

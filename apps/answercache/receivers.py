@@ -6,7 +6,16 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
 from apps.answercache.faq import fitting
-from apps.answercache.models import AnswerCache, Audit, Flag, Override, Phrasing, PhrasingKind, Vote
+from apps.answercache.models import (
+    AnswerCache,
+    Audit,
+    Flag,
+    Override,
+    Phrasing,
+    PhrasingKind,
+    Rejection,
+    Vote,
+)
 from apps.providers.embedding.reembedding import Progress, reembed
 
 
@@ -25,6 +34,9 @@ def export(user_id: int, **_: Any) -> dict[str, Any]:
         ),
         "cache_votes": Vote.objects.filter(user_id=user_id).values(
             "answer_id", "is_accepted", "is_explicit", "created_at"
+        ),
+        "cache_rejections": Rejection.objects.filter(user_id=user_id).values(
+            "digest", "created_at"
         ),
         "cache_audits": Audit.objects.filter(user_id=user_id).values(
             "source", "question", "is_wrong", "created_at"

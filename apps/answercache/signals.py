@@ -3,3 +3,6 @@ from django.dispatch import Signal
 # An encyclopedia entry was called wrong. Sent inside the transaction that records it.
 # Arguments: article_id, user_id (None for the judge), comment, now.
 article_disputed = Signal()
+
+# A user called a text wrong. Arguments: user_id, digests (see `quality.rejection`), now.
+text_rejected = Signal()

@@ -12,15 +12,17 @@ from django.db.models import QuerySet
 from apps.accounts.models import User
 from apps.answercache.invalidation import overrides
 from apps.answercache.models import AnswerCache, AnswerCacheScope, Phrasing, PhrasingKind
+from apps.answercache.quality.rejection import is_rejected
 from apps.answercache.types import Key, Stored
 from apps.core import versions
 from apps.core.text import clean
+from apps.language.turns.novelty import asks_for_something_new
 from apps.language.turns.time_relative import is_time_relative
 from apps.vault.models import Document
 
 _RENEWED = (
     *("citations", "searched_vault", "found_nothing", "quoted", "uncited", "needs_review"),
-    *("source_conversation_id", "tokens", "cleared_override"),
+    *("source_conversation_id", "tokens", "cleared_override", "vault_version"),
     *("created_at", "last_used_at", "last_validated_at", "expires_at"),
 )
 
@@ -39,10 +41,13 @@ def store(
     quoted: bool = False,
     uncited: bool = False,
     needs_review: bool = False,
+    covers_vault: bool = False,
 ) -> Stored:
     """Replaces the entry of the same key. Call it outside a transaction: it may embed."""
     if is_time_relative(key.query.text):
         return Stored(None, "time_relative")
+    if asks_for_something_new(key.query.text):
+        return Stored(None, "asks_for_something_new")
     if not clean(answer).strip():
         return Stored(None, "empty_answer")
     cited = [citation["document_id"] for citation in citations if citation.get("document_id")]
@@ -56,6 +61,7 @@ def store(
         quoted=quoted,
         uncited=uncited,
         needs_review=needs_review,
+        vault_version=key.versions.vault if covers_vault else None,
         source_conversation_id=conversation_id,
         tokens=tokens,
         created_at=now,
@@ -76,7 +82,7 @@ def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID])
     entry.cleared_override = overrides.newest_override()
     current = versions.read_versions(key.user_id)
     documents = list(Document.objects.filter(user_id=key.user_id, pk__in=sources))
-    if reason := _refusal(key, current) or _source_refusal(documents, len(sources)):
+    if reason := _refusal(key, current, entry) or _source_refusal(documents, len(sources)):
         transaction.set_rollback(True)
         return Stored(None, reason)
     if (current.faq, current.encyclopedia) != (key.versions.faq, key.versions.encyclopedia):
@@ -87,7 +93,7 @@ def _write(key: Key, entry: AnswerCache, question: Phrasing, sources: set[UUID])
         return _renew(older, entry, question, documents)
     if older:
         older.delete()
-    _evict(valid.order_by("-last_used_at", "-created_at")[settings.CACHE_USER_LIMIT - 1 :])
+    evict(valid.order_by("-last_used_at", "-created_at")[settings.CACHE_USER_LIMIT - 1 :])
     entry.save(force_insert=True)
     question.save()
     entry.source_documents.add(*documents)
@@ -107,14 +113,14 @@ def _renew(
     return Stored(older.pk)
 
 
-def _refusal(key: Key, current: versions.Versions) -> str:
+def _refusal(key: Key, current: versions.Versions, entry: AnswerCache) -> str:
     if not User.objects.filter(pk=key.user_id).exists():
         return "account_closed"
     if current.vault != key.versions.vault:
         return "vault_changed"
     if (current.profile, current.knowledge) != (key.versions.profile, key.versions.knowledge):
         return "context_changed"
-    return ""
+    return "called_wrong" if is_rejected(key.user_id, entry.answer_text) else ""
 
 
 def _source_refusal(documents: Collection[Document], wanted: int) -> str:
@@ -123,7 +129,7 @@ def _source_refusal(documents: Collection[Document], wanted: int) -> str:
     return "" if all(document.searchable for document in documents) else "source_not_indexed"
 
 
-def _evict(entries: QuerySet[AnswerCache]) -> None:
+def evict(entries: QuerySet[AnswerCache]) -> None:
     if ids := list(entries.values_list("pk", flat=True)):
         doomed = AnswerCache.objects.filter(pk__in=ids)
         # Locked first, so that no vote or audit is hung on an entry while it goes.
@@ -136,7 +142,7 @@ def _key_fields(key: Key) -> dict[str, Any]:
         "scope": AnswerCacheScope.USER,
         "user_id": key.user_id,
         "question_hash": key.query.hash,
-        "fingerprint": key.fingerprint,
+        "fingerprint": key.stored_fingerprint,
         "mode": key.mode,
     }
 

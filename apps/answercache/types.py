@@ -29,6 +29,27 @@ class Key:
     mode: Mode
     fingerprint: str
     versions: Versions
+    # The digest of the conversation that a new answer is bound to. Empty for none.
+    history: str = ""
+    # The digests of the conversations whose answers still hold.
+    holds_from: tuple[str, ...] = ("",)
+
+    @property
+    def stored_fingerprint(self) -> str:
+        return self._bound_to(self.history)
+
+    @property
+    def servable_fingerprints(self) -> list[str]:
+        return [self._bound_to(history) for history in self.holds_from]
+
+    def _bound_to(self, history: str) -> str:
+        return f"{self.fingerprint}:{history}" if history else self.fingerprint
+
+
+def unbound(stored_fingerprint: str) -> tuple[str, str]:
+    """The fingerprint, and the digest of the conversation that the entry is bound to."""
+    fingerprint, _, history = stored_fingerprint.partition(":")
+    return fingerprint, history
 
 
 @dataclass(frozen=True)
@@ -37,6 +58,7 @@ class Options:
     include_own: bool = True
     max_age: timedelta | None = None
     min_confidence: float | None = None
+    include_rewordings: bool = True
 
 
 @dataclass(frozen=True)

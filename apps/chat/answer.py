@@ -5,6 +5,7 @@ from uuid import UUID
 
 from apps.answercache.types import Hit, Tier
 from apps.chat.models import KnowledgeSource
+from apps.chat.writing.parts import Basis
 from apps.encyclopedia.integrity import Integrity
 from apps.escalation.models import Offer
 from apps.providers.types import Stop
@@ -40,7 +41,8 @@ class Answer:
     found_nothing: bool = False
     stop: Stop = Stop.COMPLETE
     is_reusable: bool = False
-    is_private: bool = True
+    # What its prompt and its reading depended on.
+    bases: frozenset[Basis] = frozenset()
     integrity: Integrity | None = None
 
     @property
@@ -50,6 +52,10 @@ class Answer:
     @property
     def is_from_vault(self) -> bool:
         return self.hit.searched_vault if self.hit else self.searched_now
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.source_ids or self.bases - {Basis.KEY})
 
     @property
     def missed_documents(self) -> bool:

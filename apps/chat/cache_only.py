@@ -1,13 +1,16 @@
 """The cache on its own, for an application that brings its own model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.core import signing
+
 from apps.accounts import limits
 from apps.answercache import storing
+from apps.answercache.invalidation.documents import has_changed_since
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.quality.hits import record_hit
 from apps.answercache.types import Key, Options, Stored
@@ -15,9 +18,11 @@ from apps.chat import log
 from apps.chat.request import AskRequest
 from apps.chat.stages.look_up import tiers_by_priority
 from apps.core import sql
+from apps.core.errors import Invalid
 from apps.core.text import estimate_tokens
-from apps.core.versions import read_versions
+from apps.core.versions import Versions, read_versions
 from apps.language.own_documents.consent import asks_for_own_documents
+from apps.language.own_documents.subject import spans_the_vault
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.vault.selectors import require_documents
@@ -25,7 +30,7 @@ from apps.vault.selectors import require_documents
 _SHOWN = ("answer", "tier", "similarity", "confidence", "needs_review", "citations")
 
 
-def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str, Any] | None:
+def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str, Any]:
     """Never generates an answer, though it may ask the judge."""
     key, run = _key(request), Run()
     is_general = not asks_for_own_documents(request.message)
@@ -37,11 +42,25 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
     entry = log.new_entry(key, run, hit, is_general=is_general)
     sql.insert_together([entry], wait_for_disk=False)
     log.announce(entry)
-    return {name: getattr(hit, name) for name in _SHOWN} if hit else None
+    return {
+        "hit": {name: getattr(hit, name) for name in _SHOWN} if hit else None,
+        "version": _signer(key).sign_object([now.isoformat(), *asdict(key.versions).values()]),
+    }
 
 
-def put(request: AskRequest, answer: str, source_ids: Sequence[UUID], *, now: datetime) -> Stored:
-    key = _key(request)
+def put(
+    request: AskRequest, answer: str, source_ids: Sequence[UUID], *, version: str, now: datetime
+) -> Stored:
+    """`version` is from the lookup before the answer was made."""
+    key, question = _key(request), request.message
+    covers_vault = asks_for_own_documents(question) and spans_the_vault(question)
+    if version:
+        looked_up_at, then = _read_version(key, version)
+        if then.vault != key.versions.vault and (
+            covers_vault or has_changed_since(looked_up_at, key=key, source_ids=source_ids)
+        ):
+            return Stored(None, "source_changed")
+        key = replace(key, versions=replace(then, vault=key.versions.vault))
     require_documents(key.user_id, source_ids)
     return storing.store(
         key=key,
@@ -49,7 +68,8 @@ def put(request: AskRequest, answer: str, source_ids: Sequence[UUID], *, now: da
         now=now,
         source_document_ids=source_ids,
         searched_vault=bool(source_ids),
-        tokens=estimate_tokens(request.message + answer),
+        covers_vault=covers_vault,
+        tokens=estimate_tokens(question + answer),
     )
 
 
@@ -59,3 +79,16 @@ def _key(request: AskRequest) -> Key:
     return Key(
         user_id, Query(request.message), request.mode, request.fingerprint(versions), versions
     )
+
+
+def _signer(key: Key) -> signing.Signer:
+    return signing.Signer(salt=f"cache version of {key.user_id}")
+
+
+def _read_version(key: Key, version: str) -> tuple[datetime, Versions]:
+    try:
+        moment, *stamps = _signer(key).unsign_object(version)
+    except signing.BadSignature:
+        message = "The version is not one that `cache/lookup` gave this user."
+        raise Invalid(message, field="version") from None
+    return datetime.fromisoformat(moment), Versions(*stamps)

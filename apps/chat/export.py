@@ -24,7 +24,7 @@ def export_all(user: User) -> dict[str, Any]:
         "account": describe_account(user) | User.objects.values(*details).get(pk=user.pk),
         "api_keys": list(user.api_keys.values("name", "prefix", "created_at", "revoked_at")),
         "conversations": [services.describe(conversation) for conversation in own],
-        "traces": list(Turn.objects.filter(user=user).values("id", "trace")),
+        "traces": list(Turn.objects.filter(user=user).values("id", "trace", "objection")),
         "lookups": list(LookupLog.objects.filter(user=user).order_by("pk").values()),
     }
     for _, sections in export_requested.send(sender=User, user_id=user.pk):

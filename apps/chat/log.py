@@ -45,7 +45,7 @@ def entry_for_answer(question: Question, answer: Answer, run: Run) -> LookupLog:
     entry = new_entry(question.key, run, answer.hit, is_general=is_general)
     entry.conversation_id, entry.answer_id = question.conversation_id, question.id
     entry.searched_vault = answer.searched_now
-    entry.offered, entry.accepted_offer = answer.offer is not None, question.has_consent
+    entry.offered, entry.accepted_offer = answer.offer is not None, question.accepts_offer
     return entry
 
 

@@ -1,6 +1,7 @@
 import uuid
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -66,9 +67,13 @@ class Turn(models.Model):
     metadata = models.JSONField(default=dict)
     trace = models.JSONField(default=list)
     verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
+    objection = models.TextField(blank=True, help_text="The comment that came with “wrong”.")
     was_similar = models.BooleanField(default=False, help_text="Served for another wording.")
 
     sources = models.ManyToManyField("vault.Document", related_name="+")
+    vault_scope = ArrayField(
+        models.UUIDField(), null=True, help_text="The documents that were chosen or consented to."
+    )
     is_stale = models.BooleanField(default=False, help_text="A source changed or was deleted.")
 
     # Plain values: a turn outlives the offer and the entries that it came from or went into.
@@ -97,6 +102,11 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    @property
+    def read_vault(self) -> bool:
+        """Now, or when its cached answer was made."""
+        return bool(self.citations or self.metadata["vault_awareness"]["documents_searched"])
 
 
 class LookupLog(models.Model):

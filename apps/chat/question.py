@@ -1,3 +1,4 @@
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -9,6 +10,8 @@ from apps.chat.request import AskRequest, CachePolicy
 from apps.core.modes import Mode
 from apps.core.versions import Versions
 from apps.language.own_documents.consent import asks_for_own_documents
+from apps.language.own_documents.subject import spans_the_vault
+from apps.language.turns.novelty import asks_for_something_new
 from apps.language.turns.time_relative import is_time_relative
 from apps.providers.query import Query
 
@@ -32,7 +35,17 @@ class Question:
     domain: str
     cache: CachePolicy
     is_follow_up: bool = False
+    # The fast model has put a follow-up into words that stand alone.
+    is_rewritten: bool = False
     has_consent: bool = False
+    # All that the consent covers. Empty if the question or the mode grants the whole vault.
+    within: Sequence[UUID] = ()
+    # Its consent is that of the answer which it replaces.
+    reads_again: bool = False
+    # The cache entries that its answer takes the place of.
+    replaces: frozenset[UUID] = frozenset()
+    # What the user said against the answer before.
+    correction: str = ""
     # The whole reply to a message that asks nothing, such as the no to an offer.
     acknowledgement: str = ""
 
@@ -40,10 +53,26 @@ class Question:
     def user_id(self) -> int:
         return self.request.user.pk
 
+    @property
+    def accepts_offer(self) -> bool:
+        return self.has_consent and not self.reads_again
+
+    @property
+    def wording(self) -> str:
+        """A follow-up is read in its conversation, as written; a yes stands for its question."""
+        return self.text if self.has_consent or self.correction else self.request.message
+
     @cached_property
     def key(self) -> Key:
-        fingerprint = self.request.fingerprint(self.versions, domain=self.domain)
-        return Key(self.user_id, Query(self.text), self.mode, fingerprint, self.versions)
+        return Key(
+            user_id=self.user_id,
+            query=Query(self.text),
+            mode=self.mode,
+            fingerprint=self.request.fingerprint(self.versions, domain=self.domain),
+            versions=self.versions,
+            history=self.history.digest(),
+            holds_from=self.history.holds_from(self.text),
+        )
 
     @cached_property
     def wants_own_documents(self) -> bool:
@@ -52,5 +81,10 @@ class Question:
 
     @cached_property
     def may_store(self) -> bool:
-        is_lasting = not (self.is_follow_up or is_time_relative(self.text))
-        return self.cache is not CachePolicy.OFF and is_lasting
+        varies = is_time_relative(self.text) or asks_for_something_new(self.text)
+        return self.cache is not CachePolicy.OFF and not (self.is_follow_up or varies)
+
+    def is_about_whole_vault(self, related: Sized) -> bool:
+        if self.request.document_ids or not asks_for_own_documents(self.text):
+            return False
+        return not related or spans_the_vault(self.text)

@@ -41,10 +41,16 @@ class AskRequest:
     # An empty schema stands for any JSON object.
     json_schema: dict[str, Any] | None = None
     max_tokens: int | None = None
+    # The client's word on whether its instructions set a task or give a persona.
+    is_a_task: bool | None = None
 
     def digest(self) -> str:
         """Tells a retry from another request that reuses its replay key."""
-        return digest({**vars(self), "user": self.user.pk})
+        fields = {**vars(self), "user": self.user.pk}
+        if self.is_a_task is None:
+            # Stored digests have no such field.
+            del fields["is_a_task"]
+        return digest(fields)
 
     def fingerprint(self, versions: Versions, *, domain: str | None = None) -> str:
         """All that shapes an answer besides question, mode and vault, which invalidation covers."""

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from apps.answercache.signals import article_disputed
+from apps.answercache.signals import article_disputed, text_rejected
 from apps.core.signals import export_requested, reembed_requested
 from apps.vault import signals as vault
 
@@ -12,6 +12,7 @@ class EncyclopediaConfig(AppConfig):
         from apps.encyclopedia import receivers, selectors
 
         article_disputed.connect(receivers.report_article)
+        text_rejected.connect(receivers.hide_rejected)
         vault.document_deleting.connect(receivers.erase_citing)
         export_requested.connect(selectors.export)
         reembed_requested.connect(receivers.reembed_entries)

@@ -1,5 +1,6 @@
 """A user's own drafts. Each is linked to its cached answer, and ends when that does."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
@@ -25,7 +26,7 @@ def add_draft(
 ) -> UUID | None:
     """A new answer ends the older draft, even if it is not good enough to take its place."""
     topic = {"question_hash": key.query.hash, "domain": fold_domain(domain)}
-    context = {"owner_id": key.user_id, "fingerprint": key.fingerprint, **topic}
+    context = {"owner_id": key.user_id, "fingerprint": key.stored_fingerprint, **topic}
     vector = key.query.vector
     with transaction.atomic():
         lock_vault(key.user_id)
@@ -64,6 +65,14 @@ def offer_for_review(*, user_id: int, entry_id: UUID, now: datetime) -> Entry:
         selectors.own_drafts(user_id).filter(pk=entry_id).update(is_offered=True)
     )
     return entry
+
+
+def erase(*, user_id: int, entry_ids: Collection[UUID]) -> list[UUID]:
+    """Gives the ids of the cached answers that these drafts of the user's stood on."""
+    drafts = Entry.objects.filter(owner_id=user_id, pk__in=entry_ids)
+    cached = [pk for pk in drafts.values_list("cache_entry", flat=True) if pk]
+    drafts.delete()
+    return cached
 
 
 def retire(drafts: QuerySet[Entry], now: datetime) -> None:

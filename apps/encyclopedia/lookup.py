@@ -31,7 +31,7 @@ _SHARED = """
 """
 _OWN_DRAFTS = sql.Prepared("""
     SELECT cache_entry_id, id, integrity FROM encyclopedia_entry
-    WHERE owner_id = %s AND status = 'draft' AND fingerprint = %s AND domain = %s
+    WHERE owner_id = %s AND status = 'draft' AND starts_with(fingerprint, %s) AND domain = %s
         AND integrity >= %s
 """)
 

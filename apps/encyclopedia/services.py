@@ -88,6 +88,8 @@ def report_wrong(*, user_id: int | None, entry_id: UUID | str, comment: str, now
     if Entry.objects.filter(pk=entry_id, is_shared=True).exists():
         report = Report(entry_id=entry_id, user_id=user_id, comment=clean(comment), created_at=now)
         Report.objects.bulk_create([report], ignore_conflicts=True)
+        is_bare = {"entry_id": entry_id, "user_id": user_id, "resolved_at": None, "comment": ""}
+        Report.objects.filter(**is_bare).update(comment=report.comment)
 
 
 def resolve_reports(*, entry_id: UUID, now: datetime) -> int:

@@ -16,14 +16,14 @@ from apps.inventory.awareness.scan import RelevantDocument, survey
 from apps.language.own_documents.consent import asks_for_own_documents, refuses_own_documents
 from apps.providers.query import Query
 
-_IS_DECLINED = sql.Prepared("""
-    SELECT 1 FROM escalation_offer AS offer
-    WHERE user_id = %s AND status = 'declined' AND answered_at > %s AND %s = ANY(document_ids)
-      AND NOT EXISTS (
-          SELECT FROM inventory_documentinventory
-          WHERE user_id = offer.user_id AND indexed_at > offer.answered_at
-      )
-    LIMIT 1
+_DECLINED = sql.Prepared("""
+    SELECT document_id, bool_or(NOT EXISTS (
+        SELECT FROM inventory_documentinventory
+        WHERE user_id = offer.user_id AND indexed_at > offer.answered_at
+    ))
+    FROM escalation_offer AS offer, unnest(document_ids) AS document_id
+    WHERE user_id = %s AND status = 'declined' AND answered_at > %s
+    GROUP BY document_id
 """)
 
 
@@ -70,12 +70,14 @@ def decide(
         return Decision(Action.NONE, None, documents)
     if mode == Mode.CONTEMPLATE:
         return Decision(Action.READ, rule.reason, documents)
-    if _is_declined(user_id=user_id, document_id=documents[0].id, now=now):
+    declined = declined_documents(user_id, now)
+    if declined.get(documents[0].id):
         return Decision(Action.NONE, None, documents)
-    return Decision(Action.OFFER, rule.reason, documents)
+    best, *others = documents
+    return Decision(Action.OFFER, rule.reason, [best, *(d for d in others if d.id not in declined)])
 
 
-def _is_declined(*, user_id: int, document_id: UUID, now: datetime) -> bool:
-    """A no covers the documents that were offered, until it expires or a document arrives."""
+def declined_documents(user_id: int, now: datetime) -> dict[UUID, bool]:
+    """False where a document has arrived since the no: an offer may then name this one again."""
     since = now - timedelta(days=settings.DECLINE_DAYS)
-    return bool(sql.rows(_IS_DECLINED, [user_id, since, document_id]))
+    return dict(sql.rows(_DECLINED, [user_id, since]))

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from apps.core import sql
 from apps.core.errors import NotFound
-from apps.escalation.decisions import Decision
+from apps.escalation.decisions import Decision, declined_documents
 from apps.escalation.models import Offer, OfferStatus
 
 _INSERT = sql.Prepared("""
@@ -42,6 +42,13 @@ def get_offer(user_id: int, offer_id: UUID) -> Offer:
 def accept(*, offer: Offer, now: datetime) -> None:
     """Also takes back an earlier no."""
     _answer(offer, OfferStatus.ACCEPTED, [OfferStatus.OPEN, OfferStatus.DECLINED], now)
+
+
+def consented_documents(offer: Offer, now: datetime) -> list[UUID]:
+    """Of an accepted offer: the one that it names, and those of its list that were not declined."""
+    named, *listed = offer.document_ids
+    declined = declined_documents(offer.user_id, now)
+    return [named, *(each for each in listed if each not in declined)]
 
 
 def decline(*, offer: Offer, now: datetime) -> None:

@@ -8,7 +8,6 @@ from apps.core.versions import Versions
 
 _MAX_TOPICS = 8
 _NEWEST_DOCUMENTS = 1000
-# Topics reach prompts with no document as their source, so no deletion erases what they led to.
 # A tag or a cluster's name that comes from one or two documents is those documents' text.
 _FEWEST_DOCUMENTS = 3
 

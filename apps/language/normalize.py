@@ -4,7 +4,9 @@ import hashlib
 import re
 import unicodedata
 
-# Part of every hash. A change of rules needs a new number and a migration that rehashes.
+from apps.language.literals import literals
+
+# Part of every hash. A change of rules needs a migration that calls `rehashing.rehash`.
 VERSION = 1
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -19,6 +21,13 @@ _END_PUNCTUATION = " ?.。…؟"
 
 
 def normalize(question: str) -> str:
+    """Folded, and followed by its literals as they were written if folding changes any."""
+    kept = literals(question)
+    is_changed = any(part != " ".join(part.lower().split()) or part == ".." for part in kept)
+    return "\n".join([fold_prose(question), *(kept if is_changed else [])])
+
+
+def fold_prose(question: str) -> str:
     # Full NFKC would turn 10² into 102, so only width and ligatures are folded.
     text = _WIDE_FORMS.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), question)
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).lower()).translate(_QUOTES)

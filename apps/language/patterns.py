@@ -2,7 +2,7 @@
 
 import re
 
-from apps.language.normalize import normalize
+from apps.language.normalize import fold_prose
 
 _END_LENGTH = 400
 
@@ -22,4 +22,4 @@ def ends_of(text: str, length: int, joiner: str = " ") -> str:
 
 
 def read_ends(question: str) -> str:
-    return normalize(ends_of(question, _END_LENGTH, joiner=". "))
+    return fold_prose(ends_of(question, _END_LENGTH, joiner=". "))

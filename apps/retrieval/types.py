@@ -18,6 +18,8 @@ class Scope:
 
     user_id: int
     document_ids: tuple[UUID, ...] | None = None
+    # We proposed these documents, so the user has not vouched that they hold the answer.
+    is_offered: bool = False
 
     @classmethod
     def of(cls, user_id: int, document_ids: Iterable[UUID | str] | None) -> "Scope":
@@ -27,6 +29,10 @@ class Scope:
     @property
     def is_limited(self) -> bool:
         return self.document_ids is not None
+
+    @property
+    def is_chosen(self) -> bool:
+        return self.is_limited and not self.is_offered
 
     def includes(self, document_id: UUID) -> bool:
         return self.document_ids is None or document_id in self.document_ids

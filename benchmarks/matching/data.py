@@ -42,11 +42,6 @@ def held_out_queries(data: Path, faq: str) -> list[dict[str, Any]]:
     return rows[len(rows) // 2 :]
 
 
-def later_turns(data: Path) -> list[dict[str, Any]]:
-    """None is held out: the follow-up rules were revised against all of this small set."""
-    return [row for row in read_jsonl(data / "followups.jsonl") if row["history"]]
-
-
 def _everyday_pairs() -> list[Pair]:
     lists = tomllib.loads(_EVERYDAY_FILE.read_text(encoding="utf-8"))
     return [

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from apps.answercache.matching import pairs
-from apps.answercache.matching.followups import is_follow_up
 from apps.providers.query import Query
 from benchmarks import harness
 from benchmarks.matching import chart as matching_chart
@@ -24,7 +23,6 @@ SYSTEMS = (OURS, *COSINES, PEER)
 SERVED_TARGETS = {"quora same": 0.25, "comqa same": 0.35}
 WRONG_LIMIT, KEPT_TARGET = 0.02, 0.85
 FAQ_COVERAGE, FAQ_PRECISION = 0.65, 0.98
-DEPENDENT_TARGET, STANDALONE_TARGET = 0.9, 0.7
 MATCHER_MS = 10
 TIMED_PAIRS = 400
 
@@ -43,7 +41,6 @@ def report(data: Path, limit: int | None, chart: Path) -> None:
     groups = measure_pairs(product, [pair for rows in sets for pair in rows])
     print_pairs(groups)
     draw(groups, chart)
-    print_follow_ups(product, matching_data.later_turns(data)[:limit])
     print_matcher_time(sets[0][:TIMED_PAIRS])
     print_strays(product, data, limit)
     for name in ("banking77", "clinc150"):
@@ -108,26 +105,6 @@ def draw(groups: dict[str, list[Result]], path: Path) -> None:
         panels.append(matching_chart.Panel(right, wrong, curves, marks))
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(matching_chart.render(panels, limit=WRONG_LIMIT), encoding="utf-8")
-
-
-def print_follow_ups(product: Product, turns: list[dict[str, Any]]) -> None:
-    """Each turn is answered in its conversation, then asked again after the same history."""
-    hits: dict[bool, list[bool]] = {False: [], True: []}
-    for number, turn in enumerate(turns):
-        is_hit = False
-        if not is_follow_up(turn["question"], turn["history"]):
-            product.store(turn["question"], f"turn {number}")
-            is_hit = product.ask(turn["question"], f"turn {number}").answer is not None
-        hits[turn["standalone"]].append(is_hit)
-    kept, hit = 1 - statistics.fmean(hits[False]), statistics.fmean(hits[True])
-    rows = [
-        [name, len(hits[key]), f"{share:.1%}", f"{target:.0%}: {harness.verdict(share >= target)}"]
-        for name, key, share, target in (
-            ("Dependent, kept out of the cache", False, kept, DEPENDENT_TARGET),
-            ("Standalone, stored and hit", True, hit, STANDALONE_TARGET),
-        )
-    ]
-    harness.print_table(["Later turns (not held out)", "Rows", OURS, "Target"], rows)
 
 
 def print_matcher_time(rows: list[Pair]) -> None:

@@ -5,7 +5,7 @@ Everything is real but the model, which is scripted: see model.py.
 
 from benchmarks.harness import arguments, fresh_install
 
-PARTS = ("cost", "mixes", "quick")
+PARTS = ("cost", "conversations", "mixes", "quick")
 
 
 def main() -> None:

@@ -5,6 +5,7 @@
 - As the agent it searches, searches once more by text if the gold sentence did not come back,
   and then reports that sentence or gives up.
 - As the judge it knows the labels, but refuses 10% of true matches and passes 5% of false ones.
+- Every question stands alone, so it rewrites none, and finds that no answer used its history.
 """
 
 import json
@@ -35,6 +36,8 @@ class Role(StrEnum):
     AGENT = "agent"
     JUDGE = "judge"
     SUMMARY = "summaries"
+    REWRITE = "rewrites"
+    FREEING = "freeing"
 
 
 @dataclass
@@ -50,6 +53,10 @@ class ScriptedModel:
     def __call__(self, asked: Asked) -> Say:
         role = _role(asked)
         roles = {Role.ANSWER: self._answer, Role.AGENT: self._research, Role.JUDGE: self._judge}
+        roles |= {
+            Role.REWRITE: _leave_unchanged,
+            Role.FREEING: lambda _: {"conversation": "unused"},
+        }
         say = Say.of(roles.get(role, _summarise)(asked))
         say.usage, say.delay = _usage(asked, say), self.seconds.get(role, 0)
         self.tokens[role] += sum(say.usage)
@@ -101,7 +108,12 @@ def _role(asked: Asked) -> Role:
         return Role.AGENT
     if not asked.json_schema:
         return Role.ANSWER
-    return Role.JUDGE if "verdict" in asked.json_schema["properties"] else Role.SUMMARY
+    by_field = {"verdict": Role.JUDGE, "question": Role.REWRITE, "conversation": Role.FREEING}
+    return by_field.get(next(iter(asked.json_schema["properties"])), Role.SUMMARY)
+
+
+def _leave_unchanged(asked: Asked) -> dict[str, str]:
+    return {"question": _between("last_message", asked.last)}
 
 
 def _quote(question: Question, prompt: str) -> str:

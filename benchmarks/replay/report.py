@@ -1,4 +1,4 @@
-"""The replay's three tables: cost against the baseline, other mixes, and Quick's mean."""
+"""The replay's tables: cost against the baseline, alone and in conversations, other mixes, and Quick's mean."""
 
 import json
 import statistics
@@ -36,6 +36,7 @@ OTHER_MIXES = {
     "few repeats": _mix(15, 50, 5, 20, 5, 5),
     "documents first": _mix(10, 16, 2, 45, 17, 10),
 }
+_TURNS = 4
 _SLOW_SECONDS = 3.0
 # A verdict is a few tokens, so its time is about that of an answer's first token.
 _VERDICT_SECONDS = 0.6
@@ -110,9 +111,13 @@ class Report:
     def _standard(self) -> Stream:
         return make_stream(self._data, STANDARD, self._questions, self._seed)
 
-    def cost(self) -> None:
-        baseline = _played(self._standard, ask_baseline, has_judge=False)
-        both = [_played(self._standard, ask, has_judge=has) for has in (True, False)]
+    def conversations(self) -> None:
+        print(f"Each user's questions in conversations of {_TURNS}.\n")
+        self.cost(_TURNS)
+
+    def cost(self, turns: int = 1) -> None:
+        baseline = _played(self._standard, ask_baseline, has_judge=False, turns=turns)
+        both = [_played(self._standard, ask, has_judge=has, turns=turns) for has in (True, False)]
         edits = sum(isinstance(step, Edit) for step in self._standard.steps)
         print(
             f"{len(baseline.results)} questions of {USERS} users in Thoughtful, and {edits} edits: "
@@ -153,9 +158,9 @@ class Report:
         ]
 
 
-def _played(stream: Stream, asker: Asker, *, has_judge: bool) -> Played:
+def _played(stream: Stream, asker: Asker, *, has_judge: bool, turns: int = 1) -> Played:
     model = ScriptedModel()
-    return Played(play(stream, model, asker, has_judge=has_judge), model)
+    return Played(play(stream, model, asker, has_judge=has_judge, turns=turns), model)
 
 
 def _details(played: Played) -> dict[str, str]:

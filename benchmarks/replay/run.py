@@ -52,7 +52,11 @@ class Result:
 class Client:
     """One user, with a vault of their own."""
 
-    def __init__(self, name: str, vault: dict[str, str]) -> None:
+    def __init__(self, name: str, vault: dict[str, str], turns: int) -> None:
+        self._turns, self._questions_asked = turns, 0
+        self.conversation_id: str | None = None
+        # What the baseline resends, as any chat does.
+        self.messages: list[Message] = []
         self.user = ensure_user(username=name)
         self._api = APIClient(HTTP_AUTHORIZATION=f"Bearer {create_key(user=self.user)}")
         self._old_sentences: list[str] = []
@@ -60,6 +64,15 @@ class Client:
             title: self.call("documents", title=title, text=text)["id"]
             for title, text in vault.items()
         }
+
+    @property
+    def keeps_talking(self) -> bool:
+        return self._questions_asked % self._turns != 0
+
+    def begin_turn(self) -> None:
+        if self._questions_asked % self._turns == 0:
+            self.conversation_id, self.messages = None, []
+        self._questions_asked += 1
 
     def call(self, path: str, method: str = "post", **body: Any) -> dict[str, Any]:
         response = getattr(self._api, method)(f"/api/v1/{path}", body, format="json")
@@ -84,7 +97,10 @@ Asker = Callable[[Client, Question], Result]
 def ask(client: Client, question: Question, mode: Mode = Mode.THOUGHTFUL) -> Result:
     """The user accepts an offer if the question is about their documents, and else ignores it."""
     started = time.perf_counter()
-    answers = [client.call("ask", question=question.text, mode=mode)]
+    client.begin_turn()
+    where = client.conversation_id
+    answers = [client.call("ask", question=question.text, mode=mode, conversation_id=where)]
+    client.conversation_id = answers[0]["conversation_id"] if client.keeps_talking else None
     if (offer := answers[0]["offer"]) and question.fact:
         answers.append(client.call(f"offers/{offer['id']}/accept"))
     text, facts = answers[-1]["answer"], [answer["metadata"] for answer in answers]
@@ -103,6 +119,7 @@ def ask(client: Client, question: Question, mode: Mode = Mode.THOUGHTFUL) -> Res
 
 def ask_baseline(client: Client, question: Question) -> Result:
     """The same search, system prompt and model, with one call for every question."""
+    client.begin_turn()
     found = client.call("search", query=question.text, limit=BASELINE_PASSAGES)["results"]
     shown = [
         {"number": number, "title": passage["title"], "text": passage["excerpt"]}
@@ -111,18 +128,21 @@ def ask_baseline(client: Client, question: Question) -> Result:
     passages = prompts.render("retrieval/passages", passages=shown)
     request = ChatRequest(
         prompts.render("chat/system", name=settings.ASSISTANT_NAME),
-        [Message("user", f"{passages}\n{_BASELINE_TASK}\n\n{question.text}")],
+        [*client.messages, Message("user", f"{passages}\n{_BASELINE_TASK}\n\n{question.text}")],
     )
     text = registry.main_model().complete(request, Run()).text
+    client.messages += [Message("user", question.text), Message("assistant", text)]
     has_gold, is_stale = holds(text, question.gold), client.is_stale(passages)
     return Result(
         question, is_hit=False, is_wrong=False, is_stale=is_stale, has_gold=has_gold, searched=True
     )
 
 
-def play(stream: Stream, model: ScriptedModel, asker: Asker, *, has_judge: bool) -> list[Result]:
+def play(
+    stream: Stream, model: ScriptedModel, asker: Asker, *, has_judge: bool, turns: int
+) -> list[Result]:
     results, worker = [], Worker()
-    with _clients(stream.vaults, model, has_judge=has_judge) as clients:
+    with _clients(stream.vaults, model, has_judge=has_judge, turns=turns) as clients:
         for step in stream.steps:
             if isinstance(step, Edit):
                 clients[step.user].edit(step)
@@ -161,13 +181,13 @@ def _ask_in_quick(client: Client, questions: list[Question]) -> list[Result]:
 
 @contextmanager
 def _clients(
-    vaults: list[dict[str, str]], model: ScriptedModel, *, has_judge: bool
+    vaults: list[dict[str, str]], model: ScriptedModel, *, has_judge: bool, turns: int = 1
 ) -> Iterator[list[Client]]:
     # The product draws its audits from the shared generator.
     random.seed(0)
     roles = {} if has_judge else {"FAST_MODEL": "none"}
     with ModelServer(model) as server, override_settings(**server.settings() | roles):
-        clients = [Client(f"user-{number}", vault) for number, vault in enumerate(vaults)]
+        clients = [Client(f"user-{number}", vault, turns) for number, vault in enumerate(vaults)]
         Worker().drain()
         yield clients
         for client in clients:

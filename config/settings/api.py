@@ -7,7 +7,12 @@ SIGN_IN_LIMIT = env.rate("SIGN_IN_LIMIT", "10/hour")
 DAILY_TOKEN_BUDGET = env.integer("DAILY_TOKEN_BUDGET", 0)
 
 CORS_ALLOWED_ORIGINS = env.items("CORS_ORIGINS")
-CORS_ALLOW_HEADERS = (*default_headers, "idempotency-key", "x-on-behalf-of")
+CORS_ALLOW_HEADERS = (
+    *default_headers,
+    "idempotency-key",
+    "x-on-behalf-of",
+    "x-depthaware-instructions",
+)
 CORS_EXPOSE_HEADERS = ["retry-after", "x-request-id"]
 CORS_URLS_REGEX = r"^/(api/|v1/|mcp).*$"
 

@@ -6,6 +6,7 @@ import { marker } from "./passage.js";
 
 const QUIET = { className: "quiet" };
 const THANKS = "Thanks. This answer is now marked as wrong.";
+const STAFF_READ_IT = "If staff wrote this answer, they will read your comment, and nothing else of this chat.";
 
 /** One question and its answer. `actions` has `accept(offer)`, `afresh()` and `retry()`. */
 export class TurnView {
@@ -87,11 +88,11 @@ function verdictButtons(answer) {
     helpful.ariaPressed = verdict === "accepted";
     wrong.ariaPressed = verdict === "wrong";
   };
-  const give = async (verdict, comment) => {
-    show((await call("POST", `answers/${answer.id}/feedback`, { verdict, comment })).verdict);
+  const give = async (verdict, details) => {
+    show((await call("POST", `answers/${answer.id}/feedback`, { verdict, ...details })).verdict);
   };
   const helpful = button("Helpful", () => give("accepted"), QUIET);
-  const wrong = button("Wrong", () => askWhatIsWrong(wrong, (comment) => give("wrong", comment)), QUIET);
+  const wrong = button("Wrong", () => askWhatIsWrong(wrong, (details) => give("wrong", details)), QUIET);
   show(answer.verdict);
   return [helpful, wrong];
 }
@@ -99,7 +100,15 @@ function verdictButtons(answer) {
 function askWhatIsWrong(opener, report) {
   const label = "What is wrong? (optional)";
   const comment = element("input", { type: "text", placeholder: label, ariaLabel: label, maxLength: 2000 });
-  const form = element("form", { className: "correction" }, comment, element("button", {}, "Report"));
+  const question = element("input", { type: "checkbox" });
+  const form = element(
+    "form",
+    { className: "correction" },
+    comment,
+    element("button", {}, "Report"),
+    element("small", { className: "muted" }, STAFF_READ_IT),
+    element("label", { className: "muted" }, question, " Show them my question too"),
+  );
   const close = (...replacement) => {
     form.replaceWith(...replacement);
     opener.focus();
@@ -107,7 +116,7 @@ function askWhatIsWrong(opener, report) {
   form.addEventListener("keydown", ({ key }) => key === "Escape" && close());
   form.onsubmit = async (event) => {
     event.preventDefault();
-    await report(comment.value);
+    await report({ comment: comment.value, include_question: question.checked });
     close(element("p", { className: "correction muted", role: "status" }, THANKS));
   };
   opener.closest(".turn").querySelector(".correction")?.remove();

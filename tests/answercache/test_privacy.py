@@ -9,6 +9,7 @@ from apps.accounts.services import close_account
 from apps.answercache import receivers
 from apps.answercache.models import CacheInvalidationEvent, FaqEntry
 from apps.answercache.quality import hits
+from apps.answercache.quality.rejection import reject
 from tests.answercache.factories import (
     EXPORT,
     EXPORT_LOOSELY,
@@ -31,6 +32,7 @@ def traces(user, other_user, model, settings):
     vote(user, shared, accepted=True)
     vote(user, corrected, accepted=False, comment="A remark.")
     vote(user, cached(user, "What is my secret?", "A secret."), accepted=False, comment="Secret.")
+    reject(user_id=user.pk, texts=["A secret."], now=timezone.now())
     cached(other_user, "What does Bob earn?")
 
 

@@ -57,3 +57,17 @@ def calls(answer):
 
 def searched(answer):
     return answer["metadata"]["vault_awareness"]["documents_searched"]
+
+
+def complain(api, answer, **details):
+    url = f"/api/v1/answers/{answer['id']}/feedback"
+    response = api.post(url, {"verdict": "wrong", **details})
+    assert response.status_code == 200, response.content
+
+
+def chat(api, *messages, **fields):
+    """The last answer of a new conversation."""
+    answer = ask(api, messages[0], **fields)
+    for message in messages[1:]:
+        answer = reply(api, answer, message, **fields)
+    return answer

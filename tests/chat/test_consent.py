@@ -1,6 +1,6 @@
 import pytest
 
-from tests.chat.support import DEPOSIT, GENERAL, accept, ask, reply, searched, tier
+from tests.chat.support import DEPOSIT, GENERAL, LEASE, accept, ask, reply, searched, tier
 from tests.vault.factories import indexed_document, pending_document
 
 
@@ -163,3 +163,26 @@ def test_a_request_to_search_always_gets_the_agent(api, assistant, lease):
     ask(api, DEPOSIT, document_ids=[str(lease.id)])
 
     assert any(asked.tools for asked in assistant.requests)
+
+
+def test_consent_covers_only_what_the_offer_listed(api, user, assistant, lease):
+    offered = ask(api, DEPOSIT)
+    indexed_document(user, "Addendum", "The security deposit for the flat on Mill Lane is 950.")
+    assistant.requests.clear()
+
+    assert [cited["title"] for cited in accept(api, offered)["citations"]] == ["Mill Lane lease"]
+    assert not any("950" in asked.text for asked in assistant.requests)
+
+
+def test_a_declined_document_is_neither_listed_nor_read_under_another_offer(api, user, assistant):
+    rent = "The rent for the flat on Mill Lane is 640 euros, and its deposit is 1280 euros."
+    indexed_document(user, "Rent book", rent)
+    declined = ask(api, "How much is the rent for the flat on Mill Lane?")
+    api.post(f"/api/v1/offers/{declined['offer']['id']}/decline")
+    indexed_document(user, "Mill Lane lease", LEASE)
+    offered = ask(api, DEPOSIT)
+    assistant.requests.clear()
+    accept(api, offered)
+
+    assert [each["title"] for each in offered["offer"]["documents"]] == ["Mill Lane lease"]
+    assert not any("1280" in asked.text for asked in assistant.requests)

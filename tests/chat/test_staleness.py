@@ -5,6 +5,8 @@ from django.apps import apps
 from django.db import connection
 
 from apps.accounts.services import close_account
+from apps.chat.models import Turn
+from apps.chat.tasks import free_answer
 from apps.vault import services
 from tests.chat.support import DEPOSIT, LEASE, FaithfulModel, accept, ask, reply, tier
 from tests.vault.factories import indexed_document, pending_replacement, replace_text
@@ -96,7 +98,9 @@ def test_history_does_not_carry_an_outdated_answer_into_a_prompt(api, assistant,
 
 def test_a_document_that_reached_the_prompt_through_history_is_a_source(api, assistant, lease):
     question = "How do volcanoes form?"
-    reply(api, ask(api, CHECK), question)
+    answer = reply(api, ask(api, CHECK), question)
+    assistant.say({"conversation": "unused"})
+    free_answer(str(Turn.objects.get(pk=answer["id"]).cache_entry_id))
     assert tier(ask(api, question)) == "exact"
 
     replace_text(lease, RAISED)
@@ -151,7 +155,8 @@ def test_an_unrelated_answer_holds_nothing_of_a_document(api, user, assistant, w
     assistant.handler = lambda asked: asked.text
     answer = ask(api, "Why is the sky blue?")["answer"]
 
-    assert "Documents: 1" in answer
+    assert "Why is the sky blue?" in answer
+    assert "vault_overview" not in answer
     assert not {"zebulon", "quillfeather"} & set(re.findall(r"\w+", answer.lower()))
 
 

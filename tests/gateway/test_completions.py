@@ -7,23 +7,9 @@ from apps.chat.models import LookupLog, Turn
 from apps.gateway.completions.footer import footer, without_footer
 from tests.chat.support import DEPOSIT, GENERAL, LEASE
 from tests.conftest import client_for
+from tests.gateway.support import URL, body, say
 from tests.support.model_server import Say
 from tests.vault.factories import replace_text
-
-URL = "/v1/chat/completions"
-
-
-def body(*turns, system=None, **fields):
-    roles = ["user", "assistant"] * len(turns)
-    messages = [{"role": role, "content": text} for role, text in zip(roles, turns, strict=False)]
-    first = [{"role": "system", "content": system}] if system else []
-    return {"model": "thoughtful", "messages": first + messages, **fields}
-
-
-def say(api, *turns, **fields):
-    response = api.post(URL, body(*turns, **fields))
-    assert response.status_code == 200, response.content
-    return response.json()["choices"][0]["message"]["content"]
 
 
 def test_the_system_prompt_and_the_format_are_part_of_the_key(api, assistant):

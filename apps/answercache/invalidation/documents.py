@@ -1,7 +1,9 @@
 """What a change to a vault does to its owner's answers, inside the document's own transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.conf import settings
@@ -12,10 +14,13 @@ from apps.answercache import judge, tasks
 from apps.answercache.invalidation.closeness import CachedQuestion, Passages, questions_of
 from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.models import AnswerCache
+from apps.answercache.types import Key
 from apps.core.queue import enqueue
 from apps.vault.models import Chunk, Document
 
 _CONFLICT_CHECKS = 5
+_NEWER_CHECKS = 20
+_ON_THE_WHOLE = Q(vault_version__isnull=False)
 
 
 def on_changed(*, document: Document, **_: Any) -> None:
@@ -39,13 +44,32 @@ def on_restored(*, document: Document, **_: Any) -> None:
     _invalidate_on_topic(document, list(document.chunks.all()))
 
 
+def has_changed_since(moment: datetime, *, key: Key, source_ids: Collection[UUID]) -> bool:
+    """Whether an answer stored at that moment would have fallen by now."""
+    own = Document.objects.filter(user_id=key.user_id)
+    if own.filter(pk__in=source_ids, updated_at__lt=moment).count() < len(set(source_ids)):
+        return True
+    newer = list(own.filter(updated_at__gte=moment, searchable=True)[: _NEWER_CHECKS + 1])
+    if len(newer) > _NEWER_CHECKS:
+        return True
+    for document in newer:
+        if chunks := list(document.chunks.all()):
+            vector = key.query.vector if chunks[0].embedder == key.query.embedder.id else None
+            question = CachedQuestion(document.pk, key.query.text, bool(source_ids), vector)
+            if _is_close(question, passages_of(document, chunks)):
+                return True
+    return False
+
+
 def _invalidate_on_topic(document: Document, chunks: Sequence[Chunk]) -> None:
     """New text outdates "not found", and answers to questions that it may answer better."""
     if not chunks or not (cached := questions_of(document.user_id, chunks[0].embedder)):
         return
     passages = passages_of(document, chunks)
     close = {question.entry_id for question in cached if _is_close(question, passages)}
-    own = AnswerCache.objects.filter(Q(found_nothing=True) | Q(pk__in=close), user=document.user_id)
+    own = AnswerCache.objects.filter(
+        _ON_THE_WHOLE | Q(found_nothing=True) | Q(pk__in=close), user=document.user_id
+    )
     invalidate(own, Cause.DOCUMENT_ADDED, timezone.now(), str(document.pk))
     if judge.is_set():
         _queue_conflict_checks([q for q in cached if q.entry_id not in close], passages, chunks)
@@ -74,4 +98,5 @@ def _queue_conflict_checks(
 
 
 def _citing(document: Document) -> QuerySet[AnswerCache]:
-    return AnswerCache.objects.filter(user_id=document.user_id, source_documents=document)
+    own = AnswerCache.objects.filter(user_id=document.user_id)
+    return own.filter(_ON_THE_WHOLE | Q(pk__in=own.filter(source_documents=document).values("pk")))

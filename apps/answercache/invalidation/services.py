@@ -22,6 +22,7 @@ class Cause(Enum):
     DOCUMENT_ADDED = Trigger.DOCUMENT_ADDED, "A document on this topic was added."
     OUTDATED = Trigger.SEMANTIC_CONFLICT, "The judge found this answer out of date."
     CALLED_WRONG = Trigger.USER_CORRECTION, "The user said that it was wrong."
+    REPLACED = Trigger.USER_CORRECTION, "The user asked for a fresh answer."
     SPENT = Trigger.TIME_DECAY, "It expired, or its confidence decayed."
     OVERRIDDEN = Trigger.MANUAL, "Staff answered this question."
     RETIRED = Trigger.MANUAL, "Staff retired this entry."

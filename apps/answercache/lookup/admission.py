@@ -21,6 +21,7 @@ from apps.answercache.types import Hit, Key, Options, Tier
 from apps.core.modes import Mode
 from apps.core.text import estimate_tokens
 from apps.core.versions import read_versions
+from apps.language.turns.novelty import asks_for_something_new
 from apps.language.turns.time_relative import is_time_relative
 from apps.providers import health
 from apps.providers.query import Query
@@ -45,6 +46,8 @@ class Lookup:
     domain: str = ""
     # A trial asks no judge and writes nothing.
     is_trial: bool = False
+    # Whether the message is material for a task, such as translating. Asked only of a match.
+    is_a_task: Callable[[], bool] = bool
     # What only the judge could have admitted.
     unsure: list[Candidate] = field(default_factory=list, init=False)
     # What the tier under way wants done if none of its candidates is admitted.
@@ -72,7 +75,11 @@ class Lookup:
     @property
     def takes_shared_rewordings(self) -> bool:
         is_wanted = self.options.include_global and self.key.mode != Mode.COUNCIL
-        return is_wanted and not health.embedder_problem()
+        return is_wanted and self.takes_rewordings
+
+    @property
+    def takes_rewordings(self) -> bool:
+        return self.options.include_rewordings and not health.embedder_problem()
 
     def _admit(self, candidates: Iterable[Candidate]) -> Candidate | None:
         """The first sure match, or failing that the first unsure one that the judge approves."""
@@ -81,6 +88,8 @@ class Lookup:
         for candidate in candidates:
             verdict = self._verdict(candidate)
             if verdict is Verdict.DIFFERENT or not self._is_current(candidate):
+                continue
+            if not self._may_stand_in(candidate):
                 continue
             if verdict is Verdict.UNSURE:
                 unsure.append(candidate)
@@ -106,6 +115,15 @@ class Lookup:
         entry, is_alias = candidate.entry, candidate.kind == PhrasingKind.ALIAS
         question = Query(entry.question) if is_alias else candidate.wording
         return self._meets_options(entry) and overrides.passes(entry, question, self.now)
+
+    def _may_stand_in(self, candidate: Candidate) -> bool:
+        """Something new comes only from staff's very wording; a task, only from the user's."""
+        if not candidate.is_exact or candidate.kind == PhrasingKind.ALIAS:
+            is_new = asks_for_something_new(self.key.query.text)
+            return self.options.include_rewordings and not (is_new or self.is_a_task())
+        if candidate.entry.is_global:
+            return not self.is_a_task()
+        return not asks_for_something_new(self.key.query.text)
 
     def _meets_options(self, entry: Entry) -> bool:
         max_age, least = self.options.max_age, self.options.min_confidence

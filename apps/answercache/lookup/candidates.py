@@ -32,7 +32,10 @@ _ENTRY_COLUMNS = f"""
     {", ".join(_ENTRY_FIELDS.values())}, e.citations::text,
     e.confidence_score, e.acceptance_rate, e.last_validated_at, e.last_used_at, e.expires_at
 """
-_IS_OWN = "e.user_id = %(user)s AND e.fingerprint = %(fingerprint)s AND e.mode = ANY(%(modes)s)"
+_IS_OWN = """
+    e.user_id = %(user)s AND e.fingerprint = ANY(%(fingerprints)s) AND e.mode = ANY(%(modes)s)
+    AND (e.vault_version IS NULL OR e.vault_version = %(vault)s)
+"""
 _IS_SHOWN = """
     e.user_id IS NULL AND NOT e.is_awaiting_answer AND NOT EXISTS (
         SELECT FROM answercache_flag WHERE entry_id = e.id AND user_id = %(user)s AND hides_entry)
@@ -129,7 +132,8 @@ def _parameters(key: Key) -> dict[str, Any]:
     return {
         "user": key.user_id,
         "hash": key.query.hash,
-        "fingerprint": key.fingerprint,
+        "fingerprints": key.servable_fingerprints,
+        "vault": key.versions.vault,
         "modes": [mode.value for mode in key.mode.and_deeper],
     }
 

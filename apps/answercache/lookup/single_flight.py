@@ -63,7 +63,7 @@ def single_flight(key: Key, run: Run) -> Iterator[bool]:
 
 class _Lease:
     def __init__(self, key: Key) -> None:
-        parts = (key.user_id, key.query.hash, key.mode, key.versions.vault, key.fingerprint)
+        parts = (key.user_id, key.query.hash, key.mode, key.versions.vault, key.stored_fingerprint)
         name = f"flight:{hashlib.sha256(':'.join(map(str, parts)).encode()).hexdigest()}"
         self._keys = (name, f"{name}:landed")
         self._token = secrets.token_hex(8)

@@ -13,7 +13,6 @@ from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import PhrasingKind
 from apps.answercache.types import Tier
 from apps.core.modes import Mode
-from apps.providers import health
 
 
 def same_wording(lookup: Lookup) -> list[Candidate]:
@@ -50,7 +49,7 @@ def other_wordings(lookup: Lookup) -> Iterator[Candidate]:
 
 
 def own_rewordings(lookup: Lookup) -> list[Candidate]:
-    if not lookup.options.include_own or health.embedder_problem():
+    if not (lookup.options.include_own and lookup.takes_rewordings):
         return []
     floor = pairs.candidate_floor(lookup.key.query.embedder.id)
     return candidates.own_by_vector(lookup.key, floor=floor, now=lookup.now)

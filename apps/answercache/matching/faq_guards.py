@@ -13,6 +13,7 @@ from apps.answercache.matching import guards
 from apps.answercache.matching.alignment import Alignment, align
 from apps.answercache.matching.guards import Objection
 from apps.answercache.matching.verdicts import Verdict
+from apps.language.literals import signature
 from apps.language.words import Kind, Word, read_words
 
 _NEIGHBOURS_CHECKED = 4
@@ -30,6 +31,7 @@ class _Usage:
     count: int
     negated: int
     words: Counter[str]
+    literals: frozenset[str]
 
     @property
     def is_either_way(self) -> bool:
@@ -48,6 +50,9 @@ class _Usage:
 def find_objection(question: str, phrasings: Sequence[str]) -> Objection | None:
     """`phrasings` are all those of one entry, the nearest to the question first."""
     usage = _usage(frozenset(phrasings))
+    # An entry whose phrasings hold no literal is about none in particular.
+    if (asked := signature(question)) and usage.literals and asked not in usage.literals:
+        return Objection(Verdict.DIFFERENT, guards.OTHER_LITERALS)
     for phrasing in phrasings[:_NEIGHBOURS_CHECKED]:
         alignment = align(phrasing, question)
         dropped, added = (side.extra() for side in alignment.sides)
@@ -68,6 +73,7 @@ def _usage(phrasings: frozenset[str]) -> _Usage:
         count=len(readings),
         negated=sum(any(word.kind is Kind.NEGATION for word in words) for words in readings),
         words=Counter(key for distinct in keys for key in distinct),
+        literals=frozenset(filter(None, map(signature, phrasings))),
     )
 
 

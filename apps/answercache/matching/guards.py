@@ -14,6 +14,7 @@ from apps.language.words import Kind, Word
 _LOOSE_PREPOSITIONS = frozenset({"of", "to"})
 
 Guard = Callable[[Alignment], str | None]
+OTHER_LITERALS = "their code, maths, units or times differ"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from apps.answercache.matching import features, forms, guards
 from apps.answercache.matching.alignment import Alignment, align
 from apps.answercache.matching.pair_model import is_calibrated, load_model
 from apps.answercache.matching.verdicts import Match, Verdict
+from apps.language.literals import signature
 from apps.language.words import read_words
 from apps.providers.query import Query
 
@@ -36,6 +37,8 @@ def compare(cached: Query, asked: Query, *, strictness: float = 0) -> Match:
     cosine = float(cached.vector @ asked.vector)
     if cosine < candidate_floor(asked.embedder.id):
         return Match(Verdict.DIFFERENT, 0, "they are about different things")
+    if signature(cached.text) != signature(asked.text):
+        return Match(Verdict.DIFFERENT, 0, guards.OTHER_LITERALS)
     if not (is_readable(cached) and is_readable(asked)):
         return _compare_unread(cached.text, asked.text)
     if is_degenerate(cached.text, asked.text, cosine):

@@ -69,6 +69,9 @@ class AnswerCache(models.Model):
     citations = models.JSONField(default=list, blank=True)
     searched_vault = models.BooleanField(default=False)
     found_nothing = models.BooleanField(default=False)
+    vault_version = models.BigIntegerField(
+        null=True, blank=True, help_text="Set on an answer about the whole vault, as it then stood."
+    )
     quoted = models.BooleanField(default=False, help_text="Made of quotes, with no model.")
     uncited = models.BooleanField(default=False, help_text="It had sources and cited none.")
     needs_review = models.BooleanField(default=False)

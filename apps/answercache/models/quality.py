@@ -60,6 +60,25 @@ class Flag(models.Model):
         return f"Flag {self.pk}"
 
 
+class Rejection(models.Model):
+    """The digest of a text that this user called wrong."""
+
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+", db_index=False
+    )
+    digest = models.CharField(max_length=32)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["user", "digest"], name="one_rejection_per_text")
+        ]
+
+    def __str__(self) -> str:
+        return f"Rejection {self.pk}"
+
+
 class AuditSource(models.TextChoices):
     SAMPLE = "sample", "Drawn at random and judged"
     FEEDBACK = "feedback", "Reported by the user"

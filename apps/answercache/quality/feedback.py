@@ -72,7 +72,7 @@ def _tally(entry: AnswerCache, vote: Vote, earlier: Vote | None) -> None:
 
 
 def _flag(entry: AnswerCache, user_id: int, question: str, comment: str, now: datetime) -> None:
-    said = {"question": question, **({"comment": comment} if comment else {})}
+    said = {name: text for name, text in {"question": question, "comment": comment}.items() if text}
     fields = {**said, "hides_entry": True, "created_at": now}
     Flag.objects.update_or_create(entry=entry, user_id=user_id, resolved_at=None, defaults=fields)
     Phrasing.objects.filter(entry=entry, user_id=user_id).delete()

@@ -93,7 +93,13 @@ class FeedbackView(APIView):
         turn = selectors.get_turn(user_id_of(request), id)
         data = validated(requests.FeedbackSerializer, request.data)
         verdict, comment = Turn.Verdict(data["verdict"]), data.get("comment") or ""
-        feedback.give_verdict(turn=turn, verdict=verdict, comment=comment, now=timezone.now())
+        feedback.give_verdict(
+            turn=turn,
+            verdict=verdict,
+            comment=comment,
+            share_question=data["include_question"],
+            now=timezone.now(),
+        )
         return Response({"id": turn.id, "verdict": verdict})
 
 

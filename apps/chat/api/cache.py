@@ -33,7 +33,11 @@ class CacheEntriesView(APIView):
         data = validated(requests.CacheEntrySerializer, request.data)
         sources = data.get("source_document_ids") or []
         stored = cache_only.put(
-            _question(user_of(request), data), data["answer"], sources, now=timezone.now()
+            _question(user_of(request), data),
+            data["answer"],
+            sources,
+            version=data.get("version") or "",
+            now=timezone.now(),
         )
         reason = {"reason": stored.reason} if stored.reason else {}
         return Response({"stored": stored.entry_id is not None, **reason})
@@ -47,7 +51,7 @@ def look_up(user: User, body: Any) -> dict[str, Any]:
         max_age=None if max_age is None else timedelta(seconds=max_age),
         min_confidence=data.get("min_confidence"),
     )
-    return {"hit": cache_only.look_up(_question(user, data), options, now=timezone.now())}
+    return cache_only.look_up(_question(user, data), options, now=timezone.now())
 
 
 def _question(user: User, data: dict[str, Any]) -> AskRequest:

@@ -42,7 +42,16 @@ class AskSerializer(QuickToBuild, StreamSerializer):
 
 class FeedbackSerializer(serializers.Serializer[Any]):
     verdict = ChoiceField(Turn.Verdict.values)
-    comment = TextField(max_length=2000, allow_blank=True, allow_null=True, required=False)
+    comment = TextField(
+        max_length=2000,
+        allow_blank=True,
+        allow_null=True,
+        required=False,
+        help_text="Staff read it if the answer is a shared one. Tell your users so.",
+    )
+    include_question = serializers.BooleanField(
+        default=False, help_text="Also show staff the question as it was asked."
+    )
 
 
 class CacheLookupSerializer(QuickToBuild):
@@ -66,6 +75,13 @@ class CacheEntrySerializer(serializers.Serializer[Any]):
         Mode.values, default=Mode.THOUGHTFUL.value, help_text="The deepest mode that it may serve."
     )
     domain = DomainField()
+    version = TextField(
+        max_length=500,
+        allow_blank=True,
+        allow_null=True,
+        required=False,
+        help_text="From the lookup before the answer was made. Refused if a source changed since.",
+    )
 
 
 class RenameSerializer(serializers.Serializer[Any]):

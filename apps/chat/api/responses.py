@@ -129,6 +129,7 @@ class HitSerializer(serializers.Serializer[Any]):
 
 class LookupResultSerializer(serializers.Serializer[Any]):
     hit = HitSerializer(allow_null=True)
+    version = serializers.CharField(help_text="Opaque. Send it to `cache/entries`.")
 
 
 class StoredSerializer(serializers.Serializer[Any]):

@@ -3,26 +3,43 @@
 from datetime import datetime
 
 from apps.answercache.quality.feedback import record_feedback
+from apps.answercache.quality.rejection import reject
 from apps.chat.models import Turn
+from apps.chat.writing import notices
 from apps.core.errors import Conflict
 
 
-def give_verdict(*, turn: Turn, verdict: Turn.Verdict, comment: str, now: datetime) -> None:
+def give_verdict(
+    *, turn: Turn, verdict: Turn.Verdict, comment: str, now: datetime, share_question: bool = False
+) -> None:
+    """Staff see the comment on a shared answer, and the question only with `share_question`."""
     if turn.status != Turn.Status.ANSWERED:
         raise Conflict("This question has no answer to give feedback on.")
     is_wrong = verdict is Turn.Verdict.WRONG
     # A wrong answer must not come back as a replay either.
-    no_replay = {"replay_key": ""} if is_wrong else {}
-    Turn.objects.filter(pk=turn.pk).update(verdict=verdict, **no_replay)
-    _vote(turn, accepted=not is_wrong, explicit=True, comment=comment, now=now)
+    if_wrong = {"replay_key": "", "objection": comment or turn.objection} if is_wrong else {}
+    Turn.objects.filter(pk=turn.pk).update(verdict=verdict, **if_wrong)
+    # The user's own wording, never a rewrite.
+    question = (turn.message if turn.is_follow_up else turn.question) if share_question else ""
+    _vote(turn, now, accepted=not is_wrong, explicit=True, comment=comment, question=question)
+    if is_wrong:
+        reject(user_id=turn.user_id, texts=notices.forms_of(turn.answer), now=now)
 
 
 def infer_verdict(*, turn: Turn, accepted: bool, now: datetime) -> None:
     if not turn.verdict:
-        _vote(turn, accepted=accepted, explicit=False, comment="", now=now)
+        _vote(turn, now, accepted=accepted, explicit=False)
 
 
-def _vote(turn: Turn, *, accepted: bool, explicit: bool, comment: str, now: datetime) -> None:
+def _vote(
+    turn: Turn,
+    now: datetime,
+    *,
+    accepted: bool,
+    explicit: bool,
+    comment: str = "",
+    question: str = "",
+) -> None:
     if turn.cache_entry_id or turn.encyclopedia_entry_id:
         record_feedback(
             user_id=turn.user_id,
@@ -33,8 +50,7 @@ def _vote(turn: Turn, *, accepted: bool, explicit: bool, comment: str, now: date
             explicit=explicit,
             is_correction=explicit and not accepted,
             was_similar=turn.was_similar,
-            # A flag shows this to staff, so it is the user's own wording, never a rewrite.
-            question=turn.message if turn.is_follow_up else turn.question,
+            question=question,
             comment=comment,
             now=now,
         )

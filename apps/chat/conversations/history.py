@@ -1,7 +1,9 @@
 """Earlier turns as a model may see them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
 from uuid import UUID
 
 from django.conf import settings
@@ -11,10 +13,14 @@ from django.db.models import OuterRef, QuerySet
 from apps.chat.models import Turn
 from apps.chat.request import digest
 from apps.core.text import estimate_tokens, truncate_to_tokens
+from apps.language.normalize import normalize
+from apps.language.turns.bearing import may_bear_on
+from apps.language.turns.yes_or_no import read_consent
 from apps.providers.types import Message
 
 _MOST_TURNS = 12
 _WITHHELD = "(This answer is left out, because a document behind it has since changed.)"
+_REJECTED = "(The user rejected this answer as wrong.{})"
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,19 @@ class Pair:
     message: str
     answer: str
     source_ids: Sequence[UUID] = ()
+    # Ours, if we gave that answer.
+    turn: Turn | None = None
+
+    @property
+    def asks_back(self) -> bool:
+        """The answer ends in a question other than our offer."""
+        return self.answer.rstrip().endswith("?") and not (self.turn and self.turn.offer_id)
+
+    def only_asks(self, question: str) -> bool:
+        """The message is this very question, or the yes to an offer that came with it."""
+        is_a_yes = self.turn is not None and read_consent(self.message) is True
+        asked = self.turn.question if self.turn and is_a_yes else self.message
+        return normalize(asked) == normalize(question)
 
 
 @dataclass(frozen=True)
@@ -45,13 +64,47 @@ class History:
         )
         return [message for both in spoken for message in both if message.content]
 
+    def digest(self) -> str:
+        """Empty for no history."""
+        return self._digests[-1]
+
+    def holds_from(self, question: str) -> tuple[str, ...]:
+        """The digests of the beginnings after which the user said nothing to change the answer."""
+        start = len(self.pairs)
+        while start and not self._may_bear_on(question, start - 1):
+            start -= 1
+        return tuple(self._digests[start:])
+
+    def without(self, question: str) -> "History":
+        """For a second attempt, which is not to lean on the first. A rejected one stays."""
+
+        def stays(pair: Pair) -> bool:
+            return _is_rejected(pair.turn) or not pair.only_asks(question)
+
+        return History(list(filter(stays, self.pairs)), self.previous)
+
+    def _may_bear_on(self, question: str, position: int) -> bool:
+        is_reply = position > 0 and self.pairs[position - 1].asks_back
+        return may_bear_on(self.pairs[position].message, question, is_reply=is_reply)
+
+    @cached_property
+    def _digests(self) -> list[str]:
+        """Of the first none, one, two… pairs."""
+        digests = [""]
+        for pair in self.pairs:
+            digests.append(digest(digests[-1], turn_digest(pair.message, pair.answer))[:32])
+        return digests
+
 
 def turn_digest(message: str, answer: str) -> str:
     return digest(message.strip(), answer.strip())[:32]
 
 
-def from_conversation(user_id: int, conversation_id: UUID) -> History:
-    turns = list(_answered(user_id).filter(conversation_id=conversation_id)[:_MOST_TURNS])
+def from_conversation(
+    user_id: int, conversation_id: UUID, *, before: datetime | None = None
+) -> History:
+    held = _answered(user_id).filter(conversation_id=conversation_id)
+    turns = list((held.filter(created_at__lt=before) if before else held)[:_MOST_TURNS])
     pairs = [_pair(turn.message, turn.answer, turn) for turn in reversed(turns)]
     return History(_within_budget(pairs), turns[0] if turns else None)
 
@@ -78,8 +131,15 @@ def _answered(user_id: int) -> QuerySet[Turn]:
 
 def _pair(message: str, answer: str, turn: Turn | None) -> Pair:
     if turn and turn.is_stale:
-        return Pair(message, _WITHHELD)
-    return Pair(message, answer, getattr(turn, "source_ids", ()))
+        return Pair(message, _WITHHELD, turn=turn)
+    if turn and _is_rejected(turn):
+        why = f" They said: {turn.objection}" if turn.objection else ""
+        answer = f"{_REJECTED.format(why)}\n{answer}"
+    return Pair(message, answer, getattr(turn, "source_ids", ()), turn)
+
+
+def _is_rejected(turn: Turn | None) -> bool:
+    return turn is not None and turn.verdict == Turn.Verdict.WRONG
 
 
 def _paired(transcript: Sequence[Message]) -> list[tuple[str, str]]:
@@ -103,5 +163,5 @@ def _within_budget(pairs: Sequence[Pair]) -> list[Pair]:
         left -= estimate_tokens(message) + estimate_tokens(answer)
         if left < 0:
             break
-        kept.insert(0, Pair(message, answer, pair.source_ids))
+        kept.insert(0, replace(pair, message=message, answer=answer))
     return kept

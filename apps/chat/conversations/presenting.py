@@ -1,9 +1,7 @@
 """Turns as the API shows them."""
 
-from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
-from uuid import UUID
 
 from apps.answercache.types import Tier
 from apps.chat.answer import Answer
@@ -11,8 +9,6 @@ from apps.chat.models import Turn
 from apps.chat.question import Question
 from apps.escalation.models import Offer
 from apps.providers.run import Run
-
-DELETED_TITLE = "Deleted document"
 
 
 def present(turn: Turn, offer: Offer | None) -> dict[str, Any]:
@@ -75,13 +71,3 @@ def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
         "draft_id": str(answer.encyclopedia_entry_id) if is_draft else None,
         "latency_ms": round(run.seconds * 1000, 1),
     }
-
-
-def without_deleted(
-    citations: list[dict[str, Any]], document_ids: Collection[UUID]
-) -> list[dict[str, Any]]:
-    deleted = {str(document_id) for document_id in document_ids}
-    erased = {"title": DELETED_TITLE, "excerpt": "", "page": None, "deleted": True}
-    return [
-        {**cited, **erased} if cited["document_id"] in deleted else cited for cited in citations
-    ]

@@ -10,8 +10,9 @@ from django.db import DatabaseError, models, transaction
 from apps.accounts import limits
 from apps.chat import log
 from apps.chat.answer import Answer
+from apps.chat.conversations.erasing import erase_from
 from apps.chat.conversations.history import turn_digest
-from apps.chat.conversations.presenting import metadata, without_deleted
+from apps.chat.conversations.presenting import metadata
 from apps.chat.models import Conversation, LookupLog, Turn
 from apps.chat.question import Question
 from apps.core import sql
@@ -79,6 +80,7 @@ class TurnRecord:
             is_follow_up=question.is_follow_up,
             mode=question.mode,
             domain=question.domain,
+            vault_scope=list(request.document_ids or question.within) or None,
             trace=self._run.trace,
             request_digest=request.digest() if request.replay_key else "",
             **outcome,
@@ -102,7 +104,7 @@ class TurnRecord:
             changed_at = dict(sources.values_list("pk", "updated_at"))
             deleted = source_ids.difference(changed_at)
             turn.is_stale = bool(deleted) or max(changed_at.values()) >= turn.created_at
-            turn.citations = without_deleted(turn.citations, deleted)
+            erase_from(turn, dict.fromkeys(deleted, ""))
             source_ids -= deleted
         self._save(turn, entry, *_links(turn, source_ids), wait_for_disk=wait_for_disk)
 

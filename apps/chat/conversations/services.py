@@ -2,12 +2,20 @@ from typing import Any
 
 from django.db import transaction
 
+from apps.answercache.invalidation import conversations
+from apps.answercache.types import Tier
 from apps.chat.conversations import selectors
-from apps.chat.conversations.presenting import present_in_history, without_deleted
+from apps.chat.conversations.erasing import erase_from
+from apps.chat.conversations.presenting import present_in_history
 from apps.chat.models import Conversation, LookupLog, Turn
+from apps.chat.question import Question
+from apps.core.versions import lock_vault
+from apps.encyclopedia import drafts
 from apps.escalation import offers
 from apps.retrieval.research import memory
 from apps.vault.models import Document
+
+_ENTRY_IDS = ("conversation_id", "cache_entry_id", "encyclopedia_entry_id")
 
 
 def summarise(conversation: Conversation) -> dict[str, Any]:
@@ -34,10 +42,34 @@ def rename(*, conversation: Conversation, title: str) -> None:
 @transaction.atomic
 def delete(*, conversation: Conversation) -> None:
     user_id, conversation_id = conversation.user_id, conversation.id
+    turns = list(conversation.turns.only("message", "question", "metadata", *_ENTRY_IDS))
+    computed = [turn for turn in turns if turn.metadata.get("tier") == Tier.COMPUTED]
+    lock_vault(user_id)
+    draft_ids = [turn.encyclopedia_entry_id for turn in computed if turn.encyclopedia_entry_id]
+    conversations.erase(
+        user_id=user_id,
+        conversation_id=conversation_id,
+        asked={text for turn in turns for text in (turn.message, turn.question)},
+        also=[
+            *(turn.cache_entry_id for turn in computed if turn.cache_entry_id),
+            *drafts.erase(user_id=user_id, entry_ids=draft_ids),
+        ],
+    )
     LookupLog.objects.filter(user_id=user_id, conversation_id=conversation_id).update(question="")
     offers.forget_conversation(user_id, conversation_id)
     memory.forget_conversation(user_id, conversation_id)
     conversation.delete()
+
+
+def erase_if_deleted(question: Question) -> bool:
+    """For an answer that was stored just after its conversation was deleted."""
+    ids = {"user_id": question.user_id, "pk": question.conversation_id}
+    if Conversation.objects.filter(**ids).exists():
+        return False
+    conversations.erase(
+        user_id=question.user_id, conversation_id=question.conversation_id, asked=[question.text]
+    )
+    return True
 
 
 def mark_stale(*, document: Document, **_: Any) -> None:
@@ -47,7 +79,7 @@ def mark_stale(*, document: Document, **_: Any) -> None:
 
 def erase_excerpts(*, document: Document, **_: Any) -> None:
     mark_stale(document=document)
-    turns = list(Turn.objects.filter(user_id=document.user_id, sources=document).only("citations"))
+    turns = list(Turn.objects.filter(user_id=document.user_id, sources=document).defer("trace"))
     for turn in turns:
-        turn.citations = without_deleted(turn.citations, [document.pk])
-    Turn.objects.bulk_update(turns, ["citations"], batch_size=500)
+        erase_from(turn, {document.pk: document.title})
+    Turn.objects.bulk_update(turns, ["answer", "citations"], batch_size=500)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from django.conf import settings
 
@@ -18,6 +19,7 @@ from apps.chat.request import CachePolicy
 from apps.chat.stages.scan import documents_indexing
 from apps.chat.writing import notices
 from apps.chat.writing.call import answering_model
+from apps.chat.writing.instructions import sets_a_task
 from apps.encyclopedia.lookup import CANONICAL, DRAFT
 from apps.providers.run import Run
 
@@ -37,7 +39,10 @@ def tiers_by_priority() -> list[Source]:
 @contextmanager
 def look_up(question: Question, run: Run) -> Iterator[Iterator[Hit]]:
     """Past the first tier, copies of the question wait until this block ends, and look again."""
-    lookup = Lookup(question.key, _options(question), run, question.now, question.domain)
+    is_a_task = partial(sets_a_task, question.request, run)
+    lookup = Lookup(
+        question.key, _options(question), run, question.now, question.domain, is_a_task=is_a_task
+    )
 
     def hits(flight: ExitStack) -> Iterator[Hit]:
         tiers = tiers_by_priority()
@@ -50,6 +55,13 @@ def look_up(question: Question, run: Run) -> Iterator[Iterator[Hit]]:
 
     with ExitStack() as flight:
         yield hits(flight)
+
+
+def peek(question: Question, *, include_global: bool, include_own: bool) -> Hit | None:
+    """What is held for this very wording. It calls no model, and counts no hit."""
+    options = Options(include_global, include_own, include_rewordings=False)
+    trial = Lookup(question.key, options, Run(), question.now, question.domain, is_trial=True)
+    return trial.find([EXACT, CANONICAL])
 
 
 def serve(question: Question, hit: Hit) -> Steps[Answer]:
@@ -75,7 +87,7 @@ def serve(question: Question, hit: Hit) -> Steps[Answer]:
 def _options(question: Question) -> Options:
     may_use_cache = question.cache is CachePolicy.USE
     # A follow-up that nobody rewrote means nothing outside its conversation.
-    is_understood = not question.is_follow_up or question.text != question.request.message
+    is_understood = not question.is_follow_up or question.is_rewritten
     is_general = not question.wants_own_documents and question.request.json_schema is None
     return Options(
         include_global=may_use_cache and is_understood and is_general,

@@ -46,9 +46,10 @@ def read(question: Question, decision: Decision, run: Run) -> Steps[Reading]:
         query=question.key.query,
         run=run,
         document_ids=question.request.document_ids or None,
+        within=question.within,
         conversation_id=question.conversation_id,
         for_model=answering_model(question.mode) is not None,
         # Who accepts an offer asked a plain question, not for research, and has waited once.
-        may_skip_agent=question.has_consent and not question.mode.deliberates,
+        may_skip_agent=question.accepts_offer and not question.mode.deliberates,
     )
     return Reading(waiting, findings)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from apps.chat.answer import Answer
 from apps.chat.models import KnowledgeSource
 from apps.chat.question import Question
+from apps.chat.writing.instructions import sets_a_task
 from apps.core.modes import Mode
 from apps.escalation import decisions, offers
 from apps.escalation.decisions import Decision
@@ -49,6 +50,8 @@ def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answ
 def list_documents(question: Question, run: Run) -> Answer | None:
     """The whole answer to "What documents do I have on X?"."""
     if question.has_consent or not is_listing_request(question.text):
+        return None
+    if sets_a_task(question.request, run):
         return None
     found = listing.answer_listing(
         user_id=question.user_id, query=question.key.query, versions=question.versions

@@ -14,8 +14,9 @@ from apps.chat.conversations import feedback, history, selectors
 from apps.chat.models import Turn
 from apps.chat.question import Question
 from apps.chat.request import AskRequest, CachePolicy
+from apps.chat.stages import second_attempt
+from apps.chat.stages.look_up import peek
 from apps.chat.writing import notices
-from apps.chat.writing.call import answering_model
 from apps.core import prompts
 from apps.core.modes import Mode
 from apps.core.text import clean
@@ -24,6 +25,7 @@ from apps.escalation import offers
 from apps.escalation.models import OfferStatus
 from apps.language.normalize import question_hash
 from apps.language.turns.corrections import is_correction
+from apps.language.turns.followups import is_incomplete
 from apps.language.turns.yes_or_no import read_consent
 from apps.providers import registry
 from apps.providers.run import Run
@@ -75,21 +77,24 @@ def understand(asked: Question, run: Run) -> Question:
     if asked.request.offer_id:
         offering = selectors.get_offering_turn(asked.user_id, asked.request.offer_id)
         return _settle_offer(asked, offering, run, accepted=True)
-    if previous and is_correction(asked.text):
-        return _take_correction(asked, previous, run)
     if previous and (accepted := _reply_to_offer(asked, previous)) is not None:
         return _settle_offer(asked, previous, run, accepted=accepted)
+    if previous and second_attempt.is_called_for(asked, run):
+        return second_attempt.after_correction(asked, previous, run)
     if previous:
         _infer_verdict(asked, previous)
     if asked.history.pairs and _depends_on_history(asked):
-        text = _rewrite(asked, run) or asked.text
-        run.note("follow_up", rewritten=text != asked.text)
-        return replace(asked, text=text, is_follow_up=True)
-    return asked
+        text = _rewrite(asked, run)
+        run.note("follow_up", rewritten=text not in ("", asked.text))
+        asked = replace(asked, text=text or asked.text, is_follow_up=True, is_rewritten=bool(text))
+    return second_attempt.afresh(asked) if asked.cache is CachePolicy.REFRESH else asked
 
 
 def _reply_to_offer(asked: Question, previous: Turn) -> bool | None:
     accepted = read_consent(asked.text) if previous.offer_id else None
+    # "No, that's wrong" speaks of the answer, and not of the offer.
+    if accepted is not None and is_correction(asked.text, answers_a_question=True):
+        return None
     # A client that keeps the history may edit its "no" into a "yes".
     if not (previous.offer_id and accepted) or asked.request.transcript:
         return accepted
@@ -115,18 +120,9 @@ def _settle_offer(asked: Question, offering: Turn, run: Run, *, accepted: bool) 
         cache=CachePolicy.OFF if was_off else asked.cache,
         is_follow_up=offering.is_follow_up,
         has_consent=True,
+        within=offers.consented_documents(offer, asked.now),
+        history=asked.history.without(offering.question),
     )
-
-
-def _take_correction(asked: Question, previous: Turn, run: Run) -> Question:
-    feedback.give_verdict(
-        turn=previous, verdict=Turn.Verdict.WRONG, comment=asked.text, now=asked.now
-    )
-    run.note("correction", answer_id=str(previous.id))
-    if answering_model(asked.mode) is None:
-        return replace(asked, acknowledgement=notices.WITHDRAWN)
-    text, domain = previous.question, previous.domain
-    return replace(asked, text=text, domain=domain, cache=CachePolicy.OFF, is_follow_up=True)
 
 
 def _infer_verdict(asked: Question, previous: Turn) -> None:
@@ -145,7 +141,12 @@ def _depends_on_history(asked: Question) -> bool:
     previous = asked.history.previous
     if previous and not previous.is_follow_up and _repeats(asked, previous):
         return False
-    return read_consent(asked.text) is not None or is_follow_up(asked.text, asked.history.questions)
+    if read_consent(asked.text) is not None:
+        return True
+    if not is_follow_up(asked.text, asked.history.questions):
+        return False
+    # Staff's own wording stands alone, as does one that this user has asked with no context.
+    return peek(asked, include_global=True, include_own=not is_incomplete(asked.text)) is None
 
 
 def _rewrite(asked: Question, run: Run) -> str:

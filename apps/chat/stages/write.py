@@ -14,6 +14,7 @@ from apps.chat.writing.call import Task, Written
 from apps.chat.writing.contemplate import contemplate
 from apps.chat.writing.council import deliberate
 from apps.chat.writing.notices import remark, say
+from apps.chat.writing.parts import Basis
 from apps.core.modes import Mode
 from apps.core.text import one_line
 from apps.encyclopedia import integrity
@@ -35,6 +36,7 @@ def write(question: Question, decision: Decision, reading: Reading, run: Run) ->
         searched_now=research is not None,
         found_nothing=research is not None and findings is None,
         source_ids=frozenset(research.document_ids if research else ()),
+        bases=_bases_of_reading(question, decision) if research else frozenset(),
     )
     if answer.found_nothing and question.wants_own_documents:
         # After an offer, the general answer that came with it is the more useful one to keep.
@@ -43,14 +45,21 @@ def write(question: Question, decision: Decision, reading: Reading, run: Run) ->
     if model := call.answering_model(question.mode):
         prompt = context.build(question, decision.documents, findings)
         source_ids = answer.source_ids | prompt.source_ids
-        answer = replace(
-            answer, source_ids=source_ids, is_private=prompt.is_private or bool(source_ids)
-        )
+        answer = replace(answer, source_ids=source_ids, bases=answer.bases | prompt.bases)
         task = Task(prompt.request, findings.cited if findings else [], run)
         return (yield from _write_with(model, task, question, answer, findings))
     if findings:
         return (yield from _quote(question, answer, findings))
     return (yield from say(answer, notices.NO_MODEL))
+
+
+def _bases_of_reading(question: Question, decision: Decision) -> frozenset[Basis]:
+    applies = {
+        # Research remembers what the conversation has read.
+        Basis.HISTORY: bool(question.history.pairs),
+        Basis.WHOLE_VAULT: question.is_about_whole_vault(decision.documents),
+    }
+    return frozenset(basis for basis in applies if applies[basis])
 
 
 def _quote(question: Question, answer: Answer, findings: Research) -> Steps[Answer]:

@@ -9,7 +9,7 @@ from django.conf import settings
 from apps.chat import knowledge
 from apps.chat.models import KnowledgeNote
 from apps.chat.question import Question
-from apps.core import prompts
+from apps.chat.writing.parts import Basis, Part, PromptBuilder
 from apps.core.text import estimate_tokens, truncate_to_tokens
 from apps.inventory.awareness.scan import RelevantDocument
 from apps.inventory.overview import overview
@@ -21,14 +21,15 @@ _MOST_TOPICS = 6
 _TITLE_CHARS = 80
 _SHORTEST_USEFUL_TOKENS = 12
 _TAG_TOKENS = 10
+# The line that follows the vault's overview in the prompt.
+_CAUTION_TOKENS = 20
 
 
 @dataclass(frozen=True)
 class Context:
     request: ChatRequest
-    source_ids: set[UUID]
-    # Whether anything of this user's, besides the question, is in it.
-    is_private: bool
+    bases: frozenset[Basis]
+    source_ids: frozenset[UUID]
 
 
 class _Budget:
@@ -45,59 +46,66 @@ class _Budget:
 def build(
     question: Question, related: Sequence[RelevantDocument], findings: Research | None
 ) -> Context:
+    prompt, history = PromptBuilder(), question.history
+    request = ChatRequest(
+        system=_system(prompt, question, related),
+        messages=[
+            *prompt.use(Part(history.messages(), Basis.HISTORY, history.source_ids)),
+            Message("user", _last_message(prompt, question, findings)),
+        ],
+        max_tokens=question.request.max_tokens,
+        json_schema=question.request.json_schema,
+    )
+    return Context(request, frozenset(prompt.bases), frozenset(prompt.source_ids))
+
+
+def _system(prompt: PromptBuilder, question: Question, related: Sequence[RelevantDocument]) -> str:
     """Identity, profile, vault and notes share one token budget."""
     request, budget = question.request, _Budget(settings.CONTEXT_TOKENS)
     notes = knowledge.notes_for(question.key.query, question.versions)
     own = [note for note in notes if note.kind == KnowledgeNote.Kind.IDENTITY]
     identity = [budget.take(note.body, share=0.4) for note in own]
     profile = budget.take(request.user.profile_summary, share=0.4)
-    # Only related titles: each becomes a source, so its next edit invalidates the answer.
-    documents = related[:_MOST_TITLES]
-    inventory = budget.take(_inventory_view(question, documents), share=0.5)
+    inventory = _inventory(question, related, budget)
     background = [budget.take(f"{note.title}: {note.body}") for note in notes if note not in own]
-    system = prompts.render(
+    return prompt.render(
         "chat/system",
-        name=settings.ASSISTANT_NAME,
-        identity=[line for line in identity if line],
-        notes=[line for line in background if line],
-        profile=profile,
+        name=Part(settings.ASSISTANT_NAME, Basis.KEY),
+        identity=Part([line for line in identity if line], Basis.KEY),
+        notes=Part([line for line in background if line], Basis.KEY),
+        domain=Part(question.domain, Basis.KEY),
+        profile=Part(profile, Basis.PRIVATE_KEY),
+        instructions=Part(request.instructions, Basis.PRIVATE_KEY),
         inventory=inventory,
-        domain=question.domain,
-        instructions=request.instructions,
-    )
-    history = question.history
-    messages = [*history.messages(), Message("user", _last_message(question, findings))]
-    return Context(
-        ChatRequest(
-            system=system,
-            messages=messages,
-            max_tokens=request.max_tokens,
-            json_schema=request.json_schema,
-        ),
-        source_ids={document.id for document in documents if inventory} | history.source_ids,
-        is_private=bool(profile or inventory or request.instructions or history.pairs),
     )
 
 
-def _last_message(question: Question, findings: Research | None) -> str:
-    """A follow-up is read in its conversation, as written; a yes stands for its question."""
-    text = question.text if question.has_consent else question.request.message
+def _inventory(
+    question: Question, related: Sequence[RelevantDocument], budget: _Budget
+) -> Part[str]:
+    """Only related titles, since each becomes a source; and the whole only if it is asked about."""
+    named, basis = related[:_MOST_TITLES], Basis.DOCUMENTS
+    facts = {"Related titles": "; ".join(document.title[:_TITLE_CHARS] for document in named)}
+    if question.is_about_whole_vault(related):
+        vault = overview(user_id=question.user_id, versions=question.versions)
+        basis = Basis.WHOLE_VAULT
+        facts["Documents"] = str(vault.document_count)
+        facts["Topics"] = "; ".join(vault.topics[:_MOST_TOPICS])
+    view = " ".join(f"{label}: {value}." for label, value in facts.items() if value)
+    budget.left -= _CAUTION_TOKENS if view else 0
+    return Part(budget.take(view, share=0.5), basis, [document.id for document in named])
+
+
+def _last_message(prompt: PromptBuilder, question: Question, findings: Research | None) -> str:
+    asked = Part(question.wording, Basis.KEY)
+    if question.correction:
+        objection = Part(question.correction, Basis.NOTHING)
+        asked = Part(prompt.render("chat/correction", question=asked, said=objection), Basis.KEY)
     if findings is None:
-        return text
-    values = {"summary": findings.summary, "sources": findings.cited, "question": text}
-    return prompts.render("chat/grounded", **values)
-
-
-def _inventory_view(question: Question, documents: Sequence[RelevantDocument]) -> str:
-    # A deliberation on a general question stays free of the vault, so its draft can be shared.
-    if question.mode.deliberates and not documents:
-        return ""
-    vault = overview(user_id=question.user_id, versions=question.versions)
-    if not vault.document_count:
-        return ""
-    parts = {
-        "Documents": str(vault.document_count),
-        "Related titles": "; ".join(document.title[:_TITLE_CHARS] for document in documents),
-        "Topics": "; ".join(vault.topics[:_MOST_TOPICS]),
-    }
-    return " ".join(f"{label}: {value}." for label, value in parts.items() if value)
+        return prompt.use(asked)
+    return prompt.render(
+        "chat/grounded",
+        summary=Part(findings.summary, Basis.DOCUMENTS, findings.document_ids),
+        sources=Part(findings.cited, Basis.DOCUMENTS, findings.document_ids),
+        question=asked,
+    )

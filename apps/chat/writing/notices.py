@@ -1,6 +1,8 @@
 """What the assistant says without a model."""
 
+import re
 from dataclasses import replace
+from typing import Any
 
 from apps.chat.answer import Answer
 from apps.chat.events import Delta, Steps
@@ -20,11 +22,16 @@ HAVE_READ = "I reviewed your documents on this topic."
 QUOTED = "Quoted from your documents:"
 UNCITED = "This answer is uncited, so check it against what your documents say:"
 DECLINED = "All right, I'll leave those documents unread."
-WITHDRAWN = "Thanks for telling me. I won't give you that answer again."
+WITHDRAWN = "Thanks for telling me. That answer will not come from the cache again."
 UNDER_REVIEW = "This answer is a draft and still under review."
 CUT_OFF = "The answer was cut off at its length limit."
 REFUSED = "The model declined to answer this."
 ACCEPTANCE = "Yes, please."
+_REMARKS = re.compile(
+    rf"^(?:{re.escape(HAVE_READ)}|{re.escape(NOTHING_FOUND)})\n\n"
+    rf"|\n\n(?:{re.escape(UNDER_REVIEW)}|\d+ documents? \w+ still being indexed.*"
+    r"|The reading budget left out .*)"
+)
 
 
 def still_indexing(count: int) -> str:
@@ -35,6 +42,23 @@ def still_indexing(count: int) -> str:
 def left_out(count: int) -> str:
     passages = "1 related passage" if count == 1 else f"{count} related passages"
     return f"The reading budget left out {passages}."
+
+
+def withdrawn(metadata: dict[str, Any]) -> str:
+    """All that can be done about a wrong answer when there is no model."""
+    if metadata.get("quoted"):
+        return (
+            f"{WITHDRAWN} No language model is set, so I can only quote your documents, and "
+            "may quote the same passage. If the document is wrong, edit it."
+        )
+    told = " It is flagged for staff to review." if metadata.get("curated") else ""
+    return f"{WITHDRAWN}{told} I can't write a better one, since no language model is set."
+
+
+def forms_of(answer: str) -> set[str]:
+    """The same answer as any mode would word it, with and without our remarks."""
+    bare = _REMARKS.sub("", answer)
+    return {answer, bare, f"{HAVE_READ}\n\n{bare}", f"{NOTHING_FOUND}\n\n{bare}"}
 
 
 def say(answer: Answer, paragraph: str) -> Steps[Answer]:

@@ -82,8 +82,16 @@ def _events(request: Request, completion: parsing.Completion, run: Run) -> Steps
         instructions=completion.instructions,
         json_schema=completion.json_schema,
         max_tokens=completion.max_tokens,
+        is_a_task=_is_a_task(request),
     )
     return asking.ask(question, run)
+
+
+def _is_a_task(request: Request) -> bool | None:
+    kind = request.META.get("HTTP_X_DEPTHAWARE_INSTRUCTIONS", "").strip().lower()
+    if kind not in ("", "task", "persona"):
+        raise Invalid("The header X-Depthaware-Instructions is either `task` or `persona`.")
+    return kind == "task" if kind else None
 
 
 def _model(name: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 
-from apps.language.normalize import normalize
+from apps.language.normalize import fold_prose
 from apps.language.own_documents.grammar import ABOUT, ALL_OF, DOCUMENTS, FILES, MY, VAULT, WE
 
 _MAX_REQUEST_CHARS = 300
@@ -42,6 +42,6 @@ def requested_topic(question: str) -> str | None:
     """Empty when every document is asked for, and None when no list is."""
     if len(question) > _MAX_REQUEST_CHARS:
         return None
-    text = normalize(question)
+    text = fold_prose(question)
     request = _REQUEST.fullmatch(text)
     return (request["topic"] or "") if request and not _SECOND_QUESTION.search(text) else None

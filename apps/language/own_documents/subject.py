@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from apps.language.keywords import topic_terms
 from apps.language.own_documents.grammar import (
     ABOUT,
     ACCORDING_TO,
@@ -50,6 +51,12 @@ _OVERVIEW = re.compile(
     re.I,
 )
 _NAMES_VAULT = re.compile(_OWN, re.I)
+_QUANTIFIED = re.compile(
+    r"\b(?:all|every|each|which|how many|most|newest|latest|oldest|longest|shortest|across)"
+    rf"(?: (?:of|in))?(?: {MY}| the)?(?: \w+)? {THINGS}\b"
+    rf"|\b(?:topics|themes|subjects)\b.{{0,30}}\b{MY} {THINGS}\b",
+    re.I,
+)
 _REFERS_BACK = re.compile(r"\b(?:it|its|that|this|those|they|them|their|he|she|his|her)\b", re.I)
 _PERSONAL = re.compile(
     r"\b(?:my|our|(?:do|did|am|are|was|were|can|may|must|should|have|will) (?:I|we))\b", re.I
@@ -79,6 +86,11 @@ def read_request(text: str) -> Request:
         refers_back=bool(_REFERS_BACK.search(subject)),
         is_personal=bool(_PERSONAL.search(subject)),
     )
+
+
+def spans_the_vault(request: str) -> bool:
+    """Of a request for the user's documents: it names no topic, or ranges over all of them."""
+    return bool(_QUANTIFIED.search(request)) or not topic_terms(read_request(request).subject)
 
 
 def search_text(text: str) -> str:

@@ -40,6 +40,20 @@ _CORRECTION = re.compile(
     )""",
     re.VERBOSE,
 )
+_SUBJECT = r"(?:it|that|this|they|he|she|(?:the|my|our)(?:\ \w+){1,5}?)"
+_IS = r"(?:is|was|are|were|costs?|should\ (?:be|have\ been)|went\ (?:up|down))"
+_AT_EASE = r"(?:fine|ok|okay|good|great|all|enough|perfect|not\ (?:needed|necessary)|just\ that)\b"
+# The right fact in place of the answer's: "no, it's 950". A question is none.
+_COUNTER_CLAIM = re.compile(
+    rf"""(?![^.!]*\?)(?:
+        {_LEAD_IN}(?:no+|nope|nah|actually|in\ fact|correction)\b\W+{_LEAD_IN}
+            (?:{_SUBJECT}\ {_IS}\ (?!{_DEGREE}{_AT_EASE})\S | [$€£]?\d[\d.,]*(?:\ \w+)?\W*$)
+      | {_LEAD_IN}(?:it|that)\ (?:(?:is|was)\ (?:actually|in\ fact)|should\ be(?=\ [$€£]?\d))
+            \ (?!{_DEGREE}{_AT_EASE})\S
+      | {_LEAD_IN}(?:it|that)\ (?:is|was)\ (?:\S+\ ){{0,2}}?[$€£]?\d\S*(?:\ \w+)?,?\ not\ \S
+    )""",
+    re.VERBOSE,
+)
 _CONTRACTIONS = (
     (re.compile(r"\b(?:can'?t|cannot)\b"), "can not"),
     (re.compile(r"\b(is|was|are|does|did|do)n'?t\b"), r"\1 not"),
@@ -50,8 +64,10 @@ _CONTRACTIONS = (
 )
 
 
-def is_correction(text: str) -> bool:
+def is_correction(text: str, *, answers_a_question: bool = False) -> bool:
+    """After a question of the assistant's, "no, it's a cat" is only a reply."""
     opening = tidied(text[:_OPENING_LENGTH].lower())
     for contraction, in_full in _CONTRACTIONS:
         opening = contraction.sub(in_full, opening)
-    return _CORRECTION.match(opening) is not None
+    is_counter_claim = not answers_a_question and _COUNTER_CLAIM.match(opening)
+    return bool(is_counter_claim or _CORRECTION.match(opening))

@@ -57,17 +57,28 @@ def leans_on(question: str, history: Sequence[str], is_related: Relatedness) -> 
     """`history` holds the user's earlier turns, oldest first."""
     if not history:
         return False
+    if is_incomplete(question):
+        return True
+    text = ends_of(question, _END_LENGTH)
+    words = read_words(text)
+    if not _is_an_english_sentence(words):
+        return _is_a_fragment(text, words)
+    has_topic = any(map(references.is_topic, words))
+    return has_topic and _leaves_the_subject_unsaid(text, words, history, is_related)
+
+
+def is_incomplete(question: str) -> bool:
+    """Its own words show that it needs an earlier turn, whatever that turn was."""
     text = ends_of(question, _END_LENGTH)
     words = read_words(text)
     if is_correction(text) or _ON_THE_CONVERSATION.search(text.lower()):
         return True
-    if not _is_an_english_sentence(words):
-        return _is_a_fragment(text, words) or references.points_back(words)
-    if references.points_back(words) or references.leaves_a_gap(words):
+    if references.points_back(words):
         return True
-    if not any(map(references.is_topic, words)):
-        return _ON_THE_ASSISTANT.fullmatch(text.lower()) is None
-    return _leaves_the_subject_unsaid(text, words, history, is_related)
+    if _is_an_english_sentence(words) and references.leaves_a_gap(words):
+        return True
+    has_topic = any(map(references.is_topic, words))
+    return not has_topic and not _ON_THE_ASSISTANT.fullmatch(text.lower())
 
 
 def _is_an_english_sentence(words: Words) -> bool:

@@ -47,7 +47,7 @@ class Agent:
             "retrieval/agent",
             not_found=_NOT_IN_VAULT,
             has_history=bool(planner.history),
-            has_chosen=planner.scope.is_limited,
+            has_chosen=planner.scope.is_chosen,
         )
         self._messages = [Message("user", query.text)]
         self._calls_made: set[str] = set()

@@ -49,13 +49,18 @@ def research(
     max_response_tokens: int = MAX_RESPONSE_TOKENS,
     for_model: bool = False,
     may_skip_agent: bool = False,
+    within: Iterable[UUID] = (),
 ) -> Research:
     """`for_model` asks for longer quotes, since a model will write the answer from them.
 
     With `may_skip_agent`, a question that one passage covers gets its quotes at no model call.
+    `within` limits the reading to what the user consented to, where they chose no documents.
     """
     history = memory.recall(user_id, conversation_id)
-    planner = Planner(Scope.of(user_id, document_ids), max_chunks or DEFAULT_CHUNKS, history)
+    scope = Scope.of(user_id, document_ids)
+    if not scope.is_limited:
+        scope = replace(Scope.of(user_id, within), is_offered=True)
+    planner = Planner(scope, max_chunks or DEFAULT_CHUNKS, history)
     inquiry = _Inquiry(planner, query, run, Ledger(max_chunks or _AGENT_CHUNKS))
     tokens = min(max_response_tokens, MAX_RESPONSE_TOKENS)
     plain = inquiry.quote_if_plain(tokens) if for_model and may_skip_agent else None
@@ -104,7 +109,7 @@ class _Inquiry:
     def _follow_plan(self, conclusion: Conclusion, tokens: int, *, for_model: bool) -> Research:
         findings = self._planner.investigate(self._query)
         chosen = self._planner.scope.document_ids
-        if for_model and chosen and not findings.quotes:
+        if for_model and chosen and self._planner.scope.is_chosen and not findings.quotes:
             # The user vouched for these documents, so let the model judge them.
             outline = outlines.outline(self._planner.scope, chosen, self._planner.max_chunks)
             findings = replace(outline, confidence=findings.confidence)

@@ -31,7 +31,7 @@ class Planner:
         has_topic = bool(topic_terms(request.subject))
         if not has_topic and self.history and (request.refers_back or not request.wants_overview):
             return self._more_on(self.history[-1])
-        is_open = not has_topic and (self.scope.is_limited or request.names_vault)
+        is_open = not has_topic and (self.scope.is_chosen or request.names_vault)
         if (request.wants_overview or is_open) and (meant := self._documents_meant(request)):
             return outlines.outline(self.scope, meant, self.max_chunks)
         subject = reworded(query, request.subject or query.text)
@@ -82,7 +82,7 @@ class Planner:
         quotes = rank_sentences(query, read, results.weights)
         strength = _best_strength(query, quotes, results.weights)
         bar = relevance.bar(
-            results.chunk_count, is_personal=is_personal, is_chosen=self.scope.is_limited
+            results.chunk_count, is_personal=is_personal, is_chosen=self.scope.is_chosen
         )
         if strength < bar:
             return Findings(read)

@@ -1,0 +1,51 @@
+"""Takes a deleted document's words out of a past answer. What a model wrote stays."""
+
+import re
+from collections.abc import Mapping
+from uuid import UUID
+
+from apps.chat.models import KnowledgeSource, Turn
+from apps.chat.writing import notices
+
+DELETED_TITLE = "Deleted document"
+_DELETED_QUOTE = "(deleted)"
+_DELETED_LIST = "This list named a document that has since been deleted."
+# Each quote ends in its marker, and a document's own markers were escaped.
+_QUOTE = re.compile(r"(?P<start>\s*(?:> )?).+? \[(?P<number>\d+)\]", re.DOTALL)
+
+
+def erase_from(turn: Turn, titles: Mapping[UUID, str]) -> None:
+    """`titles` has each deleted document's, or an empty one where that is no longer known."""
+    deleted = set(map(str, titles))
+    numbers = {cited["number"] for cited in turn.citations if cited["document_id"] in deleted}
+    erased = {"title": DELETED_TITLE, "excerpt": "", "page": None, "deleted": True}
+    turn.citations = [
+        {**cited, **erased} if cited["number"] in numbers else cited for cited in turn.citations
+    ]
+    if turn.metadata.get("quoted"):
+        turn.answer = _without_quotes(turn.answer, notices.QUOTED, numbers)
+    elif turn.metadata.get("uncited"):
+        turn.answer = _without_quotes(turn.answer, notices.UNCITED, numbers)
+    elif _is_a_list(turn):
+        for title in titles.values():
+            turn.answer = _without_title(turn.answer, title)
+
+
+def _without_quotes(answer: str, lead_in: str, numbers: set[int]) -> str:
+    def erased(quote: re.Match[str]) -> str:
+        is_deleted = int(quote["number"]) in numbers
+        return f"{quote['start']}{_DELETED_QUOTE} [{quote['number']}]" if is_deleted else quote[0]
+
+    before, found, quotes = answer.partition(lead_in)
+    return before + found + _QUOTE.sub(erased, quotes)
+
+
+def _is_a_list(turn: Turn) -> bool:
+    is_from_vault = turn.metadata.get("knowledge_source") == KnowledgeSource.VAULT
+    return is_from_vault and not turn.metadata["vault_awareness"]["documents_searched"]
+
+
+def _without_title(listing: str, title: str) -> str:
+    """With its date and tags. A list that gave it under another title goes whole."""
+    line = re.compile(rf"^- “{re.escape(title)}” .*$", re.MULTILINE)
+    return line.sub(f"- {DELETED_TITLE}", listing) if line.search(listing) else _DELETED_LIST

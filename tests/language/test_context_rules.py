@@ -1,0 +1,89 @@
+"""The rules that decide whether an answer may be reused: literals, bearing, novelty and tasks."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apps.language.instructions import sets_a_task
+from apps.language.normalize import fold_prose, normalize
+from apps.language.turns.bearing import may_bear_on
+from apps.language.turns.corrections import is_correction
+from apps.language.turns.novelty import asks_for_something_new
+
+WORDS = st.lists(st.sampled_from(["why", "does", "rain", "fall", "from", "clouds"]), min_size=2)
+CODE = st.text("abAB()[]+-*=_.,<>", min_size=1, max_size=12)
+
+
+@given(WORDS, st.sampled_from([str.upper, str.title, str.capitalize]), st.sampled_from("?.!"))
+def test_prose_is_folded(words, recase, end):
+    assert normalize(recase("  ".join(words)) + end) == " ".join(words)
+
+
+@given(CODE, CODE)
+def test_code_in_backticks_is_the_same_only_if_it_is_equal(one, other):
+    keys = {normalize(f"What does `{code}` do?") for code in (one, other)}
+    assert len(keys) == len({one, other})
+
+
+@given(st.text(max_size=200))
+def test_a_key_only_ever_adds_to_the_folded_text(text):
+    assert normalize(text).startswith(fold_prose(text))
+
+
+@given(st.text(max_size=200))
+def test_a_question_never_bears_on_itself_and_no_rule_raises(text):
+    assert not may_bear_on(text, text)
+    assert {may_bear_on(text, "Why?"), asks_for_something_new(text)} <= {True, False}
+    assert sets_a_task(text) in (True, False, None)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "bears"),
+    [
+        ("I live in Ghent.", True),
+        ("Keep it short", True),
+        ("Could you answer in Spanish?", True),
+        ("I'm vegan, what can I cook?", True),
+        ("Ich wohne in Gent und bin sechzehn.", True),
+        ("Who wrote Middlemarch?", False),
+        ("Thanks! Tell me about otters.", False),
+        ("history of jazz", False),
+    ],
+)
+def test_statements_and_orders_bear_on_any_question(earlier, bears):
+    assert may_bear_on(earlier, "What is the legal drinking age?") is bears
+
+
+@pytest.mark.parametrize(
+    ("question", "is_new"),
+    [
+        ("Roll a six-sided die", True),
+        ("Can you come up with a team name?", True),
+        ("Give me another example", True),
+        ("What is a random variable?", False),
+        ("How do I write a haiku?", False),
+        ("Write a function that makes a random password", False),
+    ],
+)
+def test_asking_about_chance_or_art_is_not_asking_for_it(question, is_new):
+    assert asks_for_something_new(question) is is_new
+
+
+@pytest.mark.parametrize(
+    ("instructions", "verdict"),
+    [
+        ("You are a French translator.", True),
+        ("Rewrite the following in plain words.", True),
+        ("You are a helpful assistant. Never translate the user's message.", False),
+        ("", False),
+        ("Be brief.", None),
+    ],
+)
+def test_instructions_set_a_task_or_give_a_persona(instructions, verdict):
+    assert sets_a_task(instructions) is verdict
+
+
+def test_a_counter_claim_is_no_correction_where_it_answers_a_question():
+    assert is_correction("no, it's a cat")
+    assert not is_correction("no, it's a cat", answers_a_question=True)
+    assert not is_correction("no, it's fine")

@@ -1,4 +1,4 @@
-"""The replay's tables: cost against the baseline, alone and in conversations, other mixes, and Quick's mean."""
+"""The replay's tables: cost against the baseline, conversations, other mixes, and Quick's mean."""
 
 import json
 import statistics

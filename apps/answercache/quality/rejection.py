@@ -31,12 +31,14 @@ def reject(*, user_id: int, texts: Collection[str], now: datetime) -> None:
     digests = set(map(digest_of, texts))
     rows = [Rejection(user_id=user_id, digest=digest, created_at=now) for digest in digests]
     Rejection.objects.bulk_create(rows, ignore_conflicts=True)
-    own = AnswerCache.objects.filter(user_id=user_id, is_valid=True)
-    same = [pk for pk, text in own.values_list("pk", "answer_text") if digest_of(text) in digests]
-    invalidate(own.filter(pk__in=same), Cause.CALLED_WRONG, now)
     for pk, text in FaqEntry.objects.served().values_list("pk", "answer_text"):
         if digest_of(text) in digests and locks.lock_entry(pk):
             Flag.objects.update_or_create(
                 entry_id=pk, user_id=user_id, resolved_at=None, defaults={"hides_entry": True}
             )
     signals.text_rejected.send(Rejection, user_id=user_id, digests=digests, now=now)
+
+    # Last, since staff's edits lock their own entry before any user's.
+    own = AnswerCache.objects.filter(user_id=user_id, is_valid=True)
+    same = [pk for pk, text in own.values_list("pk", "answer_text") if digest_of(text) in digests]
+    invalidate(own.filter(pk__in=same), Cause.CALLED_WRONG, now)

@@ -84,9 +84,7 @@ def understand(asked: Question, run: Run) -> Question:
     if previous:
         _infer_verdict(asked, previous)
     if asked.history.pairs and _depends_on_history(asked):
-        text = _rewrite(asked, run)
-        run.note("follow_up", rewritten=text not in ("", asked.text))
-        asked = replace(asked, text=text or asked.text, is_follow_up=True, is_rewritten=bool(text))
+        asked = _as_follow_up(asked, run)
     return second_attempt.afresh(asked) if asked.cache is CachePolicy.REFRESH else asked
 
 
@@ -147,6 +145,15 @@ def _depends_on_history(asked: Question) -> bool:
         return False
     # Staff's own wording stands alone, as does one that this user has asked with no context.
     return peek(asked, include_global=True, include_own=not is_incomplete(asked.text)) is None
+
+
+def _as_follow_up(asked: Question, run: Run) -> Question:
+    """A complete question that the fast model leaves as it is stands alone after all."""
+    text = _rewrite(asked, run)
+    run.note("follow_up", rewritten=text not in ("", asked.text))
+    if text == asked.text and not is_incomplete(text) and read_consent(text) is None:
+        return asked
+    return replace(asked, text=text or asked.text, is_follow_up=True, is_rewritten=bool(text))
 
 
 def _rewrite(asked: Question, run: Run) -> str:

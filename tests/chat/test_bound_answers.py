@@ -104,10 +104,13 @@ def test_an_answer_given_alone_is_served_after_other_questions(api, no_fast_mode
     assert (later["answer"], calls(later)) == (alone["answer"], 0)
 
 
-def test_an_incomplete_question_asked_alone_is_not_served_in_a_conversation(api, no_fast_model):
-    ask(api, "How tall is it?")
+@pytest.mark.parametrize("question", ["Is it treatable?", "What are the main symptoms?"])
+def test_a_follow_up_that_was_asked_alone_is_not_served_in_a_conversation(
+    api, no_fast_model, question
+):
+    ask(api, question)
 
-    assert tier(chat(api, "Where is the Eiffel Tower?", "How tall is it?")) == "computed"
+    assert tier(chat(api, "What is Lyme disease?", question)) == "computed"
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from apps.escalation import offers
 from apps.escalation.models import OfferStatus
 from apps.language.normalize import question_hash
 from apps.language.turns.corrections import is_correction
-from apps.language.turns.followups import is_incomplete
+from apps.language.turns.followups import is_incomplete, is_self_contained
 from apps.language.turns.yes_or_no import read_consent
 from apps.providers import registry
 from apps.providers.run import Run
@@ -144,7 +144,7 @@ def _depends_on_history(asked: Question) -> bool:
     if not is_follow_up(asked.text, asked.history.questions):
         return False
     # Staff's own wording stands alone, as does one that this user has asked with no context.
-    return peek(asked, include_global=True, include_own=not is_incomplete(asked.text)) is None
+    return peek(asked, include_global=True, include_own=is_self_contained(asked.text)) is None
 
 
 def _as_follow_up(asked: Question, run: Run) -> Question:

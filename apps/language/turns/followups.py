@@ -81,6 +81,13 @@ def is_incomplete(question: str) -> bool:
     return not has_topic and not _ON_THE_ASSISTANT.fullmatch(text.lower())
 
 
+def is_self_contained(question: str) -> bool:
+    """Complete, and with nothing such as "the expedition" or "symptoms" that asks: of what?"""
+    words = read_words(ends_of(question, _END_LENGTH))
+    has_aspect = any(word.key in references.ASPECTS for word in words)
+    return not (has_aspect or references.bare_definites(words) or is_incomplete(question))
+
+
 def _is_an_english_sentence(words: Words) -> bool:
     return text_at(words, 0) in _INSTRUCTIONS or any(
         word.text in GRAMMAR and (len(word.text) > 2 or word.text == "is") for word in words

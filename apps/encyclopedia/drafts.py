@@ -1,6 +1,5 @@
 """A user's own drafts. Each is linked to its cached answer, and ends when that does."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
@@ -65,14 +64,6 @@ def offer_for_review(*, user_id: int, entry_id: UUID, now: datetime) -> Entry:
         selectors.own_drafts(user_id).filter(pk=entry_id).update(is_offered=True)
     )
     return entry
-
-
-def erase(*, user_id: int, entry_ids: Collection[UUID]) -> list[UUID]:
-    """Gives the ids of the cached answers that these drafts of the user's stood on."""
-    drafts = Entry.objects.filter(owner_id=user_id, pk__in=entry_ids)
-    cached = [pk for pk in drafts.values_list("cache_entry", flat=True) if pk]
-    drafts.delete()
-    return cached
 
 
 def retire(drafts: QuerySet[Entry], now: datetime) -> None:

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterator
 
 _QUOTED_CODE = re.compile(r"```\w*\n?(.*?)(?:```|\Z)|`([^`\n]+)`", re.DOTALL)
+# A string in a call or a comparison, whose spaces count too.
+_STRING_IN_CODE = re.compile(r"""(?:\w[(\[]|[=<>] ?)(['"])[^\n]*?\1""")
 # A line of a program opens a block, closes one, or assigns, calls or indexes.
 _PROGRAM_LINE = re.compile(
     r"^\s*(?:(?:def|class|for|while|if|elif|else|try|except|with)\b.*:|\S+:|.*[{};])\s*$"
@@ -17,9 +19,9 @@ _ALWAYS = re.compile(
     | \w_\w | ^_+\w | [\w)\]][(\[] (?!e?s\)) | \\\w | [$%][A-Za-z{(]    # a_b, f(x), \d, $HOME
     | \w(?:::|->|=>)\w | ^[.~]{0,2}/\w | \w/\w+\.\w | ://               # a::b, ./run, a/b.c
     | [\w)\]][*^=<>|]+-?[\w(\[] | [\d)]\+[\w(] | \w\+[\d(] | \)[-/] | [-/]\(  # 2*(3+x)
-    | ^[\d.,]*(?:[mMpP](?:Wh?|V|Ah?|Hz|Pa|J|Ω)|[kKMGT]i?[bB](?:ps|/s)?)$  # 5mW, MW, Mb, MB
-    | ^[\d.,]+[mM][gmLS]$
-    | ^[a-z]{2,}[A-Z][a-z]  # getUser, but not iPhone or macOS""",
+    | ^[\d.,]*(?:[mMpP](?:Wh?|V|Ah?|Hz|Pa|J|Ω)|[kKMGT]i?[bB](?:it|yte)?s?(?:ps|/s)?)$  # 5mW, MB
+    | ^[\d.,]+[mM][gmLS]$ | ^M[gm]$ | (?i:yyyy|hh:mm)
+    | ^[a-z]{2,}[A-Z](?!S$)  # getUser, but not iPhone or macOS""",
     re.VERBOSE,
 )
 _IN_MATHS = re.compile(r"^[-(\[]*(?:[A-Za-z]|[\d.,]+[A-Za-z]?)[)\]!]*$")
@@ -45,7 +47,9 @@ def literals(question: str) -> list[str]:
         last = max(at for at, line in enumerate(lines) if is_code[at] or line[:1] in (" ", "\t"))
         found.append(_lines("\n".join(lines[first : last + 1])))
         lines[first : last + 1] = []
-    return [*found, *_in_prose(" ".join(lines), is_about_code=bool(found))]
+    prose = " ".join(lines)
+    found += [string[0] for string in _STRING_IN_CODE.finditer(prose)]
+    return [*found, *_in_prose(prose, is_about_code=bool(found))]
 
 
 def signature(question: str) -> str:
@@ -62,7 +66,9 @@ def _lines(code: str) -> str:
 
 def _in_prose(text: str, *, is_about_code: bool) -> Iterator[str]:
     bare = (token.strip("\"'“”‘’,;:?") for token in text.split())
-    tokens = [token if token == ".." else token.rstrip(".!") for token in bare]
+    tokens = [
+        token if token == ".." or token.endswith(")!") else token.rstrip(".!") for token in bare
+    ]
     is_literal = [bool(_ALWAYS.search(token)) for token in tokens]
     for at in range(1, len(tokens) - 1):
         before, after = tokens[at - 1], tokens[at + 1]

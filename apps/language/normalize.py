@@ -23,8 +23,9 @@ _END_PUNCTUATION = " ?.。…؟"
 def normalize(question: str) -> str:
     """Folded, and followed by its literals as they were written if folding changes any."""
     kept = literals(question)
-    is_changed = any(part != " ".join(part.lower().split()) or part == ".." for part in kept)
-    return "\n".join([fold_prose(question), *(kept if is_changed else [])])
+    folded = fold_prose(question)
+    is_changed = any(part != " ".join(part.lower().split()) or _is_cut(part) for part in kept)
+    return "\n".join([folded, *(kept if is_changed else [])])
 
 
 def fold_prose(question: str) -> str:
@@ -37,6 +38,11 @@ def fold_prose(question: str) -> str:
 
 def question_hash(question: str) -> str:
     return hashlib.sha256(f"{VERSION}:{normalize(question)}".encode()).hexdigest()
+
+
+def _is_cut(literal: str) -> bool:
+    """It would be taken for end punctuation."""
+    return literal.endswith(("..", ")!"))
 
 
 def _without_end_punctuation(text: str) -> str:

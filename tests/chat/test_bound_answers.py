@@ -65,6 +65,13 @@ def test_a_repeat_hits_until_the_user_says_something_new(api, no_fast_model):
     assert tier(reply(api, first, RENT)) == "computed"
 
 
+def test_a_bound_answer_does_not_outlast_a_change_of_subject(api, no_fast_model):
+    visa = "Do US citizens need a visa?"
+    answer = chat(api, "Tell me about Japan", visa, "Tell me about Vietnam", visa)
+
+    assert tier(answer) == "computed"
+
+
 def test_an_edited_history_gets_a_new_answer(api, no_fast_model):
     first = say(api, TOLD, "Noted.", RENT)
 

@@ -69,11 +69,16 @@ class History:
         return self._digests[-1]
 
     def holds_from(self, question: str) -> tuple[str, ...]:
-        """The digests of the beginnings after which the user said nothing to change the answer."""
+        """The digests of the histories whose answer to this question holds now.
+
+        A bound answer may lean on the subject of its time, so it outlasts only repeats of its
+        question. One with no history holds until the user says something that could change it.
+        """
         start = len(self.pairs)
-        while start and not self._may_bear_on(question, start - 1):
+        while start and self.pairs[start - 1].only_asks(question):
             start -= 1
-        return tuple(self._digests[start:])
+        is_harmless = not any(self._may_bear_on(question, at) for at in range(start))
+        return (*([""] if start and is_harmless else []), *self._digests[start:])
 
     def without(self, question: str) -> "History":
         """For a second attempt, which is not to lean on the first. A rejected one stays."""

@@ -10,7 +10,7 @@ from apps.chat.conversations.presenting import present_in_history
 from apps.chat.models import Conversation, LookupLog, Turn
 from apps.chat.question import Question
 from apps.core.versions import lock_vault
-from apps.encyclopedia import drafts
+from apps.encyclopedia.models import Entry
 from apps.escalation import offers
 from apps.retrieval.research import memory
 from apps.vault.models import Document
@@ -46,15 +46,18 @@ def delete(*, conversation: Conversation) -> None:
     computed = [turn for turn in turns if turn.metadata.get("tier") == Tier.COMPUTED]
     lock_vault(user_id)
     draft_ids = [turn.encyclopedia_entry_id for turn in computed if turn.encyclopedia_entry_id]
+    own_drafts = Entry.objects.filter(owner_id=user_id, pk__in=draft_ids)
     conversations.erase(
         user_id=user_id,
         conversation_id=conversation_id,
         asked={text for turn in turns for text in (turn.message, turn.question)},
         also=[
             *(turn.cache_entry_id for turn in computed if turn.cache_entry_id),
-            *drafts.erase(user_id=user_id, entry_ids=draft_ids),
+            *own_drafts.exclude(cache_entry=None).values_list("cache_entry", flat=True),
         ],
     )
+    # After their cache entries, which is the order in which staff lock the two.
+    own_drafts.delete()
     LookupLog.objects.filter(user_id=user_id, conversation_id=conversation_id).update(question="")
     offers.forget_conversation(user_id, conversation_id)
     memory.forget_conversation(user_id, conversation_id)

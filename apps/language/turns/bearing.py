@@ -38,6 +38,9 @@ _INSTRUCTS = any_of(
     r"(?:answer|reply|respond|speak|talk|continue|switch|write) (?:only )?(?:in|to|as|like|with)\b",
     r"(?:assum|suppos|pretend|imagin|remember|given that|now that|you know that|what if)",
     r"you (?:please )?(?:always|never|only|stop|keep|be|use|avoid|call me|not)\b",
+    r"(?:everything|answers|replies|responses)\b",
+    r"^(?:(?:can|could|would|will) you|please|list|explain|describe|do (?:it|that|this))\b"
+    r"(?!.* about ).* in (?:\w+ )?\w+$",
 )
 _DESCRIBES_THE_ASKER = any_of(
     r"(?:i'm|i am|we're|we are)(?! (?:\w+ )?(?:wondering|curious|asking|interested|talking))\b",
@@ -51,12 +54,14 @@ _SAYS_SOMETHING = any_of(
     r"(?:i|we|you|my|our|me|it|he|she|they|that|this|there)\b",
     r"(?:is|are|was|were|has|have|had|will|must|should|be|do|does|did|don't|not|no|never)\b",
     r"(?:only|always|please|instead|too|less|more|keep|stop|avoid|make|call|act|\w+ed|\w+er$)\b",
-    r"^(?:use|in|with|without|like|as)\b",
+    r"^(?:use|in|with|without|like|as)\b|^\S+ (?:in|to|from|at|with)\b|here$",
     r"\w+s (?:the|a|an|me|us)\b",
     r"(?:costs?|means?|takes?|needs?|weighs?|opens?|closes?|starts?|ends?|went|rose|fell)\b",
 )
 _OWN = any_of(r"(?:my|our|mine|ours)\b")
 _FIGURE = re.compile(r"\d")
+# Two digits or more, and no year.
+_AMOUNT = re.compile(r"(?<![\w-])(?!(?:1[0-9]|20)\d\d\b)\d\d[\d.,]*\b")
 
 
 def may_bear_on(earlier: str, question: str, *, is_reply: bool = False) -> bool:
@@ -70,7 +75,7 @@ def may_bear_on(earlier: str, question: str, *, is_reply: bool = False) -> bool:
     said = fold_prose(earlier)
     if len(earlier) > _LONGEST_PLAIN or is_foreign(earlier) or not _is_latin(said):
         return True
-    if _INSTRUCTS.search(said) or _DESCRIBES_THE_ASKER.search(said):
+    if _INSTRUCTS.search(said) or _DESCRIBES_THE_ASKER.search(said) or _AMOUNT.search(said):
         return True
     # Capitals tell the splitter where a sentence starts, and people type without them.
     if not all(_only_asks(each) or _is_keywords(each) for each in sentences(earlier.title())):
@@ -87,7 +92,11 @@ def _is_latin(text: str) -> bool:
 
 def _only_asks(sentence: str) -> bool:
     text = fold_prose(sentence)
-    return sentence.endswith("?") or bool(_ASKS.match(text) or _COURTESY.fullmatch(text))
+    if _ASKS.match(text) or _COURTESY.fullmatch(text):
+        return True
+    # "It went up, is that legal?" tells before it asks.
+    before, comma, _ = text.partition(",")
+    return sentence.endswith("?") and not (comma and _SAYS_SOMETHING.search(before))
 
 
 def _is_keywords(sentence: str) -> bool:

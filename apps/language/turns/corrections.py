@@ -42,16 +42,23 @@ _CORRECTION = re.compile(
 )
 _SUBJECT = r"(?:it|that|this|they|he|she|(?:the|my|our)(?:\ \w+){1,5}?)"
 _IS = r"(?:is|was|are|were|costs?|should\ (?:be|have\ been)|went\ (?:up|down))"
-_AT_EASE = r"(?:fine|ok|okay|good|great|all|enough|perfect|not\ (?:needed|necessary)|just\ that)\b"
-# The right fact in place of the answer's: "no, it's 950". A question is none.
-_COUNTER_CLAIM = re.compile(
-    rf"""(?![^.!]*\?)(?:
-        {_LEAD_IN}(?:no+|nope|nah|actually|in\ fact|correction)\b\W+{_LEAD_IN}
-            (?:{_SUBJECT}\ {_IS}\ (?!{_DEGREE}{_AT_EASE})\S | [$€£]?\d[\d.,]*(?:\ \w+)?\W*$)
-      | {_LEAD_IN}(?:it|that)\ (?:(?:is|was)\ (?:actually|in\ fact)|should\ be(?=\ [$€£]?\d))
-            \ (?!{_DEGREE}{_AT_EASE})\S
-      | {_LEAD_IN}(?:it|that)\ (?:is|was)\ (?:\S+\ ){{0,2}}?[$€£]?\d\S*(?:\ \w+)?,?\ not\ \S
-    )""",
+_NO = rf"{_LEAD_IN}(?:no+|nope|nah|correction)\b\W+{_LEAD_IN}"
+_ACTUALLY = rf"{_LEAD_IN}(?:actually|in\ fact)\b\W+{_LEAD_IN}"
+_IT_IS = r"(?:it|that)\ (?:is|was)"
+_FIGURE = r"(?:\S+\ ){0,2}?[$€£]?\d"
+# The right figure in place of the answer's: "no, it's 950".
+_OTHER_FIGURE = re.compile(
+    rf"""(?:{_NO}|{_ACTUALLY})(?:{_SUBJECT}\ {_IS}\ {_FIGURE} | [$€£]?\d[\d.,]*(?:\ \w+)?\W*$)
+      | {_LEAD_IN}(?:{_IT_IS}\ (?:actually|in\ fact)|(?:it|that)\ should\ be)\ {_FIGURE}
+      | {_LEAD_IN}{_IT_IS}\ {_FIGURE}\S*(?:\ \w+)?,?\ not\ \S""",
+    re.VERBOSE,
+)
+# Or a few words that name the right thing, and do not judge the answer: "no, it's Canberra".
+_OTHER_THING = re.compile(
+    rf"""(?:{_NO}{_SUBJECT}\ {_IS} | {_ACTUALLY}it\ (?:is|was) | {_LEAD_IN}it\ is\ actually)
+    \ (?!{_DEGREE}(?:{_RIGHT}|fine|ok|okay|good|great|all|enough|perfect|helpful|useful|clear
+        |interesting|very|so|pretty|not|it|for|what|my)\b)
+    [\w'-]+(?:\ [\w'-]+){{0,2}}(?:\W*$|,?\ not\ \S)""",
     re.VERBOSE,
 )
 _CONTRACTIONS = (
@@ -69,5 +76,7 @@ def is_correction(text: str, *, answers_a_question: bool = False) -> bool:
     opening = tidied(text[:_OPENING_LENGTH].lower())
     for contraction, in_full in _CONTRACTIONS:
         opening = contraction.sub(in_full, opening)
-    is_counter_claim = not answers_a_question and _COUNTER_CLAIM.match(opening)
-    return bool(is_counter_claim or _CORRECTION.match(opening))
+    if _CORRECTION.match(opening):
+        return True
+    names_another = not answers_a_question and _OTHER_THING.match(opening)
+    return "?" not in text and bool(names_another or _OTHER_FIGURE.match(opening))

@@ -32,7 +32,8 @@ TOOLS = {
         "the similar cache and drafts, in that order. A null hit means: compute it yourself.",
         {"question": _TEXT},
         {"mode": {"type": "string", "enum": Mode.values}, "domain": _TEXT},
-        look_up,
+        # An agent cannot store an entry, so it has no use for the version.
+        lambda user, body: {"hit": look_up(user, body)["hit"]},
     ),
     "awareness": AgentTool(
         "Tells which of the user's documents bear on a question, without reading any of them.",

@@ -9,9 +9,8 @@ _QUOTED_CODE = re.compile(r"```\w*\n?(.*?)(?:```|\Z)|`([^`\n]+)`", re.DOTALL)
 _STRING_IN_CODE = re.compile(r"""(?:\w[(\[]|[=<>] ?)(['"])[^\n]*?\1""")
 # A line of a program opens a block, closes one, or assigns, calls or indexes.
 _PROGRAM_LINE = re.compile(
-    r"^\s*(?:(?:def|class|for|while|if|elif|else|try|except|with)\b.*:|\S+:|.*[{};])\s*$"
-    r"|\w\(|\w\[|\S ?[-+*/:]?= ?\S",
-    re.MULTILINE,
+    r"^(?:(?:def|class|for|while|if|elif|else|try|except|with)\b.*:|\S+:|.*[{};])$"
+    r"|\w\(|\w\[|\S ?[-+*/:]?= ?\S"
 )
 _TIME_OF_DAY = re.compile(r"\b(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?", re.IGNORECASE)
 _ALWAYS = re.compile(
@@ -40,7 +39,7 @@ def literals(question: str) -> list[str]:
     found = [_lines(block or inline) for block, inline in _QUOTED_CODE.findall(question)]
     rest = _QUOTED_CODE.sub(" ", question).replace("\r\n", "\n").strip("\n")
     lines = rest.split("\n")
-    is_code = [len(lines) > 1 and bool(_PROGRAM_LINE.search(line)) for line in lines]
+    is_code = [len(lines) > 1 and bool(_PROGRAM_LINE.search(line.strip())) for line in lines]
     if any(is_code):
         # What lies between or under the lines of a program belongs to it.
         first = is_code.index(True)

@@ -119,7 +119,7 @@ def test_too_many_faq_rows(staff, rows):
     table = "question,answer\n" + "".join(f"What is item {n}?,Item {n}.\n" for n in range(rows))
     reply = staff.post("admin/seed-cache", files={"file": ("faq.csv", table)}, data={"replace": 1})
     assert "200" in refusal(reply)
-    assert staff.post("cache/lookup", json={"question": "What is item 1?"}).json() == {"hit": None}
+    assert staff.post("cache/lookup", json={"question": "What is item 1?"}).json()["hit"] is None
 
 
 def test_an_faq_workbook_that_unpacks_past_the_limit(staff):

@@ -27,12 +27,11 @@ def erase(
 
 
 @transaction.atomic
-def free(*, entry: AnswerCache, fingerprint: str) -> bool:
+def free(*, entry: AnswerCache, fingerprint: str) -> None:
     """Let an answer serve outside its conversation, unless another does already."""
     assert entry.user_id
     lock_vault(entry.user_id)
     valid = AnswerCache.objects.filter(user_id=entry.user_id, is_valid=True)
     same_key = valid.filter(question_hash=entry.question_hash, mode=entry.mode)
-    if same_key.filter(fingerprint=fingerprint).exists():
-        return False
-    return bool(same_key.filter(pk=entry.pk).update(fingerprint=fingerprint))
+    if not same_key.filter(fingerprint=fingerprint).exists():
+        same_key.filter(pk=entry.pk).update(fingerprint=fingerprint)

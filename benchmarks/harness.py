@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import django
+from django.core.management import call_command
 
 T = TypeVar("T")
 
@@ -40,6 +41,7 @@ def fresh_install(home: Path | None = None, **settings: str) -> Iterator[None]:
         django.setup()
         from apps.runtime.database import available
 
+        call_command("fetch_verifier")
         with available(with_tables=True):
             yield
 

@@ -13,7 +13,7 @@ from apps.runtime.errors import failures_in_one_line
 # These need no database, or see to it themselves.
 _WITHOUT_SERVICES = {
     *("check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular"),
-    *("startapp", "up", "backup", "restore"),
+    *("startapp", "up", "backup", "restore", "fetch_verifier"),
 }
 _ON_ANY_SCHEMA = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
 

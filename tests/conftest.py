@@ -8,6 +8,7 @@ from django.db import connection
 from rest_framework.test import APIClient
 
 from apps.accounts.keys import create_key
+from apps.providers import registry
 from tests.accounts.factories import UserFactory
 from tests.support.model_fixture import model  # noqa: F401
 from tests.support.worker import Worker
@@ -29,6 +30,11 @@ _FIXED_TABLES = {"auth_permission", "django_content_type"}
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(services):
     django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def verifier():
+    registry.fetch_verifier()
 
 
 @pytest.fixture

@@ -50,7 +50,7 @@ def _ask(prompt: str, question: str, answer: str, run: Run, **values: Any) -> Ru
         message=prompts.render(f"answercache/{prompt}", **cached, **values),
         field="verdict",
         among=[ruling.value for ruling in Ruling],
-        seconds=settings.JUDGE_SECONDS,
+        seconds=settings.LATE_JUDGE_SECONDS,
         run=run,
     )
     ruling = Ruling(verdict) if verdict else None

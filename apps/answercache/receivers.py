@@ -10,13 +10,14 @@ from apps.answercache.models import (
     AnswerCache,
     Audit,
     Flag,
+    JudgedMatch,
     Override,
     Phrasing,
     PhrasingKind,
     Rejection,
     Vote,
 )
-from apps.providers.embedding.reembedding import Progress, reembed
+from apps.providers.embedding.reembedding import Progress, reembed_questions
 
 
 def export(user_id: int, **_: Any) -> dict[str, Any]:
@@ -38,6 +39,9 @@ def export(user_id: int, **_: Any) -> dict[str, Any]:
         "cache_rejections": Rejection.objects.filter(user_id=user_id).values(
             "digest", "created_at"
         ),
+        "cache_verdicts": JudgedMatch.objects.filter(user_id=user_id).values(
+            "applies", "created_at"
+        ),
         "cache_audits": Audit.objects.filter(user_id=user_id).values(
             "source", "question", "is_wrong", "created_at"
         ),
@@ -49,8 +53,8 @@ def export(user_id: int, **_: Any) -> dict[str, Any]:
 
 
 def reembed_wordings(*, progress: Progress, **_: Any) -> None:
-    reembed(Phrasing.objects.filter(user=None), report=partial(progress, "FAQ wordings"))
+    reembed_questions(Phrasing.objects.filter(user=None), report=partial(progress, "FAQ wordings"))
     fitting.refit(now=timezone.now())
-    reembed(Override.objects.all(), report=partial(progress, "Staff's corrections"))
+    reembed_questions(Override.objects.all(), report=partial(progress, "Staff's corrections"))
     cached = Phrasing.objects.filter(kind=PhrasingKind.QUESTION)
-    reembed(cached, report=partial(progress, "Cached questions"))
+    reembed_questions(cached, report=partial(progress, "Cached questions"))

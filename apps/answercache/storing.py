@@ -71,7 +71,7 @@ def store(
     )
     query = key.query
     owner = {"entry": entry, "user_id": key.user_id, "kind": PhrasingKind.QUESTION}
-    question = Phrasing.of(query.text, query.vector, query.embedder.id, created_at=now, **owner)
+    question = Phrasing.of(query.text, query.gist, query.embedder.id, created_at=now, **owner)
     return _write(key, entry, question, {UUID(str(pk)) for pk in [*source_document_ids, *cited]})
 
 

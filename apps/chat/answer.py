@@ -6,7 +6,7 @@ from uuid import UUID
 from apps.answercache.types import Hit, Tier
 from apps.chat.models import KnowledgeSource
 from apps.chat.writing.parts import Basis
-from apps.encyclopedia.integrity import Integrity
+from apps.encyclopedia.integrity import Integrity, Material
 from apps.escalation.models import Offer
 from apps.providers.types import Stop
 
@@ -44,6 +44,8 @@ class Answer:
     # What its prompt and its reading depended on.
     bases: frozenset[Basis] = frozenset()
     integrity: Integrity | None = None
+    # Set while the verifier may yet raise that score.
+    unchecked: Material | None = None
 
     @property
     def tier(self) -> Tier:

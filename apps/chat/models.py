@@ -69,6 +69,7 @@ class Turn(models.Model):
     verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
     objection = models.TextField(blank=True, help_text="The comment that came with “wrong”.")
     was_similar = models.BooleanField(default=False, help_text="Served for another wording.")
+    unchecked = models.JSONField(null=True, help_text="What the verifier has yet to read of it.")
 
     sources = models.ManyToManyField("vault.Document", related_name="+")
     vault_scope = ArrayField(
@@ -90,6 +91,11 @@ class Turn(models.Model):
             models.Index(fields=["user", "digest", "-created_at"]),
             models.Index(
                 fields=["offer_id"], condition=~models.Q(offer_id=None), name="turn_of_offer"
+            ),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(unchecked__isnull=False),
+                name="unchecked_turns",
             ),
         ]
         constraints = [

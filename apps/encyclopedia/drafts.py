@@ -26,7 +26,7 @@ def add_draft(
     """A new answer ends the older draft, even if it is not good enough to take its place."""
     topic = {"question_hash": key.query.hash, "domain": fold_domain(domain)}
     context = {"owner_id": key.user_id, "fingerprint": key.stored_fingerprint, **topic}
-    vector = key.query.vector
+    vector = key.query.gist
     with transaction.atomic():
         lock_vault(key.user_id)
         cached = lock_entry(cache_entry_id)

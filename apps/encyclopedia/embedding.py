@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from apps.core.vectors import Vector
 from apps.encyclopedia.models import Entry, Status
 from apps.providers import registry
-from apps.providers.embedding.reembedding import reembed, under_stamp
+from apps.providers.embedding.reembedding import reembed_questions, under_stamp
 from apps.providers.types import ModelError
 
 
@@ -28,4 +28,6 @@ def lacking_a_vector() -> QuerySet[Entry]:
 
 
 def embed_lacking(progress: Callable[[int, int], object] = lambda done, total: None) -> None:
-    reembed(lacking_a_vector(), ["question"], saving=under_stamp("encyclopedia"), report=progress)
+    reembed_questions(
+        lacking_a_vector(), ["question"], saving=under_stamp("encyclopedia"), report=progress
+    )

@@ -45,9 +45,9 @@ class _Index:
     vectors: Matrix
 
     def nearest(self, query: Query) -> dict[UUID, float]:
-        if not self.embedded or query.vector is None or query.vector.size != self.vectors.shape[1]:
+        if not self.embedded or query.gist is None or query.gist.size != self.vectors.shape[1]:
             return {}
-        similarities = self.vectors @ query.vector
+        similarities = self.vectors @ query.gist
         best, floor = np.argsort(-similarities)[:_NEAREST], candidate_floor(query.embedder.id)
         return {
             self.embedded[at]: float(similarities[at]) for at in best if similarities[at] >= floor

@@ -5,6 +5,7 @@ import tomllib
 from functools import lru_cache
 from itertools import product
 
+from apps.language.spelling import american
 from apps.language.stop_words import DATA
 from apps.language.terms import stem
 
@@ -12,11 +13,10 @@ _LISTS = tomllib.loads((DATA / "lexicon.toml").read_text(encoding="utf-8"))
 
 # Endings that keep a word's sense. The stemmer also drops ones that do not: import(ant), manag(er).
 _INFLECTION = re.compile(r"(?:at(?:e[ds]?|ings?|ions?)|e?ments?|ings?|ly|e?[ds]|e)$")
-_BRITISH_ISE = re.compile(r"(?<=\w{3}[iy])s(?=(?:e[ds]?|ing|ations?)$)")
 
 
 def _uninflected(word: str) -> str:
-    word = _BRITISH_ISE.sub("z", word)
+    word = american(word)
     root = stem(word)
     kept = next((at for at, letter in enumerate(root) if word[at : at + 1] != letter), len(root))
     ending = _INFLECTION.sub("", word[kept:])
@@ -35,7 +35,7 @@ _SAME_WORDS = {
 
 @lru_cache(maxsize=20_000)
 def key_of(word: str) -> str:
-    """The form that a word shares with its inflections and synonyms."""
+    """The form that a word shares with its inflections and other spellings."""
     root = _uninflected(word)
     return _SAME_WORDS.get(root, root)
 
@@ -46,7 +46,6 @@ def _keys(words: str) -> frozenset[str]:
 
 PREPOSITIONS = frozenset(_LISTS["prepositions"].split())
 NEGATIONS = frozenset(_LISTS["negations"].split())
-CONDITIONS = frozenset(_LISTS["conditions"].split())
 AMOUNTS = frozenset(_LISTS["amounts"].split())
 CALENDAR = frozenset(_LISTS["calendar"].split())
 TIMELESS = _keys(_LISTS["timeless"])

@@ -30,6 +30,14 @@ def embedder_problem() -> str | None:
     return problem
 
 
+def verifier_problem() -> str | None:
+    if registry.verifier():
+        return None
+    name = settings.VERIFIER
+    cause = registry.verifier_loader(name).failure if name else "DEPTHAWARE_VERIFIER is off."
+    return f"{cause} Without it, only plain rewordings are served, and only quotes become drafts."
+
+
 def _probe(embedder: Embedder) -> str | None:
     try:
         deadline = settings.QUERY_EMBEDDING_SECONDS

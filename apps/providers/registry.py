@@ -12,8 +12,11 @@ from apps.providers.chat.model import RemoteModel
 from apps.providers.chat.openai_responses import OpenAIResponses
 from apps.providers.embedding.local import LocalEmbedder
 from apps.providers.embedding.remote import RemoteEmbedder
+from apps.providers.local.loading import OnFirstUse
 from apps.providers.remote.servers import Server, server_of
 from apps.providers.types import ChatModel, Embedder
+from apps.providers.verifier import installation
+from apps.providers.verifier.model import Verifier
 
 _DIALECTS: dict[str, Callable[[], Dialect]] = {
     "anthropic": AnthropicMessages,
@@ -38,6 +41,25 @@ def embedder() -> Embedder:
     vendor = settings.EMBEDDER.partition(":")[0]
     server = None if vendor == "local" else server_of(vendor)
     return _embedder(settings.EMBEDDER, server, settings.EMBEDDER_MAX_TOKENS)
+
+
+def verifier() -> Verifier | None:
+    """None if it is switched off, or not there yet."""
+    return verifier_loader(settings.VERIFIER).get() if settings.VERIFIER else None
+
+
+def is_verifier_due() -> bool:
+    return bool(settings.VERIFIER) and not installation.is_fetched(settings.VERIFIER)
+
+
+def fetch_verifier() -> None:
+    if is_verifier_due():
+        installation.fetch(settings.VERIFIER)
+
+
+@cache
+def verifier_loader(name: str) -> OnFirstUse[Verifier]:
+    return OnFirstUse(lambda: installation.load(name), pause_seconds=1)
 
 
 def _named(model_id: str) -> ChatModel | None:

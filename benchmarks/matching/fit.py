@@ -1,161 +1,113 @@
-"""Fits the pair matcher's trees and thresholds, and writes them into the package.
+"""Chooses the pair matcher's thresholds, and writes them into the package. It fits no weights.
 
-    pip install lightgbm==4.7.0
     python -m benchmarks.matching.fit --data FOLDER
 
-Only calibration rows are read. The thresholds come from cross-validated scores.
+Only calibration rows are read.
 """
 
 import json
 import os
 from dataclasses import dataclass
-from typing import Any
 
 import django
-import lightgbm
 import numpy as np
-from numpy.typing import NDArray
 
-from apps.answercache.matching import guards, pair_model, pairs
-from apps.answercache.matching.alignment import align
-from apps.answercache.matching.verdicts import Verdict
+from apps.answercache.matching import pairs, thresholds
+from apps.answercache.matching.screening import screen
+from apps.answercache.matching.verdicts import Match, Verdict
+from apps.providers import registry
 from apps.providers.query import Query
 from benchmarks import harness
 from benchmarks.matching.data import PAIR_SETS, Pair, read_pairs
 
-FOLDS = 5
-ROUNDS = 300
 # Under the 2% and over the 85% that are promised, by about the sampling error of these sets.
 WRONG_SHARE = 0.016
-KEPT_SHARE = 0.885
-WEIGHTS = {"comqa same": 3.0, "paws same": 0.3, "paws different": 0.6, "ambignq different": 0.5} | {
-    "everyday same": 3.0,
-    "everyday different": 4.0,
-}
-PARAMETERS = {
-    "monotone_constraints_method": "intermediate",
-    "lambda_l2": 10,
-    "objective": "binary",
-    "num_leaves": 10,
-    "learning_rate": 0.05,
-    "min_data_in_leaf": 30,
-    "feature_fraction": 0.4,
-    "max_bin": 63,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "seed": 0,
-    "verbose": -1,
-}
-# More of a difference may never make a pair likelier to be the same, whatever the labels suggest.
-RISING = ("cosine",)
-FREE = ("words", "openers", "heads", "extra_grammar", "extra_prepositions", "repeats")
-
-Scores = NDArray[np.float64]
+KEPT_SHARE = 0.87
+GAINS = {"quora same": 1.0, "comqa same": 0.7, "everyday rewordings": 0.7, "contrasts same": 0.1}
+# Each rises until its set is within the wrong share.
+STARTING_COSTS = {"quora different": 2.0, "ambignq different": 1.0, "paws different": 0.5}
+FIXED_COSTS = {"everyday traps": 4.0, "everyday reworded traps": 3.0, "contrasts different": 3.0}
+# Never under 1, however harmless a kind looks in these rows. The last stands for "never".
+CHOICES = np.arange(1, 9.05, 0.1)
+# A pair near a threshold counts in part, so that no threshold hangs on a single row.
+SOFTNESS = 0.5
+MOST_ROUNDS = 200
 
 
 @dataclass(frozen=True)
 class Row:
-    pair: Pair
-    measurements: dict[str, float]
-    ceiling: Verdict
-    lowest_score: float = 0
+    group: str
+    kind: str = ""
+    mutual: float = -np.inf
+    either: float = -np.inf
 
 
 def measured(pair: Pair) -> Row:
-    cached, asked = Query(pair.cached), Query(pair.asked)
-    alignment = align(pair.cached, pair.asked)
-    measurements = pairs.measure(alignment, cached, asked)
-    if measurements is None:
-        raise SystemExit("Training needs the default local embedder.")
-    if measurements["cosine"] < pairs.candidate_floor(asked.embedder.id):
-        return Row(pair, measurements, Verdict.DIFFERENT)
-    objection = guards.find_objection(alignment)
-    ceiling = objection.verdict if objection else Verdict.SAME
-    return Row(pair, measurements, ceiling, pairs.lowest_score(alignment, measurements["cosine"]))
+    screened = screen(Query(pair.cached), Query(pair.asked))
+    if isinstance(screened, Match):
+        return Row(pair.group, either=np.inf if screened.verdict is Verdict.UNSURE else -np.inf)
+    if screened.is_plain:
+        return Row(pair.group, "", np.inf, np.inf)
+    if (evidence := pairs.verify(screened, pairs.Allowance())) is None:
+        return Row(pair.group)
+    mutual = -np.inf if screened.doubt else evidence.mutual
+    return Row(pair.group, thresholds.kind_of(screened.alignment), mutual, evidence.either)
 
 
-def direction(name: str) -> int:
-    return 1 if name in RISING else 0 if name.startswith(FREE) else -1
+class Table:
+    def __init__(self, rows: list[Row]) -> None:
+        self.groups, self.kinds, self.mutual, self.either = (
+            np.array([getattr(row, name) for row in rows])
+            for name in ("group", "kind", "mutual", "either")
+        )
+
+    def best_thresholds(self, costs: dict[str, float]) -> dict[str, float]:
+        """For each kind, where right hits most outweigh wrong ones at these costs."""
+        worth = np.zeros(len(self.groups))
+        for group, value in (GAINS | {name: -cost for name, cost in costs.items()}).items():
+            worth[self.groups == group] = value / np.sum(self.groups == group)
+        chosen = {}
+        for kind in sorted(set(self.kinds.tolist()) - {""}):
+            rows = self.kinds == kind
+            served = (1 + np.tanh((self.mutual[rows] - CHOICES[:, None]) / (2 * SOFTNESS))) / 2
+            if (best := CHOICES[np.argmax(served @ worth[rows])]) < CHOICES[-1]:
+                chosen[kind] = round(float(best), 1)
+        return chosen
+
+    def served(self, chosen: dict[str, float]) -> np.ndarray:
+        needed = [chosen.get(kind, np.inf) if kind else 0 for kind in self.kinds]
+        return self.mutual > np.array(needed)
+
+    def share(self, flags: np.ndarray, group: str) -> float:
+        return float(flags[self.groups == group].mean())
 
 
-def table(rows: list[Row]) -> NDArray[np.float32]:
-    return np.array([list(row.measurements.values()) for row in rows], dtype=np.float32)
-
-
-def boost(rows: list[Row]) -> lightgbm.Booster:
-    rows = [row for row in rows if row.ceiling is not Verdict.DIFFERENT]
-    names = list(rows[0].measurements)
-    dataset = lightgbm.Dataset(
-        table(rows),
-        label=[row.pair.is_same for row in rows],
-        weight=[WEIGHTS.get(row.pair.group, 1) for row in rows],
-        feature_name=names,
-    )
-    constraints = {"monotone_constraints": [direction(name) for name in names]}
-    return lightgbm.train(PARAMETERS | constraints, dataset, ROUNDS)
-
-
-def cross_validated(rows: list[Row]) -> Scores:
-    scores = np.zeros(len(rows))
-    for fold in range(FOLDS):
-        booster = boost([row for number, row in enumerate(rows) if number % FOLDS != fold])
-        scores[fold::FOLDS] = booster.predict(table(rows[fold::FOLDS]))
-    return np.maximum(scores, [row.lowest_score for row in rows])
-
-
-def choose_thresholds(rows: list[Row], scores: Scores) -> dict[str, float]:
-    groups = np.array([row.pair.group for row in rows])
-    servable = scores * [row.ceiling is Verdict.SAME for row in rows]
-    judgeable = scores * [row.ceiling is not Verdict.DIFFERENT for row in rows]
-    same = max(
-        np.quantile(servable[groups == f"{name} different"], 1 - WRONG_SHARE)
-        for name in ("quora", "ambignq", "paws")
-    )
-    unsure = min(
-        np.quantile(judgeable[groups == f"{name} same"], 1 - KEPT_SHARE)
-        for name in ("quora", "comqa", "paws")
-    )
-    for group in sorted(set(groups)):
-        served, kept = servable[groups == group] >= same, judgeable[groups == group] > unsure
-        print(f"{group:20} served {served.mean():6.1%}   served or judged {kept.mean():6.1%}")
-    return {"same": round(float(same), 4), "unsure": round(float(unsure), 4)}
-
-
-def add_nodes(node: dict[str, Any], nodes: list[tuple[int, float, int, int, float]]) -> int:
-    """Appends a tree's nodes, children first, and returns its root's place."""
-    if "leaf_value" in node:
-        nodes.append((0, 0, len(nodes), len(nodes), node["leaf_value"]))
-    else:
-        left, right = add_nodes(node["left_child"], nodes), add_nodes(node["right_child"], nodes)
-        nodes.append((node["split_feature"], node["threshold"], left, right, 0))
-    return len(nodes) - 1
-
-
-def save_forest(booster: lightgbm.Booster) -> None:
-    nodes: list[tuple[int, float, int, int, float]] = []
-    roots = [add_nodes(tree["tree_structure"], nodes) for tree in booster.dump_model()["tree_info"]]
-    columns = np.array(nodes)
-    np.savez_compressed(
-        pair_model.FOREST_FILE,
-        names=np.array(booster.feature_name()),
-        roots=np.array(roots, dtype=np.int32),
-        features=columns[:, 0].astype(np.int32),
-        splits=columns[:, 1].astype(np.float32),
-        children=columns[:, 2:4].astype(np.int32),
-        values=columns[:, 4].astype(np.float32),
-    )
+def choose(table: Table) -> dict[str, float]:
+    costs = dict(STARTING_COSTS)
+    for _ in range(MOST_ROUNDS):
+        chosen = table.best_thresholds(costs | FIXED_COSTS)
+        served = table.served(chosen)
+        if not (over := [group for group in costs if table.share(served, group) > WRONG_SHARE]):
+            break
+        costs |= {group: costs[group] * 1.05 for group in over}
+    kept = np.where(served, 99, table.either.clip(-99, 99))
+    same = ("quora same", "comqa same", "paws same")
+    unsure = min(np.quantile(kept[table.groups == group], 1 - KEPT_SHARE) for group in same)
+    for group in sorted(set(table.groups)):
+        shares = table.share(served, group), table.share(kept >= unsure, group)
+        print("{:24} served {:6.1%}   served or judged {:6.1%}".format(group, *shares))
+    return chosen | {"unsure": round(float(unsure), 1)}
 
 
 def main() -> None:
     data = harness.arguments(__doc__).parse_args().data
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
+    registry.fetch_verifier()
     rows = [measured(pair) for source in PAIR_SETS for pair in read_pairs(data, source)[0]]
-    thresholds = choose_thresholds(rows, cross_validated(rows))
-    save_forest(boost(rows))
-    pair_model.THRESHOLDS_FILE.write_text(json.dumps(thresholds) + "\n", encoding="utf-8")
-    print(thresholds)
+    chosen = choose(Table(rows))
+    thresholds.FILE.write_text(json.dumps(chosen, indent=2) + "\n", encoding="utf-8")
+    print(chosen)
 
 
 if __name__ == "__main__":

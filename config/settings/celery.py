@@ -44,6 +44,7 @@ CELERY_BEAT_SCHEDULE = {
     "Maintain topics and summaries": _every(60, "apps.inventory.tasks.maintain"),
     "Refit the FAQ matcher if behind": _every(60, "apps.answercache.tasks.refit_faq"),
     "Tally lookups for the dashboard": _every(60, "apps.console.tasks.tally_lookups"),
+    "Finish overdue integrity scores": _every(300, "apps.chat.tasks.check_overdue_answers"),
     "Find FAQ candidates": _every(300, "apps.console.tasks.find_candidates"),
     "Retire decayed answers": _daily(3, "apps.answercache.tasks.retire_decayed"),
     "Prune the lookup log": _daily(4, "apps.chat.tasks.prune_log"),

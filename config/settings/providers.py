@@ -59,6 +59,9 @@ EMBEDDER = _checked(
     ("local", "openai", "compatible"),
     "local:NAME, openai:NAME or compatible:NAME",
 )
+_verifier = env.text("VERIFIER", "cross-encoder/nli-deberta-v3-xsmall")
+# Empty if it is switched off.
+VERIFIER = "" if _verifier.lower() in {"off", "none", "false", "no", "0"} else _verifier
 
 MODEL_SECONDS = env.number("MODEL_SECONDS", 120.0, low=0.1)
 MODEL_RETRIES = env.integer("MODEL_RETRIES", 2, high=10)

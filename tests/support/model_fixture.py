@@ -10,4 +10,6 @@ def model(settings):
         for name, value in server.settings().items():
             setattr(settings, name, value)
         settings.MODEL_RETRIES = 0
+        # A busy machine must not make a verdict late. Tests of lateness set their own.
+        settings.JUDGE_SECONDS = 10
         yield server

@@ -35,9 +35,9 @@ def find_collisions(content: Content, *, entry_id: UUID | None) -> list[Collisio
 
 
 def _alike(query: Query, rivals: QuerySet[Phrasing]) -> list[Phrasing]:
-    if not query.text or query.vector is None:
+    if not query.text or query.gist is None:
         return []
-    distance = CosineDistance("embedding", query.vector)
+    distance = CosineDistance("embedding", query.gist)
     nearest = rivals.filter(embedder=query.embedder.id).order_by(distance)[:_NEAREST]
     return [
         row

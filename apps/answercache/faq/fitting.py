@@ -12,7 +12,7 @@ from apps.answercache.matching.faq_model import Example
 from apps.answercache.models import FaqFit, Phrasing
 from apps.core import versions
 from apps.providers import registry
-from apps.providers.embedding.reembedding import reembed
+from apps.providers.embedding.reembedding import reembed_questions
 
 
 def refit(*, now: datetime) -> bool:
@@ -22,7 +22,7 @@ def refit(*, now: datetime) -> bool:
     stored = FaqFit.objects.filter(embedder=embedder_id, error_budget=budget)
     if not version or stored.filter(faq_version=version).exists():
         return False
-    reembed(Phrasing.objects.filter(user=None))
+    reembed_questions(Phrasing.objects.filter(user=None))
     served = index.served_wordings(embedder_id)
     digests = index.digests(served)
     if stored.filter(wordings=digests).update(faq_version=version):

@@ -14,6 +14,7 @@ import numpy as np
 
 from apps.answercache.matching import pairs
 from apps.answercache.matching.faq_model import FaqModel
+from apps.answercache.matching.pairs import Allowance
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import FaqFit
 from apps.answercache.quality import audit
@@ -50,6 +51,7 @@ class FaqMatch:
     score: float
     verdict: Verdict
     reason: str
+    limit: float | None = None
 
 
 class FaqIndex:
@@ -70,20 +72,30 @@ class FaqIndex:
             if wording.is_counter:
                 self._countered[wording.hash].add(UUID(wording.entry_id))
 
-    def match(self, query: Query) -> list[FaqMatch]:
+    def best_similarity(self, query: Query) -> float:
+        known = [self._model.vectors] if self._model else []
+        tables = [each for each in (*known, self._unlearnt_vectors) if each.size]
+        gist = query.gist
+        return max((float((each @ gist).max()) for each in tables if gist is not None), default=0)
+
+    def match(self, query: Query, allowance: Allowance | None = None) -> list[FaqMatch]:
         """The model's ranking, best first, and then entries that it has yet to learn."""
-        if not (self._model or self._unlearnt) or query.vector is None:
+        if not (self._model or self._unlearnt) or query.gist is None:
             return []
-        ranked, paired = self._ranked(query), self._paired(query, query.vector)
+        allowance = allowance or Allowance()
+        paired = self._paired(query, query.gist, allowance)
+        ranked = self._ranked(query, allowance)
         if ranked and paired and paired[0].similarity > ranked[0].similarity:
             ranked[0] = _doubted(ranked[0])
         countered = self._countered.get(query.hash, set())
         return [match for match in [*ranked, *paired] if match.entry_id not in countered]
 
-    def _ranked(self, query: Query) -> list[FaqMatch]:
+    def _ranked(self, query: Query, allowance: Allowance) -> list[FaqMatch]:
         if self._model is None:
             return []
-        ranking = self._model.rank(query, strictness=self._strictness, exclude=self._outdated)
+        ranking = self._model.rank(
+            query, strictness=self._strictness, exclude=self._outdated, allowance=allowance
+        )
         return [
             FaqMatch(
                 UUID(candidate.entry_id),
@@ -92,12 +104,13 @@ class FaqIndex:
                 candidate.score,
                 Verdict.DIFFERENT if place else ranking.verdict,
                 "another entry fits better" if place else ranking.reason,
+                None if place else ranking.limit,
             )
             for place, candidate in enumerate(ranking.candidates)
             if candidate.entry_id not in self._outdated
         ]
 
-    def _paired(self, query: Query, vector: Vector) -> list[FaqMatch]:
+    def _paired(self, query: Query, vector: Vector, allowance: Allowance) -> list[FaqMatch]:
         if not self._unlearnt:
             return []
         similarities = self._unlearnt_vectors @ vector
@@ -109,20 +122,15 @@ class FaqIndex:
             if wording.is_counter:
                 nearer_to_a_counter_example.add(wording.entry_id)
             elif wording.entry_id not in nearer_to_a_counter_example:
-                matches.append(self._compare(wording, stored, query, float(similarities[row])))
+                cached = Query(wording.text).adopt(stored, query.embedder.id)
+                match = pairs.compare(
+                    cached, query, strictness=self._strictness, allowance=allowance
+                )
+                found = UUID(wording.entry_id), wording.text, float(similarities[row])
+                matches.append(FaqMatch(*found, **vars(match)))
             if len(matches) == _PAIRS_COMPARED:
                 break
         return matches
-
-    def _compare(
-        self, wording: Wording, vector: Vector, query: Query, similarity: float
-    ) -> FaqMatch:
-        cached = Query(wording.text).adopt(vector, query.embedder.id)
-        match = pairs.compare(cached, query, strictness=self._strictness)
-        entry_id = UUID(wording.entry_id)
-        return FaqMatch(
-            entry_id, wording.text, similarity, match.score, match.verdict, match.reason
-        )
 
 
 @lru_cache(maxsize=2)

@@ -16,6 +16,7 @@ from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.models import AnswerCache
 from apps.answercache.types import Key
 from apps.core.queue import enqueue
+from apps.providers.embedding.scale import presumed_scale
 from apps.vault.models import Chunk, Document
 
 _CONFLICT_CHECKS = 5
@@ -54,7 +55,7 @@ def has_changed_since(moment: datetime, *, key: Key, source_ids: Collection[UUID
         return True
     for document in newer:
         if chunks := list(document.chunks.all()):
-            vector = key.query.vector if chunks[0].embedder == key.query.embedder.id else None
+            vector = key.query.gist if chunks[0].embedder == key.query.embedder.id else None
             question = CachedQuestion(document.pk, key.query.text, bool(source_ids), vector)
             if _is_close(question, passages_of(document, chunks)):
                 return True
@@ -77,13 +78,14 @@ def _invalidate_on_topic(document: Document, chunks: Sequence[Chunk]) -> None:
 
 def passages_of(document: Document, chunks: Sequence[Chunk]) -> Passages:
     texts = [f"{document.title}\n{chunk.text}" for chunk in chunks]
-    return Passages(texts, np.array([chunk.embedding for chunk in chunks], dtype=np.float32))
+    vectors = np.array([chunk.embedding for chunk in chunks], dtype=np.float32)
+    return Passages(texts, vectors, presumed_scale(chunks[0].embedder))
 
 
 def _is_close(question: CachedQuestion, passages: Passages) -> bool:
     """An answer made from the vault claims to speak for all of it, so it goes more readily."""
     fairly_near, near = settings.CACHE_CONFLICT_SIMILARITY, settings.CACHE_TOPIC_SIMILARITY
-    threshold = fairly_near if question.searched_vault else near
+    threshold = passages.scale.to_passage(fairly_near if question.searched_vault else near)
     return passages.bear_on(question.text, question.vector, threshold=threshold)
 
 
@@ -93,7 +95,7 @@ def _queue_conflict_checks(
     nearest = [(q.entry_id, *passages.nearest(q.vector)) for q in cached if q.vector is not None]
     nearest.sort(key=lambda found: -found[2])
     for entry_id, position, similarity in nearest[:_CONFLICT_CHECKS]:
-        if similarity >= settings.CACHE_CONFLICT_SIMILARITY:
+        if similarity >= passages.scale.to_passage(settings.CACHE_CONFLICT_SIMILARITY):
             enqueue(tasks.check_conflict, str(entry_id), chunks[position].pk)
 
 

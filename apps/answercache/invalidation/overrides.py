@@ -22,7 +22,7 @@ from apps.answercache.models import (
 from apps.core import sql, vectors
 from apps.language.normalize import question_hash
 from apps.language.terms import terms
-from apps.providers.embedding.reembedding import reembed
+from apps.providers.embedding.reembedding import reembed_questions
 from apps.providers.query import Query
 from apps.providers.types import ModelError
 
@@ -106,19 +106,19 @@ def overriding_source(question: Query, after: int) -> str | None:
     unembedded = Override.objects.filter(id__gt=after, embedder="")[:_EMBEDDED_ON_THE_WAY]
     with suppress(ModelError):
         few = Override.objects.filter(pk__in=unembedded)
-        reembed(few, deadline_seconds=settings.QUERY_EMBEDDING_SECONDS)
+        reembed_questions(few, deadline_seconds=settings.QUERY_EMBEDDING_SECONDS)
     return _by_vector(question, after) or _by_words(question, after)
 
 
 def _by_vector(question: Query, after: int) -> str | None:
-    if question.vector is None:
+    if question.gist is None:
         return None
     embedder_id = question.embedder.id
-    scan = {"vector": vectors.literal(question.vector), "embedder": embedder_id, "after": after}
-    floor = pairs.candidate_floor(embedder_id)
+    scan = {"vector": vectors.literal(question.gist), "embedder": embedder_id, "after": after}
+    floor, allowance = pairs.candidate_floor(embedder_id), pairs.Allowance()
     for text, packed, source in sql.rows(_NEAREST, {**scan, "floor": floor}):
         answered = Query(text).adopt(vectors.from_binary(packed), embedder_id)
-        if pairs.compare(answered, question).verdict is not Verdict.DIFFERENT:
+        if pairs.compare(answered, question, allowance=allowance).verdict is not Verdict.DIFFERENT:
             return str(source)
     return None
 
@@ -128,7 +128,7 @@ def _by_words(question: Query, after: int) -> str | None:
     newer = Override.objects.filter(id__gt=after)
     if same := newer.filter(question_hash=question.hash).values_list("source").first():
         return same[0]
-    if question.vector is not None:
+    if question.gist is not None:
         newer = newer.exclude(embedder=question.embedder.id)
     asked = set(terms(question.text))
     for answered, source in newer.filter(terms__overlap=list(asked)).values_list("terms", "source"):

@@ -14,6 +14,7 @@ from apps.answercache.models import (
     AnswerCache,
     AnswerCacheScope,
     Audit,
+    JudgedMatch,
     Override,
     Phrasing,
     PhrasingKind,
@@ -42,6 +43,7 @@ def prune(*, now: datetime) -> None:
     unjudged = Q(is_wrong=None, created_at__lt=now - timedelta(days=1))
     Audit.objects.filter(unjudged | Q(created_at__lt=now - _KEEP_EVIDENCE)).delete()
     Vote.objects.filter(created_at__lt=now - _KEEP_EVIDENCE).delete()
+    JudgedMatch.objects.filter(created_at__lt=now - _KEEP).delete()
     suggested = [PhrasingKind.NEAR_MISS, PhrasingKind.SUGGESTION]
     Phrasing.objects.filter(kind__in=suggested, created_at__lt=now - _KEEP).delete()
     # An override is needed for as long as an entry made before it can live.

@@ -8,6 +8,7 @@ from apps.answercache.invalidation.closeness import questions_of
 from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.models import AnswerCache
 from apps.language.terms import terms
+from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
 
@@ -18,11 +19,11 @@ def invalidate_topic(*, user_id: int, topic: Query, now: datetime) -> int:
     texts = own.values_list("pk", "question_text", "answer_text")
     ids = {pk for pk, *both in texts if wanted and wanted <= set(terms(" ".join(both)))}
     if topic.vector is not None:
+        near = scale_named(topic.embedder.id).raw(settings.CACHE_TOPIC_SIMILARITY)
         ids |= {
             question.entry_id
             for question in questions_of(user_id, topic.embedder.id)
-            if question.vector is not None
-            and question.vector @ topic.vector >= settings.CACHE_TOPIC_SIMILARITY
+            if question.vector is not None and question.vector @ topic.vector >= near
         }
     return invalidate(own.filter(pk__in=ids), Cause.TOPIC, now)
 

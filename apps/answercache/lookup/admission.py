@@ -1,38 +1,33 @@
 """The one path on which an entry of any tier becomes a hit: matcher, age, overrides, judge."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from uuid import UUID
+from functools import cached_property
 
 from django.conf import settings
-from django.db import transaction
 
-from apps.answercache import judge, locks
+from apps.answercache import judge
 from apps.answercache.invalidation import decay, overrides
-from apps.answercache.invalidation.outdated import mark_outdated
-from apps.answercache.judge import Ruling
 from apps.answercache.lookup.candidates import Candidate, Entry
+from apps.answercache.lookup.hearing import Hearing
 from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.models import Phrasing, PhrasingKind
+from apps.answercache.models import PhrasingKind
 from apps.answercache.quality import audit
 from apps.answercache.types import Hit, Key, Options, Tier
 from apps.core.modes import Mode
 from apps.core.text import estimate_tokens
-from apps.core.versions import read_versions
 from apps.language.turns.novelty import asks_for_something_new
 from apps.language.turns.time_relative import is_time_relative
 from apps.providers import health
 from apps.providers.query import Query
 from apps.providers.run import Run
-from apps.vault.models import Document
 
 # A tier, and what proposes its candidates, best first.
 Source = tuple[Tier, Callable[["Lookup"], Iterable[Candidate]]]
 
 _JUDGE_CALLS_A_TIER = 2
-_SUMMARIES = 10
 
 
 @dataclass
@@ -52,7 +47,7 @@ class Lookup:
     unsure: list[Candidate] = field(default_factory=list, init=False)
     # What the tier under way wants done if none of its candidates is admitted.
     on_miss: list[Callable[[], None]] = field(default_factory=list, init=False)
-    _judged: set[UUID | None] = field(default_factory=set, init=False)
+    allowance: pairs.Allowance = field(default_factory=pairs.Allowance, init=False)
     _judge_calls_left: int = field(default=0, init=False)
 
     def find(self, tiers: Iterable[Source]) -> Hit | None:
@@ -85,31 +80,33 @@ class Lookup:
         """The first sure match, or failing that the first unsure one that the judge approves."""
         self._judge_calls_left = 0 if self.is_trial else _JUDGE_CALLS_A_TIER
         unsure = []
-        for candidate in candidates:
-            verdict = self._verdict(candidate)
-            if verdict is Verdict.DIFFERENT or not self._is_current(candidate):
+        for candidate in map(self._matched, candidates):
+            if candidate.verdict is Verdict.DIFFERENT or not self._is_current(candidate):
                 continue
             if not self._may_stand_in(candidate):
                 continue
-            if verdict is Verdict.UNSURE:
+            if candidate.verdict is Verdict.UNSURE:
                 unsure.append(candidate)
             elif self._is_still_valid(candidate.entry):
                 return candidate
         self.unsure += unsure
         return next((each for each in unsure if self._is_approved(each.entry, each)), None)
 
-    def _verdict(self, candidate: Candidate) -> Verdict:
+    def _matched(self, candidate: Candidate) -> Candidate:
         asked, wording = self.key.query, candidate.wording
-        if candidate.is_exact:
-            return Verdict.SAME
-        if candidate.verdict is not None:
-            return candidate.verdict
+        if candidate.is_exact or candidate.verdict is not None:
+            return candidate
         if is_time_relative(asked.text) and not is_time_relative(wording.text):
-            return Verdict.DIFFERENT
+            return replace(candidate, verdict=Verdict.DIFFERENT)
         strictness = audit.strictness_at(self.key.versions.faq)
-        verdict = pairs.compare(wording, asked, strictness=strictness).verdict
-        self.run.note("match", verdict=verdict, similarity=round(candidate.similarity, 3))
-        return verdict
+        match = pairs.compare(wording, asked, strictness=strictness, allowance=self.allowance)
+        self.run.note(
+            "match",
+            verdict=match.verdict,
+            similarity=round(candidate.similarity, 3),
+            readings=len(self.allowance.read),
+        )
+        return replace(candidate, verdict=match.verdict, limit=match.limit)
 
     def _is_current(self, candidate: Candidate) -> bool:
         entry, is_alias = candidate.entry, candidate.kind == PhrasingKind.ALIAS
@@ -148,59 +145,14 @@ class Lookup:
         return not (is_due and judge.is_set()) or self._is_approved(entry)
 
     def _is_approved(self, entry: Entry, rewording: Candidate | None = None) -> bool:
-        """Ask the judge, once an entry. A rewording that it approves becomes an alias."""
-        subject = entry.id or entry.article_id
-        if self._judge_calls_left == 0 or subject in self._judged or not judge.is_set():
+        if self._judge_calls_left == 0 or not self._hearing.can_hear(entry):
             return False
         self._judge_calls_left -= 1
-        self._judged.add(subject)
-        ruling = judge.rule(
-            cached_question=entry.question,
-            cached_answer=entry.answer,
-            asked=self.key.query.text,
-            summaries=self._summaries(entry),
-            run=self.run,
-        )
-        if ruling is Ruling.OUTDATED:
-            ids = {"entry_id": entry.id, "article_id": entry.article_id}
-            mark_outdated(**ids, source="judge", now=self.now)
-        return ruling is Ruling.APPLIES and self._record_approval(entry, rewording)
+        return self._hearing.approves(entry, rewording)
 
-    def _summaries(self, entry: Entry) -> list[str]:
-        if not entry.source_document_ids:
-            return []
-        sources = Document.objects.filter(
-            user_id=self.key.user_id, pk__in=entry.source_document_ids
-        )
-        found = sources.values_list("title", "inventory__auto_summary")[:_SUMMARIES]
-        return [f"{title}: {summary}" for title, summary in found]
-
-    @transaction.atomic
-    def _record_approval(self, entry: Entry, rewording: Candidate | None) -> bool:
-        """False if the entry was invalidated or edited while the judge was reading it."""
-        if entry.id is None:
-            return read_versions(None).encyclopedia == self.key.versions.encyclopedia
-        row = locks.lock_entry(entry.id)
-        if row is None or not row.is_valid or row.answer_text != entry.answer:
-            return False
-        if row.is_global and row.last_validated_at != entry.answered_at:
-            return False
-        if not row.is_global:
-            row.last_validated_at = self.now
-            row.save(update_fields=["last_validated_at"])
-        if rewording:
-            Phrasing.objects.bulk_create(self._aliases(rewording), ignore_conflicts=True)
-        return True
-
-    def _aliases(self, rewording: Candidate) -> list[Phrasing]:
-        query, entry = self.key.query, rewording.entry
-        owner = {"entry_id": entry.id, "user_id": self.key.user_id}
-        fields = {**owner, "similarity": rewording.similarity, "created_at": self.now}
-        alias = Phrasing.of(
-            query.text, query.vector, query.embedder.id, kind=PhrasingKind.ALIAS, **fields
-        )
-        suggestion = Phrasing.of(query.text, None, "", kind=PhrasingKind.SUGGESTION, **fields)
-        return [alias, suggestion] if entry.is_global else [alias]
+    @cached_property
+    def _hearing(self) -> Hearing:
+        return Hearing(self.key, self.run, self.now)
 
     def _hit(self, tier: Tier, candidate: Candidate) -> Hit:
         entry = candidate.entry

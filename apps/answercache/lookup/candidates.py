@@ -107,6 +107,8 @@ class Candidate:
     kind: str = PhrasingKind.QUESTION
     # Set where the FAQ's own matcher has spoken. Otherwise the pair matcher does.
     verdict: Verdict | None = None
+    # As in `Match`.
+    limit: float | None = None
 
 
 def by_hash(key: Key) -> list[Candidate]:
@@ -116,9 +118,9 @@ def by_hash(key: Key) -> list[Candidate]:
 
 def own_by_vector(key: Key, *, floor: float, now: datetime) -> list[Candidate]:
     """An exact scan of one user's questions, nearest first. The very same wording is left out."""
-    if key.query.vector is None:
+    if key.query.gist is None:
         return []
-    scan = {"vector": vectors.literal(key.query.vector), "embedder": key.query.embedder.id}
+    scan = {"vector": vectors.literal(key.query.gist), "embedder": key.query.embedder.id}
     found = sql.rows(_BY_VECTOR, {**_parameters(key), **scan, "floor": floor, "now": now})
     return [_candidate(row) for row in found]
 

@@ -10,6 +10,7 @@ from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import Phrasing, PhrasingKind
 from apps.answercache.types import Key
 from apps.core.queue import enqueue
+from apps.providers.embedding.scale import scale_named
 
 _NEAR = 0.75
 _LONGEST_PHRASING = 300
@@ -21,7 +22,8 @@ def note(*, key: Key, matches: list[FaqMatch], now: datetime) -> None:
     if best is None or len(key.query.text) > _LONGEST_PHRASING:
         return
     if judge.is_set():
-        is_near = best.verdict is Verdict.DIFFERENT and best.similarity >= _NEAR
+        least = scale_named(key.query.embedder.id).raw(_NEAR)
+        is_near = best.verdict is Verdict.DIFFERENT and best.similarity >= least
     else:
         is_near = best.verdict is Verdict.UNSURE
     if is_near:

@@ -35,16 +35,23 @@ def same_wording(lookup: Lookup) -> list[Candidate]:
 
 def other_wordings(lookup: Lookup) -> Iterator[Candidate]:
     """The FAQ's and the user's own, nearest first. Lazy, since the nearest usually decides."""
-    key, matches = lookup.key, []
-    if lookup.takes_shared_rewordings:
-        matches = index.load(key.versions.faq, key.query.embedder.id).match(key.query)
+    key, own = lookup.key, own_rewordings(lookup)
+    if not lookup.takes_shared_rewordings:
+        yield from own
+        return
+    faq = index.load(key.versions.faq, key.query.embedder.id)
+    # These come first, so that the FAQ does not use up the verifier's readings.
+    while own and own[0].similarity > faq.best_similarity(key.query):
+        yield own.pop(0)
+    matches = faq.match(key.query, lookup.allowance)
     possible = [match for match in matches if match.verdict is not Verdict.DIFFERENT]
-    found: list[FaqMatch | Candidate] = [*possible, *own_rewordings(lookup)]
+    found: list[FaqMatch | Candidate] = [*possible, *own]
     for each in sorted(found, key=lambda each: -each.similarity):
         if isinstance(each, Candidate):
             yield each
         elif entry := candidates.global_by_id(key, each.entry_id):
-            yield Candidate(entry, key.query, each.similarity, verdict=each.verdict)
+            verdict, limit = each.verdict, each.limit
+            yield Candidate(entry, key.query, each.similarity, verdict=verdict, limit=limit)
     lookup.on_miss.append(partial(near_misses.note, key=key, matches=matches, now=lookup.now))
 
 

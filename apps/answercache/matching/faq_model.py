@@ -11,18 +11,21 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.answercache.matching import faq_guards, faq_training, pairs
+from apps.answercache.matching import faq_guards, faq_training, pairs, screening
 from apps.answercache.matching.faq_training import Labels, Threshold
-from apps.answercache.matching.pair_model import is_calibrated
+from apps.answercache.matching.pairs import Allowance
 from apps.answercache.matching.verdicts import Match, Verdict
 from apps.core.vectors import Matrix, Vector
-from apps.providers.query import Query
+from apps.language.spelling import is_english
+from apps.providers.embedding.scale import scale_named, scale_of
+from apps.providers.query import Query, plain
 
 _CANDIDATES = 5
 # Fitting takes the cube of this; past it, the entries with the most phrasings give up their last.
 _MOST_EXAMPLES = 7000
 _LIKELY_SCORE, _LIKELY_SIMILARITY = 0.33, 0.6
 _REWORDINGS_CHECKED = 2
+_MOST_LOOSENING = 0.16
 _NEAR_SIMILARITY = 0.8
 # An entry with few phrasings says little about where it ends, so it needs a higher score; with
 # fewer than the first of these counts, only a rewording of one of them is served.
@@ -45,12 +48,8 @@ class Candidate:
     score: float
     similarity: float
     phrasing: str
-
-    @property
-    def is_near(self) -> bool:
-        """Worth the judge's time."""
-        is_likely = self.score >= _LIKELY_SCORE and self.similarity >= _LIKELY_SIMILARITY
-        return is_likely or self.similarity >= _NEAR_SIMILARITY
+    # Worth the judge's time.
+    is_near: bool
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,7 @@ class Ranking:
     verdict: Verdict
     reason: str
     candidates: tuple[Candidate, ...] = ()
+    limit: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,20 +102,25 @@ class FaqModel:
             )
 
     def rank(
-        self, query: Query, *, strictness: float = 0, exclude: Collection[str] = ()
+        self,
+        query: Query,
+        *,
+        strictness: float = 0,
+        exclude: Collection[str] = (),
+        allowance: Allowance | None = None,
     ) -> Ranking:
         """An excluded entry still competes, so that its questions do not fall to the runner-up."""
         if not self.entry_ids or query.embedder.id != self.embedder_id:
             return Ranking(Verdict.DIFFERENT, "no FAQ has been fitted with this embedder")
-        if query.vector is None or not pairs.is_readable(query):
+        if query.gist is None or not screening.is_readable(query):
             return Ranking(Verdict.DIFFERENT, "the embedder could not read the question")
-        cosines = self.vectors @ query.vector
+        cosines = self.vectors @ query.gist
         candidates = self._candidates(cosines)
-        best, match = self._choose(query, cosines, candidates, strictness)
+        best, match = self._choose(query, cosines, candidates, strictness, allowance or Allowance())
         ranked = (best, *(other for other in candidates if other.entry_id != best.entry_id))
         if best.entry_id in exclude:
             return Ranking(Verdict.DIFFERENT, "the best entry is not being served", ranked)
-        return Ranking(match.verdict, match.reason, ranked)
+        return Ranking(match.verdict, match.reason, ranked, match.limit)
 
     @cached_property
     def _phrasing_rows(self) -> dict[str, Labels]:
@@ -136,27 +141,35 @@ class FaqModel:
         return rows[np.argsort(-cosines[rows], kind="stable")]
 
     def _candidates(self, cosines: Vector) -> list[Candidate]:
-        outputs = faq_training.kernel(cosines) @ self.weights
+        scale = scale_named(self.embedder_id)
+        standard = scale.standard(cosines)
+        outputs = faq_training.kernel(standard) @ self.weights
         nearest = np.zeros_like(outputs)
-        np.maximum.at(nearest, self.labels, np.where(self.is_counter, 0, cosines))
+        np.maximum.at(nearest, self.labels, np.where(self.is_counter, 0, standard))
         scores = faq_training.confidence(outputs[None], nearest[None])[0]
         candidates = []
         for label in np.argsort(-outputs, kind="stable")[:_CANDIDATES]:
             entry_id = self.entry_ids[label]
-            phrasing = self.questions[self._nearest_first(entry_id, cosines)[0]]
-            similarity = min(float(nearest[label]), 1)
-            candidates.append(Candidate(entry_id, float(scores[label]), similarity, phrasing))
+            row, score = self._nearest_first(entry_id, cosines)[0], float(scores[label])
+            least = _LIKELY_SIMILARITY if score >= _LIKELY_SCORE else _NEAR_SIMILARITY
+            similarity, is_near = min(float(cosines[row]), 1), bool(nearest[label] >= least)
+            candidates.append(Candidate(entry_id, score, similarity, self.questions[row], is_near))
         return candidates
 
     def _choose(
-        self, query: Query, cosines: Vector, candidates: list[Candidate], strictness: float
+        self,
+        query: Query,
+        cosines: Vector,
+        candidates: list[Candidate],
+        strictness: float,
+        allowance: Allowance,
     ) -> tuple[Candidate, Match]:
         """The classifier decides, unless the question rewords one of the FAQ's own texts."""
         best = candidates[0]
         match = self._classify(query, cosines, best, strictness)
         for row in np.argsort(-cosines)[:_REWORDINGS_CHECKED]:
             owner = self._overruling_owner(row, candidates, match.verdict)
-            if owner and self._is_reworded(row, query, strictness):
+            if owner and self._is_reworded(row, query, strictness, allowance):
                 text = self.questions[row]
                 if self.is_counter[row]:
                     return best, Match(Verdict.DIFFERENT, 0, f"it is the counter-example “{text}”")
@@ -178,32 +191,42 @@ class FaqModel:
             return None
         return next((each for each in candidates if each.entry_id == entry_id), None)
 
-    def _is_reworded(self, row: int, query: Query, strictness: float) -> bool:
+    def _is_reworded(self, row: int, query: Query, strictness: float, allowance: Allowance) -> bool:
         known = Query(self.questions[row]).adopt(self.vectors[row], self.embedder_id)
-        return pairs.compare(known, query, strictness=strictness).verdict is Verdict.SAME
+        match = pairs.compare(known, query, strictness=strictness, allowance=allowance)
+        return match.verdict is Verdict.SAME
 
     def _classify(self, query: Query, cosines: Vector, best: Candidate, strictness: float) -> Match:
         phrasings = [self.questions[row] for row in self._nearest_first(best.entry_id, cosines)]
-        needed = self._needed_score(len(phrasings), strictness)
+        usual = self._usual_score(len(phrasings))
+        needed = usual + strictness * _reach(usual, is_tighter=strictness > 0)
         if best.score < needed and not best.is_near:
             return Match(Verdict.DIFFERENT, best.score, "no entry is close")
-        if pairs.is_degenerate(best.phrasing, query.text, best.similarity):
-            return Match(Verdict.DIFFERENT, 0, pairs.DEGENERATE)
-        if objection := faq_guards.find_objection(query.text, phrasings):
+        if screening.is_degenerate(plain(best.phrasing), query.plain_text, best.similarity):
+            return Match(Verdict.DIFFERENT, 0, screening.DEGENERATE)
+        if objection := faq_guards.find_objection(query.plain_text, phrasings):
             return Match(objection.verdict, best.score, objection.reason)
-        if not is_calibrated(self.embedder_id):
-            return Match(Verdict.UNSURE, best.score, pairs.UNCALIBRATED)
-        if needed >= faq_training.NEVER:
+        if not ((scale := scale_of(query.embedder)) and scale.tells_answers):
+            return Match(Verdict.UNSURE, best.score, "this embedder could not be calibrated")
+        if scale.is_english_only and not is_english(query.plain_text):
+            return Match(Verdict.UNSURE, best.score, "this embedder reads only English")
+        if usual >= faq_training.NEVER:
             return Match(Verdict.UNSURE, best.score, "too few phrasings to be sure; add some")
         verdict = Verdict.SAME if best.score >= needed else Verdict.UNSURE
-        return Match(verdict, best.score, f"it scores {best.score:.2f}, and {needed:.2f} is needed")
+        reason = f"it scores {best.score:.2f}, and {needed:.2f} is needed"
+        limit = (best.score - usual) / _reach(usual, is_tighter=best.score > usual)
+        return Match(verdict, best.score, reason, limit)
 
-    def _needed_score(self, phrasing_count: int, strictness: float) -> float:
+    def _usual_score(self, phrasing_count: int) -> float:
         lowest = np.interp(
             phrasing_count, _PHRASING_COUNTS, _LOWEST_SCORES, left=faq_training.NEVER
         )
-        needed = max(self.calibration.score, float(lowest))
-        return needed + strictness * max(1 - needed, 0)
+        return max(self.calibration.score, float(lowest))
+
+
+def _reach(usual: float, *, is_tighter: bool) -> float:
+    """How far a whole unit of strictness moves the score that is needed."""
+    return max(1 - usual, 0) if is_tighter else _MOST_LOOSENING
 
 
 def fit(examples: Sequence[Example], error_budget: float, *, embedder_id: str) -> FaqModel:
@@ -215,7 +238,7 @@ def fit(examples: Sequence[Example], error_budget: float, *, embedder_id: str) -
     is_counter = np.array([row.is_counter for row in kept], dtype=np.bool_)
     vectors = np.array([row.vector for row in kept], dtype=np.float32)
     weights, calibration = (
-        faq_training.train(vectors, labels, is_counter, error_budget)
+        faq_training.train(vectors, labels, is_counter, error_budget, scale_named(embedder_id))
         if kept
         else (vectors, Threshold(faq_training.NEVER))
     )

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.core.vectors import Matrix, Vector
+from apps.providers.embedding.scale import DEFAULT_SCALE, Scale
 
 Labels = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -50,13 +51,17 @@ def confidence(outputs: Matrix, similarities: Matrix) -> Matrix:
 
 
 def train(
-    vectors: Matrix, labels: Labels, is_counter: Flags, error_budget: float
+    vectors: Matrix,
+    labels: Labels,
+    is_counter: Flags,
+    error_budget: float,
+    scale: Scale = DEFAULT_SCALE,
 ) -> tuple[Matrix, Threshold]:
     """`labels` number the entries from 0, and each entry has a row that is no counter-example."""
     targets = np.zeros((len(labels), labels.max() + 1), dtype=np.float32)
     targets[np.arange(len(labels)), labels] = np.where(is_counter, _COUNTER_TARGET, 1)
     groups = [np.flatnonzero((labels == entry) & ~is_counter) for entry in range(labels.max() + 1)]
-    gram, nearest = _gram_and_nearest(vectors, groups)
+    gram, nearest = _gram_and_nearest(scale.standard(vectors @ vectors.T), groups)
     factor = _inverse_factor(gram)
     weights = factor @ (factor.T @ targets)
     leverage = np.einsum("ij,ij->i", factor, factor)
@@ -67,9 +72,8 @@ def train(
     return weights, _threshold(scores[has_sibling], is_right[has_sibling], strays, error_budget)
 
 
-def _gram_and_nearest(vectors: Matrix, groups: list[Labels]) -> tuple[Matrix, Matrix]:
+def _gram_and_nearest(cosines: Matrix, groups: list[Labels]) -> tuple[Matrix, Matrix]:
     """The regression's matrix, and each row's best cosine with each entry, itself left out."""
-    cosines = vectors @ vectors.T
     gram = kernel(cosines)
     gram[np.diag_indices_from(gram)] += _RIDGE
     np.fill_diagonal(cosines, 0)

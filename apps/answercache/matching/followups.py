@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from apps.answercache.matching.pair_model import is_calibrated
 from apps.language.turns.followups import leans_on
 from apps.providers import registry
+from apps.providers.embedding.scale import scale_of
 from apps.providers.query import Query
 
 _RELATED = 0.17
@@ -15,9 +15,12 @@ def is_follow_up(question: str, history: Sequence[str]) -> bool:
 
 
 def _is_related(text: str, earlier: Sequence[str]) -> bool:
-    """Only the calibrated embedder is asked: it takes a millisecond, and its scale is known."""
-    if not is_calibrated(registry.embedder().id):
+    """Only a local embedder is asked, since it takes a millisecond."""
+    embedder = registry.embedder()
+    scale = scale_of(embedder) if embedder.id.startswith("local:") else None
+    if scale is None:
         return True
+    least = scale.raw(_RELATED)
     asked = Query(text).vector
     vectors = (Query(turn).vector for turn in earlier)
-    return any(asked is None or vector is None or asked @ vector >= _RELATED for vector in vectors)
+    return any(asked is None or vector is None or asked @ vector >= least for vector in vectors)

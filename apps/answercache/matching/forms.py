@@ -40,9 +40,6 @@ _TENSES = {
     }.items()
     for verb in verbs.split()
 }
-_ARTICLES = {"a", "an", "the", "please", "exactly"}
-_ANYONE = {"i", "you", "we", "my", "your", "our"}
-_PLAIN_FORMS = {"which": "what", "are": "is", "does": "do", "were": "was", "has": "have"}
 _FRAGMENT = "fragment"
 
 
@@ -85,27 +82,12 @@ def concern_different_people(alignment: Alignment) -> bool:
 def concern_different_times(alignment: Alignment) -> bool:
     """Tense is loose in a how-to question, and in one about a fixed fact: who is the first."""
     tenses = {tense_of(side) for side in alignment.sides} - {None}
-    if len(tenses) < 2 or all(map(_asks_how_to, alignment.sides)):
+    if len(tenses) < 2 or all(map(asks_how_to, alignment.sides)):
         return False
     if tenses == {"past", "present"}:
         words = alignment.asked.words
         return not any(word.kind is Kind.NUMBER or word.key in lexicon.TIMELESS for word in words)
     return "past" in tenses or "duty" in tenses
-
-
-def is_plain_rewording(alignment: Alignment) -> bool:
-    """The same words in the same order, but for articles and the wording of a how-to."""
-    cached, asked = map(_plain_keys, alignment.sides)
-    return cached == asked and len(cached) > 1
-
-
-def _plain_keys(side: Side) -> list[str]:
-    keys = [
-        _PLAIN_FORMS.get(word.key, word.key) for word in side.words if word.key not in _ARTICLES
-    ]
-    return (
-        keys[:1] + [key for key in keys[2:] if key not in _ANYONE] if _asks_how_to(side) else keys
-    )
 
 
 def _can_stand_for(side: Side, form: str) -> bool:
@@ -132,9 +114,9 @@ def _asks_about_a_possession(side: Side) -> bool:
 
 
 def _asks_for_advice(side: Side) -> bool:
-    return _asks_how_to(side) or "should" in {side.text_at(0), side.text_at(1)}
+    return asks_how_to(side) or "should" in {side.text_at(0), side.text_at(1)}
 
 
-def _asks_how_to(side: Side) -> bool:
+def asks_how_to(side: Side) -> bool:
     verbs = {"to", "do", "can", "should", "could", "would"}
     return side.text_at(0) in {"how", "where"} and side.text_at(1) in verbs

@@ -9,11 +9,10 @@ from apps.answercache.matching.alignment import Alignment, Side
 from apps.answercache.matching.verdicts import Verdict
 from apps.language import lexicon
 from apps.language.words import Kind, Word
-
-# These mostly complete a word ("films to watch") and seldom narrow it, so the model weighs them.
-_LOOSE_PREPOSITIONS = frozenset({"of", "to"})
+from apps.providers.query import is_rare
 
 Guard = Callable[[Alignment], str | None]
+_PLACING = lexicon.PREPOSITIONS | {"up", "down", "out", "off"}
 OTHER_LITERALS = "their code, maths, units or times differ"
 
 
@@ -90,46 +89,39 @@ def added_value(alignment: Alignment) -> str | None:
     return None
 
 
-def added_condition(alignment: Alignment) -> str | None:
-    for side in alignment.sides:
-        for position in side.extra_positions:
-            word = side.words[position]
-            if word.text in lexicon.CONDITIONS or _is_a_new_phrase(side, position):
-                return f"only one is narrowed by {_quoted(word)}"
-    return None
-
-
 def other_names(alignment: Alignment) -> str | None:
     names = [word for side in alignment.sides for word in side.extra() if word.is_name]
     return f"only one names {_quoted(names[0])}" if names else None
 
 
-def substitution(alignment: Alignment) -> str | None:
-    """One word in place of another, which embeddings rate as near whether or not it matters."""
-    for kinds in ((), (Kind.CONTENT,)):
-        cached, asked = (side.extra(*kinds) for side in alignment.sides)
-        if len(cached) == len(asked) == 1:
-            return f"{_quoted(asked[0])} stands in place of {_quoted(cached[0])}"
-    return None
+def other_rare_words(alignment: Alignment) -> str | None:
+    """The verifier reads a rare word in pieces, so it takes hydralazine for hydroxyzine."""
+    cached, asked = (
+        [word for word in side.extra(Kind.CONTENT) if is_rare(word.text)]
+        for side in alignment.sides
+    )
+    return f"different terms: {_quoted(cached[0], asked[0])}" if cached and asked else None
 
 
-def other_form(alignment: Alignment) -> str | None:
-    if forms.ask_for_different_things(alignment):
-        return "they are different kinds of question"
-    return "they are about different people" if forms.concern_different_people(alignment) else None
+def added_preposition(alignment: Alignment) -> str | None:
+    """As in "what is the vault" and "what is in the vault"."""
+    unpaired = [
+        word
+        for side in alignment.sides
+        for position, word in enumerate(side.words)
+        if position not in side.partners
+    ]
+    is_all = len(unpaired) == 1 and unpaired[0].text in _PLACING
+    return f"only one has {_quoted(*unpaired)}" if is_all else None
 
 
-def other_tense(alignment: Alignment) -> str | None:
+def other_grammar(alignment: Alignment) -> str | None:
+    """Where all else is alike, the verifier overlooks a change of person, tense or mood."""
+    if any(side.extra(Kind.CONTENT) for side in alignment.sides):
+        return None
+    if forms.concern_different_people(alignment):
+        return "they are about different people"
     return "they differ in tense or mood" if forms.concern_different_times(alignment) else None
-
-
-def added_item(alignment: Alignment) -> str | None:
-    for side in alignment.sides:
-        for position in side.extra_positions:
-            neighbours = {side.text_at(position - 1), side.text_at(position + 1)}
-            if side.words[position].kind is Kind.CONTENT and neighbours & {"and", "or"}:
-                return f"only one also asks about {_quoted(side.words[position])}"
-    return None
 
 
 def other_conjunction(alignment: Alignment) -> str | None:
@@ -149,29 +141,14 @@ def _negations(side: Side) -> list[str]:
     ]
 
 
-def _is_a_new_phrase(side: Side, position: int) -> bool:
-    """The word ends a prepositional phrase of which the other question has nothing."""
-    if side.words[position].kind is not Kind.CONTENT:
-        return False
-    start = position - 1
-    while start in side.extra_positions or side.text_at(start) in {"a", "an", "the", "my", "your"}:
-        if side.text_at(start) in lexicon.PREPOSITIONS:
-            break
-        start -= 1
-    is_last = position + 1 == len(side.words) or not side.words[position + 1].has_meaning
-    return is_last and side.text_at(start) in lexicon.PREPOSITIONS - _LOOSE_PREPOSITIONS
-
-
 CONTRADICTIONS: tuple[Guard, ...] = (other_values, negation, opposites, reversed_direction)
 DOUBTS: tuple[Guard, ...] = (
     swapped_roles,
     moved_negation,
     added_value,
-    substitution,
     other_names,
-    added_condition,
-    added_item,
-    other_form,
-    other_tense,
+    other_rare_words,
+    added_preposition,
+    other_grammar,
     other_conjunction,
 )

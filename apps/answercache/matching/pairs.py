@@ -1,112 +1,97 @@
 """Is the answer to one question the answer to another?
 
-Guards come first and can only lower the verdict. A learned model then scores what is left.
+Cheapest first: the cosine and the guards, plain rewordings, and then the verifier.
 """
 
-import unicodedata
+import math
+from dataclasses import dataclass, field
 
-from apps.answercache.matching import features, forms, guards
-from apps.answercache.matching.alignment import Alignment, align
-from apps.answercache.matching.pair_model import is_calibrated, load_model
+from apps.answercache.matching import thresholds
+from apps.answercache.matching.screening import FLOOR, Pair, screen
 from apps.answercache.matching.verdicts import Match, Verdict
-from apps.language.literals import signature
-from apps.language.words import read_words
+from apps.language.spelling import is_english
+from apps.providers import registry
+from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
-__all__ = ["Match", "Verdict", "candidate_floor", "compare"]
+__all__ = ["Allowance", "Match", "Verdict", "candidate_floor", "compare"]
 
-DEGENERATE = "the embedder gives different texts the same vector"
-UNCALIBRATED = "this embedder has no calibration"
-_LONGEST_ALIGNED = 800
-_CALIBRATED_FLOOR = 0.65
-_UNCALIBRATED_FLOOR = 0.7
-_PLAIN_SIMILARITY = 0.8
-_PLAIN_SCORE = 0.9
-_IDENTICAL = 0.9999
+_PLAIN_SCORE = 0.95
+# Without the verifier, only the cosine says what is worth the judge's time.
+_UNREAD_FLOOR = 0.7
+_SECOND_READING_FLOOR = 0.75
+_COSINE_WEIGHT, _USUAL_COSINE = 15.0, 0.88
+_WEAKER_DIRECTION = 0.7
+
+
+@dataclass
+class Allowance:
+    """One lookup's two readings by the verifier. The second is kept for a near candidate."""
+
+    read: set[str] = field(default_factory=set)
+
+    def grants(self, pair: Pair) -> bool:
+        if not self.read or (len(self.read) == 1 and pair.cosine >= _SECOND_READING_FLOOR):
+            self.read.add(pair.cached)
+        return pair.cached in self.read
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """In log odds: that each question entails the other, and that at least one does."""
+
+    mutual: float
+    either: float
 
 
 def candidate_floor(embedder_id: str) -> float:
     """The cosine under which a cached question is not worth comparing."""
-    return _CALIBRATED_FLOOR if is_calibrated(embedder_id) else _UNCALIBRATED_FLOOR
+    return scale_named(embedder_id).raw(FLOOR)
 
 
-def compare(cached: Query, asked: Query, *, strictness: float = 0) -> Match:
-    """`strictness`, from 0 to 1, moves the score needed for SAME from its calibrated value to 1."""
-    if cached.vector is None or asked.vector is None:
-        return Match(Verdict.DIFFERENT, 0, "the embedder gave no vector")
-    cosine = float(cached.vector @ asked.vector)
-    if cosine < candidate_floor(asked.embedder.id):
-        return Match(Verdict.DIFFERENT, 0, "they are about different things")
-    if signature(cached.text) != signature(asked.text):
-        return Match(Verdict.DIFFERENT, 0, guards.OTHER_LITERALS)
-    if not (is_readable(cached) and is_readable(asked)):
-        return _compare_unread(cached.text, asked.text)
-    if is_degenerate(cached.text, asked.text, cosine):
-        return Match(Verdict.DIFFERENT, 0, DEGENERATE)
-    return _compare_read(cached, asked, cosine, strictness)
+def compare(
+    cached: Query, asked: Query, *, strictness: float = 0, allowance: Allowance | None = None
+) -> Match:
+    """`strictness` runs from -1 to 1. At 0 the thresholds are as shipped; at 1 none is met."""
+    pair = screen(cached, asked)
+    if isinstance(pair, Match):
+        return pair
+    if pair.is_plain:
+        verdict = Verdict.SAME if strictness < 1 else Verdict.UNSURE
+        return Match(verdict, _PLAIN_SCORE, "the same question in nearly the same words")
+    if evidence := verify(pair, allowance or Allowance()):
+        return _decide(pair, evidence, strictness)
+    if pair.cosine < _UNREAD_FLOOR:
+        return Match(Verdict.DIFFERENT, 0, "they differ too much")
+    reason = pair.doubt.reason if pair.doubt else "close, but the verifier did not read them"
+    return Match(Verdict.UNSURE, 0, reason)
 
 
-def _compare_read(cached: Query, asked: Query, cosine: float, strictness: float) -> Match:
-    alignment = align(cached.text, asked.text)
-    if not all(side.words for side in alignment.sides):
-        return Match(Verdict.DIFFERENT, 0, "one of them has no words")
-    objection = guards.find_objection(alignment)
-    if objection and objection.verdict is Verdict.DIFFERENT:
-        return Match(Verdict.DIFFERENT, 0, objection.reason)
-    measurements = measure(alignment, cached, asked) if is_calibrated(asked.embedder.id) else None
-    if measurements is None:
-        return Match(Verdict.UNSURE, min(cosine, 1), UNCALIBRATED)
-    learned = load_model().probability(measurements)
-    return _decide(max(learned, lowest_score(alignment, cosine)), objection, strictness)
+def verify(pair: Pair, allowance: Allowance) -> Evidence | None:
+    verifier = registry.verifier()
+    if not (verifier and is_english(pair.cached) and is_english(pair.asked)):
+        return None
+    if not allowance.grants(pair):
+        return None
+    both = verifier.both_ways(_as_question(pair.cached), _as_question(pair.asked))
+    nearness = _COSINE_WEIGHT * (pair.cosine - _USUAL_COSINE)
+    low, high = sorted(each.log_odds for each in both)
+    mutual = _WEAKER_DIRECTION * low + (1 - _WEAKER_DIRECTION) * high
+    return Evidence(mutual + nearness, high + 2 * nearness)
 
 
-def is_readable(query: Query) -> bool:
-    return len(query.text) <= _LONGEST_ALIGNED and query.embedder.reads(query.text)
+def _decide(pair: Pair, evidence: Evidence, strictness: float) -> Match:
+    score = 1 / (1 + math.exp(-evidence.mutual))
+    limit = None if pair.doubt else thresholds.limit(pair.alignment, evidence.mutual)
+    if limit is not None and strictness < limit:
+        return Match(Verdict.SAME, score, "the same question in other words", limit)
+    if evidence.either < thresholds.load()["unsure"]:
+        return Match(Verdict.DIFFERENT, score, "neither follows from the other")
+    reason = pair.doubt.reason if pair.doubt else "close, but worded too differently to be sure"
+    return Match(Verdict.UNSURE, score, reason, limit)
 
 
-def is_degenerate(cached: str, asked: str, cosine: float) -> bool:
-    """A working embedder never gives one vector to two different runs of letters."""
-    return cosine > _IDENTICAL and _letters(cached) != _letters(asked)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.lower())))
-
-
-def measure(alignment: Alignment, cached: Query, asked: Query) -> dict[str, float] | None:
-    """None if the embedder cannot show its view of each word."""
-    vectors = []
-    for query, side in zip((cached, asked), alignment.sides, strict=True):
-        tokens = query.embedder.token_vectors(query.text)
-        if tokens is None or query.vector is None:
-            return None
-        vectors.append(features.word_vectors(query.text, side.words, tokens, query.vector))
-    return features.measure(alignment, *vectors)
-
-
-def lowest_score(alignment: Alignment, cosine: float) -> float:
-    """A plain rewording is served even if a synonym or an opening phrase has moved its vector."""
-    is_plain = cosine >= _PLAIN_SIMILARITY and forms.is_plain_rewording(alignment)
-    return _PLAIN_SCORE if is_plain else 0
-
-
-def _decide(score: float, objection: guards.Objection | None, strictness: float) -> Match:
-    model = load_model()
-    if score < model.unsure:
-        return Match(
-            Verdict.DIFFERENT, score, objection.reason if objection else "they differ too much"
-        )
-    if objection:
-        return Match(Verdict.UNSURE, score, objection.reason)
-    if score >= model.same + strictness * (1 - model.same):
-        return Match(Verdict.SAME, score, "the same question in other words")
-    return Match(Verdict.UNSURE, score, "close, but worded too differently to be sure")
-
-
-def _compare_unread(cached: str, asked: str) -> Match:
-    """The vectors say nothing here, so only a pair with the very same words reaches the judge."""
-    reason = "too long for the matcher, or in a script that the embedder cannot read"
-    one, other = (
-        {word.key for word in read_words(text) if word.has_meaning} for text in (cached, asked)
-    )
-    return Match(Verdict.UNSURE if one == other else Verdict.DIFFERENT, 0, reason)
+def _as_question(text: str) -> str:
+    """Capitals and end marks sway the verifier, and say nothing of the meaning."""
+    text = " ".join(text.lower().split() if text.isupper() else text.split()).rstrip(" ?.!")
+    return f"{text[:1].upper()}{text[1:]}?"

@@ -15,3 +15,5 @@ class Match:
     verdict: Verdict
     score: float
     reason: str
+    # The strictness under which it is served. None if that does not decide it.
+    limit: float | None = None

@@ -109,6 +109,20 @@ class Audit(models.Model):
         return f"Audit {self.pk}"
 
 
+class JudgedMatch(models.Model):
+    """The judge's verdict on a match that one step less strictness would have served."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    applies = models.BooleanField()
+    created_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return "Applied" if self.applies else "Did not apply"
+
+
 class SimilarHitTally(models.Model):
     hour = models.DateTimeField(primary_key=True)
     served = models.PositiveBigIntegerField()

@@ -1,5 +1,6 @@
 """Measures the wrong-hit rate, and holds the matchers to the error budget."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import lru_cache
 from uuid import UUID
@@ -15,6 +16,7 @@ from apps.answercache.models import (
     AnswerCache,
     Audit,
     AuditSource,
+    JudgedMatch,
     Phrasing,
     PhrasingKind,
     SimilarHitTally,
@@ -28,6 +30,7 @@ from apps.providers.run import Run
 
 WINDOW = timedelta(days=30)
 REPORTS_PER_USER = 3
+_MOST_VERDICTS = 2000
 
 
 def wrong_hit_rate(since: datetime, until: datetime | None = None) -> WrongHitRate:
@@ -65,6 +68,16 @@ def count_report(*, entry: AnswerCache | None, user_id: int, now: datetime) -> b
     return True
 
 
+def is_next_in_line(limit: float | None, faq_version: int) -> bool:
+    """Whether one step less strictness would have served this unsure match."""
+    return limit is not None and limit > strictness_at(faq_version) - error_rate.STEP
+
+
+def note_verdict(*, user_id: int, ruling: Ruling, now: datetime) -> None:
+    applies = ruling is Ruling.APPLIES
+    JudgedMatch.objects.create(user_id=user_id, applies=applies, created_at=now)
+
+
 def judge_sample(*, audit_id: int, now: datetime) -> None:
     """A sample that cannot be judged is dropped: it says nothing either way."""
     pending = Audit.objects.filter(pk=audit_id, is_wrong=None)
@@ -91,14 +104,29 @@ def adjust_strictness(*, now: datetime) -> None:
     current = last.strictness if last else 0.0
     held_for = min(WINDOW, now - last.created_at) if last else WINDOW
     # The audit that caused the last change bears that change's time, and must not count twice.
-    evidence = wrong_hit_rate(now - held_for + timedelta.resolution)
-    budget = settings.ERROR_BUDGET
-    wanted = error_rate.next_strictness(current, evidence, budget=budget, held_for=held_for)
+    since = now - held_for + timedelta.resolution
+    evidence = wrong_hit_rate(since)
+    wanted = error_rate.next_strictness(
+        current,
+        evidence,
+        budget=settings.ERROR_BUDGET,
+        held_for=held_for,
+        next_in_line=_verdicts_next_in_line(since),
+    )
     if wanted != current:
         StrictnessChange.objects.create(
             strictness=wanted, wrong_hit_rate=evidence.rate, created_at=now
         )
         versions.bump_shared("faq")
+
+
+def _verdicts_next_in_line(since: datetime) -> list[bool]:
+    """Each user's newest, so that no user outweighs the others."""
+    near = JudgedMatch.objects.filter(created_at__gte=since)
+    by_user = defaultdict(list)
+    for user_id, applies in near.order_by("-pk").values_list("user", "applies")[:_MOST_VERDICTS]:
+        by_user[user_id].append(applies)
+    return [each for own in by_user.values() for each in own[: error_rate.VERDICTS_PER_USER]]
 
 
 def _rule(audit: Audit) -> Ruling | None:

@@ -5,14 +5,17 @@ hits, so reports over everything served are a floor. The two are never pooled.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 _Z_95 = 1.96
-_STEP = 0.25
+STEP = 0.25
 # More than one user's allowance of reports, so that nobody moves the matcher by complaint alone.
 _LEAST_WRONG_TO_TIGHTEN = 5
 _RELAX_AFTER = timedelta(days=7)
+# So it takes three users to loosen the matchers.
+VERDICTS_PER_USER, _LEAST_VERDICTS_TO_LOOSEN = 20, 60
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,21 @@ def wilson(wrong: int, total: int) -> tuple[float, float]:
 
 
 def next_strictness(
-    strictness: float, evidence: WrongHitRate, *, budget: float, held_for: timedelta
+    strictness: float,
+    evidence: WrongHitRate,
+    *,
+    budget: float,
+    held_for: timedelta,
+    next_in_line: Sequence[bool] = (),
 ) -> float:
-    """`evidence` is what was gathered at the present strictness."""
-    if evidence.rate is None or evidence.rate <= budget:
-        return max(0.0, strictness - _STEP) if held_for >= _RELAX_AFTER else strictness
-    is_enough = max(evidence.audited_wrong, evidence.reported) >= _LEAST_WRONG_TO_TIGHTEN
-    return min(1.0, strictness + _STEP) if is_enough else strictness
+    """`evidence` is what was gathered at the present strictness.
+
+    `next_in_line` says, of the unsure matches that one step less would serve, which did apply.
+    """
+    if evidence.rate is not None and evidence.rate > budget:
+        is_enough = max(evidence.audited_wrong, evidence.reported) >= _LEAST_WRONG_TO_TIGHTEN
+        return min(1.0, strictness + STEP) if is_enough else strictness
+    judged, wrong = len(next_in_line), next_in_line.count(False)
+    is_proven = judged >= _LEAST_VERDICTS_TO_LOOSEN and wrong <= budget * judged
+    is_due = strictness > 0 and held_for >= _RELAX_AFTER
+    return max(-1.0, strictness - STEP) if is_proven or is_due else strictness

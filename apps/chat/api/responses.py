@@ -50,6 +50,10 @@ class UsageSerializer(serializers.Serializer[Any]):
 class AnswerIntegritySerializer(serializers.Serializer[Any]):
     score = serializers.FloatField()
     parts = serializers.DictField(child=serializers.FloatField())
+    pending = serializers.BooleanField(
+        required=False,
+        help_text="The verifier has yet to read it. The conversation will show the final score.",
+    )
 
 
 class MetadataSerializer(serializers.Serializer[Any]):

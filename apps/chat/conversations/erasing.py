@@ -22,6 +22,8 @@ def erase_from(turn: Turn, titles: Mapping[UUID, str]) -> None:
     turn.citations = [
         {**cited, **erased} if cited["number"] in numbers else cited for cited in turn.citations
     ]
+    if turn.unchecked:
+        turn.unchecked["material"]["evidence"] = {}
     if turn.metadata.get("quoted"):
         turn.answer = _without_quotes(turn.answer, notices.QUOTED, numbers)
     elif turn.metadata.get("uncited"):

@@ -30,7 +30,7 @@ def free_if_independent(*, entry_id: UUID) -> None:
         message=prompts.render("chat/independence_input", **shown),
         field="conversation",
         among=["used", "unused"],
-        seconds=settings.JUDGE_SECONDS,
+        seconds=settings.LATE_JUDGE_SECONDS,
         run=Run(),
     )
     if verdict == "unused":

@@ -7,6 +7,7 @@ from apps.answercache.types import Tier
 from apps.chat.answer import Answer
 from apps.chat.models import Turn
 from apps.chat.question import Question
+from apps.encyclopedia.integrity import Integrity
 from apps.escalation.models import Offer
 from apps.providers.run import Run
 
@@ -45,9 +46,14 @@ def present_offer(offer: Offer) -> dict[str, Any]:
     }
 
 
+def present_integrity(scored: Integrity, *, is_pending: bool = False) -> dict[str, Any]:
+    return {**asdict(scored), "pending": is_pending}
+
+
 def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
     hit = answer.hit
     is_draft = answer.encyclopedia_entry_id and answer.tier is not Tier.CANONICAL
+    scored, is_pending = answer.integrity, answer.unchecked is not None
     return {
         "knowledge_source": answer.source,
         "cache_hit": hit is not None,
@@ -67,7 +73,7 @@ def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
         "uncited": answer.uncited,
         "stop": answer.stop,
         "similarity": hit.similarity if hit else None,
-        "integrity": answer.integrity and asdict(answer.integrity),
+        "integrity": scored and present_integrity(scored, is_pending=is_pending),
         "draft_id": str(answer.encyclopedia_entry_id) if is_draft else None,
         "latency_ms": round(run.seconds * 1000, 1),
     }

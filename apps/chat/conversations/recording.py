@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError, models, transaction
 
 from apps.accounts import limits
-from apps.chat import log
+from apps.chat import log, tasks
 from apps.chat.answer import Answer
 from apps.chat.conversations.erasing import erase_from
 from apps.chat.conversations.history import turn_digest
@@ -17,6 +18,7 @@ from apps.chat.models import Conversation, LookupLog, Turn
 from apps.chat.question import Question
 from apps.core import sql
 from apps.core.errors import AppError, LimitReached
+from apps.core.queue import enqueue
 from apps.core.versions import lock_vault, vault_stands_at
 from apps.providers.run import Run
 from apps.vault.models import Document
@@ -24,7 +26,7 @@ from apps.vault.models import Document
 _TITLE_CHARS = 80
 _CHANGING_FIELDS = (
     *("status", "answer", "error", "citations", "metadata", "trace", "is_stale", "digest"),
-    *("offer_id", "cache_entry_id", "encyclopedia_entry_id", "replay_key"),
+    *("offer_id", "cache_entry_id", "encyclopedia_entry_id", "replay_key", "unchecked"),
 )
 
 
@@ -56,6 +58,7 @@ class TurnRecord:
             cache_entry_id=answer.cache_entry_id,
             encyclopedia_entry_id=answer.encyclopedia_entry_id,
             digest=turn_digest(question.request.message, answer.text),
+            unchecked=_unchecked(question, answer),
             replay_key="" if awaits_document else question.request.replay_key,
         )
         entry = log.entry_for_answer(question, answer, self._run)
@@ -66,6 +69,8 @@ class TurnRecord:
         elif wait_for_disk or not self._save_hit_if_vault_stands(turn, entry, answer.source_ids):
             self._save_with_sources(turn, entry, answer.source_ids, wait_for_disk=wait_for_disk)
         log.announce(entry)
+        if turn.unchecked:
+            enqueue(tasks.check_answer, str(turn.id))
         return turn
 
     def _turn(self, question: Question, **outcome: Any) -> Turn:
@@ -139,6 +144,15 @@ def recording(asked: Question, run: Run) -> Iterator[TurnRecord]:
         raise
     finally:
         limits.spend_tokens(asked.user_id, run.usage.tokens)
+
+
+def _unchecked(question: Question, answer: Answer) -> dict[str, Any] | None:
+    """What `checking` needs."""
+    return answer.unchecked and {
+        "material": asdict(answer.unchecked),
+        "versions": asdict(question.versions),
+        "is_private": answer.is_private,
+    }
 
 
 def _links(turn: Turn, source_ids: Collection[UUID]) -> list[models.Model]:

@@ -85,4 +85,4 @@ def erase_excerpts(*, document: Document, **_: Any) -> None:
     turns = list(Turn.objects.filter(user_id=document.user_id, sources=document).defer("trace"))
     for turn in turns:
         erase_from(turn, {document.pk: document.title})
-    Turn.objects.bulk_update(turns, ["answer", "citations"], batch_size=500)
+    Turn.objects.bulk_update(turns, ["answer", "citations", "unchecked"], batch_size=500)

@@ -1,8 +1,10 @@
 """Computes an answer from what was read: in the mode's way with a model, or else in quotes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
+
+from django.conf import settings
 
 from apps.chat.answer import Answer
 from apps.chat.events import Steps
@@ -93,7 +95,7 @@ def _write_with(
     if notice := _STOP_NOTICES.get(written.stop):
         answer = yield from remark(question, answer, notice)
     if question.mode.deliberates:
-        answer = replace(answer, integrity=_score(question, written, task))
+        answer = _scored(question, answer, written, task)
     return answer
 
 
@@ -120,8 +122,9 @@ def _admit_left_out(question: Question, answer: Answer, findings: Research) -> S
     return answer
 
 
-def _score(question: Question, written: Written, task: Task) -> integrity.Integrity:
-    scored = integrity.score(
+def _scored(question: Question, answer: Answer, written: Written, task: Task) -> Answer:
+    """Quotations are checked at once. The verifier reads the rest after the answer has gone."""
+    material = integrity.Material(
         answer=written.text.removesuffix(written.disagreements),
         question=question.text,
         evidence={source.number: source.excerpt for source in task.sources},
@@ -129,8 +132,11 @@ def _score(question: Question, written: Written, task: Task) -> integrity.Integr
         panel=written.opinions,
         disputed=written.is_disputed,
     )
-    task.run.note("integrity", score=scored.score, **scored.parts)
-    return scored
+    scored = integrity.score(**asdict(material), only_quotes=True)
+    has_support = material.evidence or material.panel
+    is_pending = bool(settings.VERIFIER and has_support) and scored.parts["support"] < 1
+    task.run.note("integrity", score=scored.score, **scored.parts, pending=is_pending)
+    return replace(answer, integrity=scored, unchecked=material if is_pending else None)
 
 
 def _citations(sources: Sequence[Source]) -> list[dict[str, Any]]:

@@ -13,6 +13,8 @@ from apps.providers.run import Run
 
 _REMEMBERED_SECONDS = 30 * 86_400
 # A model that gave no verdict is not asked again at every request.
+# It is asked once for each system prompt, and a wrong guess would serve the FAQ to a task.
+_LEAST_SECONDS = 4
 _FAILURE_REMEMBERED_SECONDS = 300
 
 _by_its_words = lru_cache(maxsize=256)(grammar.sets_a_task)
@@ -34,7 +36,7 @@ def sets_a_task(request: AskRequest, run: Run) -> bool:
         message=f"<instructions>{prompts.quoted(request.instructions)}</instructions>",
         field="kind",
         among=["persona", "task"],
-        seconds=settings.JUDGE_SECONDS,
+        seconds=max(settings.JUDGE_SECONDS, _LEAST_SECONDS),
         run=run,
     )
     run.note("instructions", kind=kind)

@@ -8,13 +8,14 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
-from apps.answercache.matching.pairs import Verdict, compare
+from apps.answercache.matching.pairs import Allowance, Verdict, compare
 from apps.console.models import AskedWording, QuestionGroup
 from apps.core import sql
 from apps.core.vectors import Matrix, Vector, from_binary
 from apps.language.turns.stakes import is_high_stakes
 from apps.providers import registry
-from apps.providers.query import Query
+from apps.providers.embedding.scale import scale_named
+from apps.providers.query import Query, plain
 
 _NEW_PER_RUN = 2000
 _MOST_COMPARED = 30_000
@@ -81,7 +82,7 @@ def group_questions(*, now: datetime) -> None:
 
 
 def _assign(ungrouped: Sequence[tuple[str, int, str]]) -> None:
-    new_vectors = registry.embedder().embed([text for _, _, text in ungrouped])
+    new_vectors = registry.embedder().embed([plain(text) for _, _, text in ungrouped])
     known = sql.rows(_KNOWN)
     members = [_Member(group_id, text) for group_id, text, _ in known]
     vectors = np.vstack([*(from_binary(vector) for _, _, vector in known), new_vectors])
@@ -96,10 +97,11 @@ def _matching_group(
 ) -> int | None:
     embedder_id = registry.embedder().id
     asked, cosines = Query(text).adopt(vector, embedder_id), vectors @ vector
+    close, allowance = scale_named(embedder_id).raw(_DOUBTFUL_BUT_CLOSE), Allowance()
     for index in np.argsort(-cosines)[:_NEAREST]:
         known = Query(members[index].text).adopt(vectors[index], embedder_id)
-        verdict = compare(known, asked).verdict
-        is_close = verdict is Verdict.UNSURE and cosines[index] >= _DOUBTFUL_BUT_CLOSE
+        verdict = compare(known, asked, allowance=allowance).verdict
+        is_close = verdict is Verdict.UNSURE and cosines[index] >= close
         if verdict is Verdict.SAME or is_close:
             return int(members[index].group_id)
     return None

@@ -1,5 +1,5 @@
-"""Scores an answer on evidence that anyone can check, with no model call."""
+"""Scores an answer on evidence that anyone can check, with no call to a chat model."""
 
-from apps.encyclopedia.integrity.scoring import Integrity, score
+from apps.encyclopedia.integrity.scoring import Integrity, Material, score
 
-__all__ = ["Integrity", "score"]
+__all__ = ["Integrity", "Material", "score"]

@@ -1,94 +1,103 @@
 """How far a text bears a claim out."""
 
-from statistics import fmean
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
 
-from apps.encyclopedia.integrity import replies
-from apps.encyclopedia.integrity.asking import blank_of
-from apps.encyclopedia.integrity.claims import Claim, is_fact
-from apps.encyclopedia.integrity.comparison import Comparison, Source, substance_of
-from apps.encyclopedia.integrity.contradictions import is_contradicted
-from apps.encyclopedia.integrity.synonyms import can_stand_for
-from apps.language.words import Word, Words
+from apps.encyclopedia.integrity import exact
+from apps.encyclopedia.integrity.claims import Claim, substance_of
+from apps.encyclopedia.integrity.sources import CLAUSE_END, Sentence, Source
+from apps.language.words import Words, read_words
+from apps.providers.verifier.model import Verifier
 
-_SUPPORTED_SHARE = 0.75
-# Independent answers word things more freely than an answer words its source.
-_AGREEING_SHARE = 0.6
-_MOST_WORDS_FROM_ELSEWHERE = 1
-_PRONOUNS = {"he", "she", "it", "they", "his", "her", "its", "their", "this", "these"}
-
-
-def is_supported(claim: Claim, source: Source, question: Words) -> bool:
-    """A sentence that joins facts from several places is checked a clause at a time."""
-    if source.has_sentence(claim.words) or _holds(Comparison(claim.words, source, question)):
-        return True
-    clauses = [Comparison(clause.words, source, question) for clause in claim.clauses]
-    return len(clauses) > 1 and all(_is_borne_out(c) and _is_clause(c) for c in clauses)
+# Chances by the verifier. A reply is mostly the question's own words, so it needs more.
+_ENTAILED, _BARE_ENTAILED, _REPLY_ENTAILED = 0.8, 0.85, 0.93
+_LIKELY, _DOUBTFUL, _CONTRADICTED = 0.5, 0.3, 0.9
+_CLOSE_SHARE = 0.45
+_ON_TOPIC_SHARE = 0.7
+_LONGEST_REPLY = 5
+_FEWEST_WORDS_JOINED = 3
 
 
-def is_echoed(claim: Claim, opinion: Source, question: Words) -> bool:
-    """Whether an independent answer says the same, in whatever words."""
-    pair = Comparison(claim.words, opinion, question)
-    facts = (word for word in pair.news if is_fact(word))
-    is_grounded = _grounded(pair) >= _AGREEING_SHARE
-    return is_grounded and all(map(opinion.has, facts)) and not is_contradicted(pair)
+class Support(IntEnum):
+    NONE = 0
+    # Largely in the source's words and not contradicted, but the verifier is not sure of it.
+    CLOSE = 1
+    BACKED = 2
 
 
-def _holds(pair: Comparison) -> bool:
-    blank = blank_of(pair.question)
-    if blank and replies.sentences_telling(pair):
-        reply = replies.placed(pair, blank)
-        return reply is not None and _is_borne_out(reply)
-    return _is_borne_out(pair)
+@dataclass(frozen=True)
+class Reader:
+    """Checks the claims of one answer. Without a verifier it backs only quotations."""
+
+    verifier: Verifier | None
+    question: str
+    # In an answer of a sentence or two, every word is to the point.
+    is_brief: bool
+
+    def support(self, claim: Claim, source: Source) -> Support:
+        if source.says(claim.words):
+            return Support.BACKED
+        if not (self.verifier and source.sentences):
+            return Support.NONE
+        asked = substance_of(self._question_words)
+        spliced = exact.spliced_words(claim.text, source)
+        if exact.misplaces_a_fact(claim.words, source, asked):
+            return Support.NONE
+        if any(self.is_brief or exact.is_fact(word) for word in spliced):
+            return Support.NONE
+        is_reply = claim.is_bare or len(substance_of(claim.words) - asked) <= _LONGEST_REPLY
+        if self.is_brief and claim.is_first and asked and is_reply:
+            return self._of_reply(self.verifier, claim, source, asked)
+        found = self._of_statement(self.verifier, claim, source)
+        return min(found, Support.CLOSE) if spliced else found
+
+    @property
+    def _question_words(self) -> Words:
+        return read_words(self.question)
+
+    def _of_reply(
+        self, verifier: Verifier, claim: Claim, source: Source, asked: set[str]
+    ) -> Support:
+        """It must follow from one sentence, and that must be about what was asked."""
+        told = substance_of(claim.words)
+        is_misfit = told <= asked or exact.dates_something_else(claim.words, self._question_words)
+        if claim.is_bare and is_misfit:
+            return Support.NONE
+        premise = source.with_subject(source.nearest(told | asked)[0])
+        if exact.has_a_stray_word(told - asked, _substance(premise), source):
+            return Support.NONE
+        best = max(source.weight(each, asked) for each in source.sentences)
+        is_on_topic = any(source.weight(it, asked) >= _ON_TOPIC_SHARE * best for it in premise)
+        text = f"{self.question} {claim.text}" if claim.is_bare else claim.text
+        needed = _BARE_ENTAILED if claim.is_bare else _REPLY_ENTAILED
+        if is_on_topic and verifier.infer(_joined(premise), text).entailment >= needed:
+            return Support.BACKED
+        return min(self._of_statement(verifier, claim, source), Support.CLOSE)
+
+    def _of_statement(self, verifier: Verifier, claim: Claim, source: Source) -> Support:
+        told = substance_of(claim.words)
+        nearest = source.nearest(told)
+        alone = verifier.infer(_joined(source.with_subject(nearest[0])), claim.text)
+        if alone.entailment >= _ENTAILED:
+            return Support.BACKED
+        # Given several sentences, the verifier lets a word or two stray from one to another.
+        has_more = len(told - nearest[0].substance) >= _FEWEST_WORDS_JOINED
+        may_join = not self.is_brief or has_more or CLAUSE_END.search(claim.text)
+        together = verifier.infer(_joined(nearest), claim.text)
+        if may_join and together.entailment >= _ENTAILED:
+            return Support.BACKED
+        is_denied = alone.contradiction >= _CONTRADICTED and together.entailment < _DOUBTFUL
+        if is_denied or together.contradiction >= _CONTRADICTED:
+            return Support.NONE
+        is_likely = max(alone.entailment, together.entailment) >= _LIKELY
+        is_close = is_likely or len(told & _substance(nearest)) >= _CLOSE_SHARE * len(told)
+        return Support.CLOSE if is_close else Support.NONE
 
 
-def _is_borne_out(pair: Comparison) -> bool:
-    is_grounded = _grounded(pair) >= _SUPPORTED_SHARE
-    return is_grounded and not _brings_in_facts(pair) and not is_contradicted(pair)
+def _joined(sentences: Sequence[Sentence]) -> str:
+    return " ".join(each.text for each in sorted(sentences, key=lambda each: each.place))
 
 
-def _is_clause(pair: Comparison) -> bool:
-    """The end of a list, such as "and Paris", would be found anywhere."""
-    return len(substance_of(pair.claim)) > 2
-
-
-def _grounded(pair: Comparison) -> float:
-    """The question's words must not carry a claim, so what it adds is also counted apart."""
-    groups = substance_of(pair.claim), pair.news
-    return min(fmean([_credit(pair, word) for word in group] or [0]) for group in groups)
-
-
-def _credit(pair: Comparison, word: Word) -> float:
-    is_asked = word.key in pair.asked
-    if _has_a_form_of(pair.sentence, word) or _is_antecedent(pair, word):
-        return 1
-    if pair.source.has(word):
-        # Said of something else there, unless the question itself brought it up.
-        return float(is_asked)
-    if any(can_stand_for(word, other) for other in pair.dropped):
-        return 1
-    return 0.5 if is_asked else 0
-
-
-def _has_a_form_of(sentence: Words, word: Word) -> bool:
-    return any(
-        word.key == each.key or word.text == each.text.removesuffix("ly") for each in sentence
-    )
-
-
-def _brings_in_facts(pair: Comparison) -> bool:
-    """Whether it adds a name, a number or a phrase that its sentence does not have."""
-    added = [word for word in substance_of(pair.added) if not _is_antecedent(pair, word)]
-    new = [word for word in added if word in pair.news]
-    # The question may name the subject, but a number in it is not thereby true.
-    unsourced = [word for word in added if not (word.is_name or pair.source.has(word))]
-    is_patched = len(new) > _MOST_WORDS_FROM_ELSEWHERE and (
-        pair.is_quotation or sum(map(pair.source.has, new)) > _MOST_WORDS_FROM_ELSEWHERE
-    )
-    return is_patched or any(map(is_fact, new + unsourced))
-
-
-def _is_antecedent(pair: Comparison, word: Word) -> bool:
-    """A name from the sentence before, where the claim spells out a pronoun."""
-    has_pronoun = any(each.text in _PRONOUNS for each in pair.dropped)
-    is_before = pair.position > 0 and word.key in pair.source.keys[pair.position - 1]
-    return has_pronoun and is_before and not word.key[0].isdigit()
+def _substance(sentences: Sequence[Sentence]) -> set[str]:
+    return {key for sentence in sentences for key in sentence.substance}

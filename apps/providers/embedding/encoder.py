@@ -1,16 +1,16 @@
-"""One ONNX text encoder with its tokenizer. Importing this loads onnxruntime."""
+"""One ONNX text encoder with its tokenizer."""
 
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import onnxruntime
 import tokenizers
 
 from apps.core.text import clean
 from apps.core.vectors import Matrix, Vector, unit
 from apps.providers.embedding.model_files import ModelFiles
 from apps.providers.embedding.scripts import readable_scripts, scripts_in
+from apps.providers.local.loading import open_session
 from apps.providers.types import TokenVectors
 
 _POOLS: dict[str, Callable[[Matrix], Vector]] = {
@@ -32,7 +32,7 @@ class Encoder:
         self._truncation = tokenizers.Truncation(max_tokens)
         self._frame = set(self._ids(""))
         self._unknown = {self._tokenizer.token_to_id(piece) for piece in _UNKNOWN_PIECES}
-        self._session = _load_session(files)
+        self._session = open_session(files.weights)
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
 
@@ -85,14 +85,3 @@ class Encoder:
 def _load_tokenizer(files: ModelFiles) -> tokenizers.CompiledTokenizer:
     tokenizers.set_max_threads(1)
     return tokenizers.Tokenizer.from_file(files.tokenizer).compile()
-
-
-def _load_session(files: ModelFiles) -> onnxruntime.InferenceSession:
-    # Requests already run in parallel; threads inside a run would only fight them for cores.
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.log_severity_level = 3
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(files.weights, options, providers=["CPUExecutionProvider"])

@@ -1,5 +1,3 @@
-import threading
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -10,6 +8,7 @@ from django.conf import settings
 
 from apps.core.vectors import Matrix, Vector
 from apps.providers.embedding import model_files
+from apps.providers.local.loading import OnFirstUse
 from apps.providers.types import EmbedderUnavailable, TokenVectors
 
 if TYPE_CHECKING:
@@ -28,10 +27,7 @@ class LocalEmbedder:
         self.id = f"local:{name}"
         self._name = name
         self._max_tokens = max_tokens
-        self._lock = threading.Lock()
-        self._encoder: Encoder | None = None
-        self._failure = ""
-        self._next_load = 0.0
+        self._encoder = OnFirstUse(self._load, pause_seconds=_SECONDS_BETWEEN_LOADS)
         self._remembered = lru_cache(_REMEMBERED_TEXTS)(lambda text: self._loaded().vectors(text))
 
     @property
@@ -67,25 +63,20 @@ class LocalEmbedder:
         return self._loaded().vectors(text)
 
     def _loaded(self) -> "Encoder":
-        with self._lock:
-            # After a failure, requests are told at once instead of each waiting on the network.
-            if self._encoder is None and time.monotonic() >= self._next_load:
-                self._load()
-            if self._encoder is None:
-                raise EmbedderUnavailable(self._failure)
-            return self._encoder
+        if (encoder := self._encoder.get()) is None:
+            raise EmbedderUnavailable(self._encoder.failure)
+        return encoder
 
-    def _load(self) -> None:
+    def _load(self) -> "Encoder":
         from apps.providers.embedding.encoder import Encoder
 
         try:
             files = model_files.locate(self._name)
-            self._encoder = Encoder(files, self._max_tokens or files.max_tokens)
-        except EmbedderUnavailable as error:
-            self._failure = error.message
+            return Encoder(files, self._max_tokens or files.max_tokens)
+        except EmbedderUnavailable:
+            raise
         except Exception as error:  # onnxruntime's errors share no narrower base.
-            self._failure = (
+            raise EmbedderUnavailable(
                 f"Could not load the embedding model {self._name} ({type(error).__name__}). "
                 "Check DEPTHAWARE_EMBEDDER, or delete the model's damaged files and try again."
-            )
-        self._next_load = time.monotonic() + _SECONDS_BETWEEN_LOADS
+            ) from error

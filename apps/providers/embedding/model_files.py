@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from apps.providers.local import files
+from apps.providers.local.files import CONFIG, MODEL, TOKENIZER, WEIGHTS
 from apps.providers.types import EmbedderUnavailable
 
-_TOKENIZER = "tokenizer.json"
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _POOLING = "1_Pooling/config.json"
 _LENGTH = "sentence_bert_config.json"
 _POOLING_MODES = {"cls": "cls_token", "lasttoken": "lasttoken", "max": "max_tokens"}
@@ -28,21 +29,36 @@ class ModelFiles:
 def locate(name: str) -> ModelFiles:
     """The network is used only if the model is neither a folder nor in the download cache."""
     folder = Path(name).expanduser()
-    files = _read(folder) if folder.is_dir() else _cached(name) or _download(name)
-    if files is None:
+    found = _read(name, folder) if folder.is_dir() else _cached(name) or _download(name)
+    if found is None:
         raise EmbedderUnavailable(
-            f"The embedding model {name} needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}. "
+            f"The embedding model {name} needs {TOKENIZER} and one of {', '.join(_EXPORTS)}. "
             "Point DEPTHAWARE_EMBEDDER at an ONNX export that has them."
         )
-    return files
+    return found
 
 
-def _read(folder: Path) -> ModelFiles | None:
-    weights = next((folder / path for path in _WEIGHTS if (folder / path).is_file()), None)
-    if weights is None or not (folder / _TOKENIZER).is_file():
+def _read(name: str, folder: Path) -> ModelFiles | None:
+    if not (folder / TOKENIZER).is_file():
+        return None
+    export = next((folder / path for path in _EXPORTS if (folder / path).is_file()), None)
+    if (weights := export or _assembled(name, folder)) is None:
         return None
     max_tokens = _config(folder / _LENGTH).get("max_seq_length") or _DEFAULT_MAX_TOKENS
-    return ModelFiles(folder / _TOKENIZER, weights, _pooling(folder), max_tokens)
+    return ModelFiles(folder / TOKENIZER, weights, _pooling(folder), max_tokens)
+
+
+def _assembled(name: str, folder: Path) -> Path | None:
+    """For a model that is published without an ONNX export, if one of our graphs fits it."""
+    if not ((folder / WEIGHTS).is_file() and (folder / CONFIG).is_file()):
+        return None
+    if not (made := files.made_folder(name)).is_dir():
+        from apps.providers.local import assembly
+
+        if (graph := assembly.graph_for(folder)) is None:
+            return None
+        files.make_once(name, lambda target: assembly.assemble(graph, folder, target))
+    return made / MODEL
 
 
 def _pooling(folder: Path) -> str:
@@ -58,22 +74,21 @@ def _config(path: Path) -> dict[str, Any]:
 def _cached(name: str) -> ModelFiles | None:
     from huggingface_hub import try_to_load_from_cache
 
-    tokenizer = try_to_load_from_cache(name, _TOKENIZER)
-    return _read(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
+    tokenizer = try_to_load_from_cache(name, TOKENIZER)
+    return _read(name, Path(tokenizer).parent) if isinstance(tokenizer, str) else None
 
 
 def _download(name: str) -> ModelFiles | None:
-    from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        folder = Path(hf_hub_download(name, _TOKENIZER)).parent
+        folder = files.download(name, TOKENIZER)
         # Weights come last: once they are there, the download counts as complete.
-        for path in (_POOLING, _LENGTH, *_WEIGHTS):
+        for path in (_POOLING, _LENGTH, *_EXPORTS, CONFIG, WEIGHTS):
             with suppress(EntryNotFoundError):
-                hf_hub_download(name, path)
-            if files := _read(folder):
-                return files
+                files.download(name, path)
+            if found := _read(name, folder):
+                return found
     except Exception as error:  # The hub client lets its transport's errors through.
         raise EmbedderUnavailable(
             f"Could not download the embedding model {name} ({type(error).__name__}). Check the "

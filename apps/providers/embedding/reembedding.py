@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 
 from apps.core import versions
 from apps.providers import registry
+from apps.providers.query import plain
 
 # What `reembed_requested` hands its receivers. It takes a label, the number done, and the total.
 Progress = Callable[[str, int, int], object]
@@ -23,6 +25,7 @@ def reembed(
     fields: Sequence[str] = ("text",),
     *,
     heading: Callable[[Any], str] = lambda row: "",
+    rewrite: Callable[[str], str] = str,
     batch_by: str | None = None,
     saving: Saving = nullcontext,
     report: Callable[[int, int], object] = lambda done, total: None,
@@ -38,13 +41,17 @@ def reembed(
         contents = [{name: getattr(row, name) for name in fields} for row in batch]
         texts = [heading(row) + "\n".join(getattr(row, name) for name in fields) for row in batch]
         if texts:
-            vectors = embedder.embed(texts, deadline_seconds=deadline_seconds)
+            vectors = embedder.embed(list(map(rewrite, texts)), deadline_seconds=deadline_seconds)
             with saving(batch):
                 for row, content, vector in zip(batch, contents, vectors, strict=True):
                     # The row may have been reworded meanwhile.
                     unchanged = rows.filter(pk=row.pk, **content)
                     unchanged.update(embedding=vector, embedder=embedder.id)
         report(min(start + size, len(keys)), len(keys))
+
+
+# For questions, which are matched by their gist.
+reembed_questions = partial(reembed, rewrite=plain)
 
 
 def under_stamp(subject: versions.SharedSubject) -> Saving:

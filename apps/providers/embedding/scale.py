@@ -2,16 +2,20 @@
 
 import logging
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from django.conf import settings
+from django.db import connection
 
 from apps.core.vectors import Vector
 from apps.language.tokens import words
+from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.types import Embedder, ModelError
 
 logger = logging.getLogger(__name__)
+Cosines = TypeVar("Cosines", float, Vector)
 
 # Below this gap an embedder cannot tell an answer from a stranger.
 _SMALLEST_GAP = 0.04
@@ -56,7 +60,7 @@ class Scale:
     def ranks_sentences(self) -> bool:
         return self._span >= _SPAN_TO_RANK_BY
 
-    def closeness(self, cosines: Vector) -> Vector:
+    def closeness(self, cosines: Cosines) -> Cosines:
         """About 0 for unrelated text, and 1 for one that answers in other words."""
         return (cosines - self.unrelated) / (self.related - self.unrelated)
 
@@ -67,19 +71,30 @@ class Scale:
     def cosine(self, closeness: float) -> float:
         return self.unrelated + closeness * (self.related - self.unrelated)
 
+    def standard(self, cosines: Cosines) -> Cosines:
+        """What the default embedder would give two questions that have this cosine."""
+        return 1 - (1 - cosines) * ((1 - DEFAULT_SCALE.unrelated) / (1 - self.unrelated))
+
+    def raw(self, standard: float) -> float:
+        return 1 - (1 - standard) * (1 - self.unrelated) / (1 - DEFAULT_SCALE.unrelated)
+
+    def to_passage(self, standard: float) -> float:
+        """This embedder's counterpart to the default one's cosine of a question and a passage."""
+        return self.cosine(DEFAULT_SCALE.closeness(standard))
+
     @property
     def _span(self) -> float:
         return _REPEATED_WORDS * (self.related - self.unrelated) / (1 - self.unrelated)
 
 
-_MINILM = Scale(unrelated=0.02, related=0.53, is_english_only=True)
+DEFAULT_SCALE = Scale(unrelated=0.02, related=0.53, is_english_only=True)
 _measured: dict[str, Scale | None] = {}
 
 
 def scale_of(embedder: Embedder) -> Scale | None:
     """Measures an unknown embedder once a process. None while it is down, or if it is constant."""
     if "all-minilm-l6-v2" in embedder.id.lower():
-        return _MINILM
+        return DEFAULT_SCALE
     if embedder.id not in _measured:
         try:
             _measured[embedder.id] = measure(embedder)
@@ -91,7 +106,14 @@ def scale_of(embedder: Embedder) -> Scale | None:
 def presumed_scale(embedder_id: str) -> Scale:
     """The best guess that needs no embedding."""
     scale = _measured.get(embedder_id)
-    return scale if scale and scale.tells_answers else _MINILM
+    return scale if scale and scale.tells_answers else DEFAULT_SCALE
+
+
+def scale_named(embedder_id: str) -> Scale:
+    """Measured if that embedder is in use and no transaction is open, and otherwise presumed."""
+    if (embedder := registry.embedder()).id == embedder_id and not connection.in_atomic_block:
+        scale_of(embedder)
+    return presumed_scale(embedder_id)
 
 
 def scale_for(query: Query) -> Scale | None:

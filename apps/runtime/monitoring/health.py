@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db import Error
 
 from apps.core import redis, sql
-from apps.providers.health import embedder_problem, model_problem
+from apps.providers.health import embedder_problem, model_problem, verifier_problem
 from apps.runtime import workers
 
 _WITHOUT_WORKER = {
@@ -28,7 +28,9 @@ class Health:
     def status(self) -> str:
         if not self.can_answer:
             return "down"
-        return "degraded" if any(self.problems.values()) else "ok"
+        # An installation may well run without the verifier: it only serves fewer rewordings.
+        needed = (problem for name, problem in self.problems.items() if name != "verifier")
+        return "degraded" if any(needed) else "ok"
 
 
 def check_health() -> Health:
@@ -38,6 +40,7 @@ def check_health() -> Health:
             "redis": _redis_problem(),
             **{f"worker_{queue}": _worker_problem(queue) for queue in workers.QUEUES},
             "embedder": embedder_problem(),
+            "verifier": verifier_problem(),
             "model": model_problem(),
         }
     )

@@ -8,6 +8,7 @@ from typing import NoReturn, TextIO
 
 from django.conf import settings
 
+from apps.providers import registry
 from apps.runtime import database, locks, workers
 from apps.runtime.embedded.sharing import ensure_keeper
 from apps.runtime.errors import StartupError
@@ -29,6 +30,9 @@ def run_stack(home: Home, address: Address, *, say: Callable[[str], None]) -> No
             for name, arguments in _commands(address).items():
                 supervisor.children.append(Child(home, name, arguments))
             _wait_until_serving(supervisor, address)
+            if registry.is_verifier_due():
+                fetch = ["fetch_verifier", "--keep-trying"]
+                supervisor.children.append(Child(home, "verifier", fetch, may_finish=True))
             say(welcome(home, address))
             _watch(home, supervisor, say)
 
@@ -46,7 +50,7 @@ def sole_run(home: Home) -> TextIO:
 
 def _prepare() -> None:
     # In a process of its own, so that the embedder's memory is given back afterwards.
-    process = spawn(["prepare"])
+    process = spawn(["prepare", "--without-verifier"])
     try:
         process.join()
         if process.exitcode != 0:

@@ -48,11 +48,14 @@ def kill(process: BaseProcess) -> None:
 
 
 class Child:
-    def __init__(self, home: Home, name: str, arguments: Sequence[str]) -> None:
+    def __init__(
+        self, home: Home, name: str, arguments: Sequence[str], *, may_finish: bool = False
+    ) -> None:
         self.name = name
         self.log = home.folder("logs") / f"{name}.log"
         self._pid_file = home.folder("run") / f"{name}.pid"
         self._arguments = arguments
+        self._may_finish = may_finish
         self.start()
 
     def start(self) -> None:
@@ -65,8 +68,16 @@ class Child:
         return self.process.is_alive()
 
     @property
+    def has_finished(self) -> bool:
+        return self._may_finish and self.process.exitcode == 0
+
+    def forget(self) -> None:
+        self._pid_file.unlink(missing_ok=True)
+
+    @property
     def is_due_for_restart(self) -> bool:
-        return not self.is_alive and time.monotonic() - self._started_at > RESTART_PAUSE_SECONDS
+        has_died = not (self.is_alive or self.has_finished)
+        return has_died and time.monotonic() - self._started_at > RESTART_PAUSE_SECONDS
 
     def last_words(self) -> str:
         lines = self.log.read_text(errors="replace").splitlines()
@@ -84,6 +95,10 @@ class Supervisor:
 
     def tend(self) -> list[Child]:
         """Restart the children that died, and return them."""
+        for child in [child for child in self.children if child.has_finished]:
+            # Its id may soon be another process's.
+            child.forget()
+            self.children.remove(child)
         dead = [child for child in self.children if child.is_due_for_restart]
         for child in dead:
             kill(child.process)

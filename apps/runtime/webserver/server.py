@@ -9,6 +9,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import resolve
 from gunicorn.app.base import BaseApplication
 
+from apps.language import spelling
 from apps.providers import registry
 from apps.providers.health import embedder_problem
 from apps.runtime.webserver.addresses import Address
@@ -45,6 +46,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
     def load(self) -> Callable[..., Any]:
         # Importing the views before the fork shares their memory, and spares the first request.
         resolve("/healthz")
+        spelling.dictionary()
         application = measuring_chunked_bodies(get_wsgi_application())
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -62,4 +64,5 @@ def _load_models() -> None:
     registry.main_model()
     registry.fast_model()
     embedder_problem()
+    registry.verifier()
     gc.freeze()

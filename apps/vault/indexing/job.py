@@ -14,6 +14,7 @@ from apps.core.vectors import Vector
 from apps.formats.documents.sandbox import extract_bounded
 from apps.formats.documents.types import Extracted, Limits, Section
 from apps.providers import registry
+from apps.providers.embedding.scale import scale_of
 from apps.providers.types import Embedder, ModelError
 from apps.vault import chunking, revisions, storage, uploads
 from apps.vault.indexing import heartbeat, retries
@@ -76,6 +77,7 @@ def _index(held: Sequence[Claim]) -> None:
     while embedder.id != registry.embedder().id:
         embedder = registry.embedder()
         chunks = _embedded_chunks(texts, embedder)
+    scale_of(embedder)  # Invalidation needs it, and cannot embed inside its transaction.
     revisions.make_current(texts, chunks)
 
 

@@ -30,7 +30,7 @@ class Command(AppCommand):
             "Reported wrong by users": f"{measured.reported:,}",
             "Wrong-hit rate": _describe(measured),
             "Error budget": f"{settings.ERROR_BUDGET:.1%}",
-            "Strictness, 0 to 1": f"{audit.strictness():g}",
+            "Strictness, -1 to 1": f"{audit.strictness():g}",
         }
         for label, value in lines.items():
             self.stdout.write(f"{label:<25}{value}")

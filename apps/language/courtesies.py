@@ -1,0 +1,50 @@
+"""The greeting before a question, and the thanks and signature after it. Model-written."""
+
+import re
+
+_NAME = r"(?-i:[A-Z][^\W\d_]*\.?(?:[ '-][A-Z][^\W\d_]*\.?){0,2})"
+_GREETING = r"(?:hi(?:ya)?|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day))"
+_ANYONE = (
+    r"(?: (?:there|again|all|everyone|everybody|guys|folks|sirs?|or|madam|doctor|customer"
+    r"|support|service|team)){0,3}"
+)
+_OPENINGS = (
+    rf"{_GREETING}(?: {_NAME})??{_ANYONE}(?: ?[,!.:\n]+| [-–—] )",
+    rf"{_GREETING}{_ANYONE} (?=(?:what|where|when|which|who|why|how|can|could|do|i)\b)",
+    r"(?:(?:just )?(?:a )?quick question|i have a (?:quick )?question|excuse me|ok(?:ay)?"
+    r"|sorry(?: to (?:bother|trouble) you)?|thanks|thank you"
+    r"|(?:i )?hope (?:you(?: are|['’]re)|all is) (?:doing )?well)[,!.:]+(?: but\b)?",
+    r"(?:please|pls|plz)\b,?",
+)
+_THANKS = (
+    r"(?:(?:many )?thanks|thank (?:you|u)|thx)(?: (?:a lot|(?:so|very) much|again|in advance"
+    r"|for (?:your|the|any) (?:help|time))){0,2}"
+)
+_FAREWELL = (
+    rf"(?:{_THANKS}|cheers|tia|(?:(?:with )?(?:best|kind|warm) )?regards|best(?: wishes)?(?=[,\n])"
+    r"|all the best|(?:yours )?sincerely|please (?:help|advise)|any help (?:is |would be )?"
+    r"appreciated|much appreciated|sent from my \w+)\b"
+)
+# A name, and then a few short lines that ask nothing.
+_SIGNATURE = rf"(?:[ ,.!\n–—-]+(?:{_NAME}|(?<=[,\n-] )\w+)(?:\n(?!p\.?s\b)[^\n?]{{0,60}}){{0,5}})?"
+_CLOSINGS = (
+    rf"(?:(?<=[?.!\n])|,)\s*{_FAREWELL}{_SIGNATURE}",
+    # With no mark before it, it may be what is asked about: "the French for please".
+    rf"(?<!\bfor)(?<!\bsay)(?<!\bof)(?<!\bword)(?<!\bto),? (?:please|pls|plz|{_THANKS})",
+)
+_OPENING = re.compile(rf"(?:(?:{'|'.join(_OPENINGS)})\s*){{1,4}}", re.IGNORECASE)
+_CLOSING = re.compile(rf"(?:{'|'.join(_CLOSINGS)})[\s?.!:)]*\Z", re.IGNORECASE)
+_LONGEST_CLOSING = 400
+_MOST_CLOSINGS = 3
+
+
+def without_courtesies(message: str) -> str:
+    """The message itself if it holds nothing else."""
+    text = message.replace("\r\n", "\n").strip()
+    if opening := _OPENING.match(text):
+        text = text[opening.end() :]
+    for _ in range(_MOST_CLOSINGS):
+        if not (closing := _CLOSING.search(text, max(len(text) - _LONGEST_CLOSING, 0))):
+            break
+        text = text[: closing.start()].rstrip()
+    return text if any(map(str.isalnum, text)) else message

@@ -1,0 +1,1 @@
+"""The local entailment model: does one English text follow from another?"""

@@ -43,11 +43,15 @@ def _measure(trial: Trial, ask: Callable[[Query], Query]) -> tuple[float, ...]:
 
 
 def _offered(case: Case, ask: Callable[[Query], Query]) -> list[UUID]:
+    return offered(case.user_id, ask(case.query))
+
+
+def offered(user_id: int, query: Query) -> list[UUID]:
     decision = decide(
-        user_id=case.user_id,
-        query=ask(case.query),
+        user_id=user_id,
+        query=query,
         mode=Mode.THOUGHTFUL,
-        versions=read_versions(case.user_id),
+        versions=read_versions(user_id),
         document_ids=None,
         now=timezone.now(),
     )

@@ -17,10 +17,11 @@ def main() -> None:
     parser = harness.arguments(__doc__)
     parser.add_argument("--corpus", nargs="+", default=["xquad", "hotpot"])
     parser.add_argument("--documents", type=int, default=100, help="at most, from each corpus")
+    parser.add_argument("--embedder", help="in place of the default one")
     arguments = parser.parse_args()
     folder = arguments.data / "vault"
     general = harness.read_jsonl(folder / "general-questions.jsonl")[:GENERAL_QUESTIONS]
-    with harness.fresh_install():
+    with harness.fresh_install(**({"EMBEDDER": arguments.embedder} if arguments.embedder else {})):
         rows = [
             row
             for corpus in arguments.corpus
@@ -51,7 +52,10 @@ def measure(folder: Path, corpus: str, general: list[Row], most: int) -> Iterato
         ("any other", settings.CACHE_TOPIC_SIMILARITY),
     ):
         shares = [
-            mean(passages.bear_on(q.text, q.vector, threshold=threshold) for passages, q in pairs)
+            mean(
+                p.bear_on(q.text, q.vector, threshold=p.scale.to_passage(threshold))
+                for p, q in pairs
+            )
             for pairs in (related, unrelated)
         ]
         yield [corpus, kind, len(related), *(f"{share:.1%}" for share in shares)]

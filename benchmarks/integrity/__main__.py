@@ -1,7 +1,7 @@
 """How often supported answers reach the draft gate, and how often ones with a swapped fact do.
 
-Answers are built from XQuAD's questions, gold spans and paragraphs, so no model is involved. The
-rules were tuned on every other article; the default is to report on the rest.
+Besides rated answers, it builds some from XQuAD's questions, gold spans and paragraphs. The
+thresholds were tuned on every other article; the default is to report on the rest.
 """
 
 import random
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import harness
+from benchmarks.integrity import rated
 
 LEAST_SUPPORTED = 0.70
 MOST_SWAPPED = 0.05
@@ -128,17 +129,10 @@ def row(name: str, shares: Sequence[float]) -> list[str]:
 def main() -> None:
     parser = harness.arguments(__doc__)
     parser.add_argument("--split", choices=["held-out", "tuning"], default="held-out")
-    parser.add_argument("--fit", action="store_true", help="print weights from the tuning articles")
     options = parser.parse_args()
-    if options.fit:
-        with harness.fresh_install():
-            from benchmarks.integrity.fit import fit
-
-            cases = read_cases(options.data, "tuning")
-            print("WEIGHTS =", fit((case.question, case.paragraph, case.fact) for case in cases))
-        return
     kinds = facts_by_kind(read_cases(options.data, options.split))
     with harness.fresh_install():
+        rated.report(options.data, options.split)
         shares = {
             form.__name__: [sum(passes(form, *each) for each in kind) / len(kind) for kind in kinds]
             for form in FORMS

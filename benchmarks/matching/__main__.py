@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument("--limit", type=int, help="the most rows to take from each set")
     parser.add_argument("--chart", type=Path, default=CHART, help="where to draw the trade-off")
     arguments = parser.parse_args()
-    with harness.fresh_install():
+    with harness.fresh_install(RATE_LIMIT="off", ALLOWED_HOSTS="testserver", LOG_REQUESTS="false"):
         # This imports the product's models, which need Django to be set up.
         from benchmarks.matching.report import report
 

@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from apps.answercache.matching import pairs
-from apps.providers.query import Query
 from benchmarks import harness
 from benchmarks.matching import chart as matching_chart
 from benchmarks.matching import data as matching_data
-from benchmarks.matching import systems
+from benchmarks.matching import speed, systems
 from benchmarks.matching.data import Pair
 from benchmarks.matching.systems import Product, Trial, by_cosine, by_gptcache, embed
 
 OURS, PEER = "depthaware", "GPTCache"
 COSINES = {"Cosine 0.85": 0.85, "Cosine 0.95": 0.95}
 SYSTEMS = (OURS, *COSINES, PEER)
-SERVED_TARGETS = {"quora same": 0.25, "comqa same": 0.35}
+SERVED_TARGETS = {"quora same": 0.32, "comqa same": 0.55} | {
+    "everyday rewordings": 0.5,
+    "everyday near repeats": 0.9,
+}
 WRONG_LIMIT, KEPT_TARGET = 0.02, 0.85
 FAQ_COVERAGE, FAQ_PRECISION = 0.65, 0.98
-MATCHER_MS = 10
 TIMED_PAIRS = 400
 
 
@@ -41,8 +41,8 @@ def report(data: Path, limit: int | None, chart: Path) -> None:
     groups = measure_pairs(product, [pair for rows in sets for pair in rows])
     print_pairs(groups)
     draw(groups, chart)
-    print_matcher_time(sets[0][:TIMED_PAIRS])
     print_strays(product, data, limit)
+    speed.report([pair for pair in sets[0] if pair.is_same][:TIMED_PAIRS])
     for name in ("banking77", "clinc150"):
         queries = matching_data.held_out_queries(data, name)[:limit]
         print_faq(product, data / "faq" / f"{name}.json", queries)
@@ -83,9 +83,7 @@ def print_pairs(groups: dict[str, list[Result]]) -> None:
 
 
 def pair_targets(group: str, served: float, kept: float) -> str:
-    if group.startswith("everyday"):
-        return "none: model-labelled"
-    if group.endswith("different"):
+    if group.endswith(("different", "traps")):
         return f"at most {WRONG_LIMIT:.0%} served: {harness.verdict(served <= WRONG_LIMIT)}"
     targets = [f"{KEPT_TARGET:.0%} served or judged: {harness.verdict(kept >= KEPT_TARGET)}"]
     if target := SERVED_TARGETS.get(group):
@@ -105,21 +103,6 @@ def draw(groups: dict[str, list[Result]], path: Path) -> None:
         panels.append(matching_chart.Panel(right, wrong, curves, marks))
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(matching_chart.render(panels, limit=WRONG_LIMIT), encoding="utf-8")
-
-
-def print_matcher_time(rows: list[Pair]) -> None:
-    """As in a lookup: the cached vector is at hand, and the question was just embedded."""
-    timings = []
-    for pair, vector in zip(rows, embed([pair.cached for pair in rows]), strict=True):
-        asked = Query(pair.asked)
-        cached = Query(pair.cached).adopt(vector, asked.embedder.id)
-        if asked.vector is not None and asked.vector @ vector >= pairs.candidate_floor(
-            asked.embedder.id
-        ):
-            timings.append(harness.median_ms(lambda both: pairs.compare(*both), [(cached, asked)]))
-    median = statistics.median(timings)
-    target = f"at most {MATCHER_MS} ms: {harness.verdict(median <= MATCHER_MS)}"
-    print(f"Comparing one candidate takes {median:.1f} ms at the median ({target}).\n")
 
 
 def print_strays(product: Product, data: Path, limit: int | None) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import subprocess
 import tempfile
 import time
@@ -17,8 +18,7 @@ from apps.accounts.services import ensure_user
 from apps.answercache import storing
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
-from apps.answercache.matching import guards, pairs
-from apps.answercache.matching.alignment import align
+from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.types import Key, Options
 from apps.core.modes import Mode
@@ -77,10 +77,11 @@ class Product:
 
 
 def servable_score(cached: str, asked: str) -> float:
-    """The pair matcher's score, or 0 if no threshold would let it serve this pair."""
+    """Rises with the strictness that would still serve this pair. 0 if none would."""
     match = pairs.compare(Query(cached), Query(asked))
-    is_barred = match.verdict is Verdict.DIFFERENT or guards.find_objection(align(cached, asked))
-    return 0 if is_barred else match.score
+    if match.limit is None:
+        return float(match.verdict is Verdict.SAME)
+    return 1 / (1 + math.exp(-match.limit))
 
 
 def embed(texts: Sequence[str]) -> Matrix:

@@ -175,6 +175,8 @@ def _details(played: Played) -> dict[str, str]:
         "Offers on other questions": f"{elsewhere:.0%}",
         "Gold sentence reaches the answer": f"{played.gold:.0%}",
         "Model calls a question": f"{played.model.calls.total() / len(results):.2f}",
+        "Judge calls": str(played.model.calls[Role.JUDGE]),
+        "Right hits in all": str(sum(each.is_hit and not each.is_wrong for each in results)),
         **{f"Tokens a question, {role}": f"{tokens[role] / len(results):,.0f}" for role in Role},
     }
 

@@ -36,7 +36,7 @@ class Measure:
 
 class Vault:
     def __init__(self, data: Path, corpus: str) -> None:
-        self.user_id, self._names = load_vault(data, corpus)
+        self.user_id, self.names = load_vault(data, corpus)
         self.questions = read_jsonl(data / "vault" / f"{corpus}-questions.jsonl")
         self.general = read_jsonl(data / "vault" / "general-questions.jsonl")
         self.research = cache(self._research)
@@ -56,11 +56,11 @@ class Vault:
         return [source.document_id for source in self.research(question).sources[:limit]]
 
     def ndcg(self, rank: Ranker, row: Row) -> float:
-        hits = [self._names[key] in row["documents"] for key in rank(row["question"], 10)]
+        hits = [self.names[key] in row["documents"] for key in rank(row["question"], 10)]
         return _discounted(hits) / _discounted([True] * min(10, len(row["documents"])))
 
     def has_both(self, rank: Ranker, row: Row) -> bool:
-        return set(row["documents"]) <= {self._names[key] for key in rank(row["question"], 5)}
+        return set(row["documents"]) <= {self.names[key] for key in rank(row["question"], 5)}
 
     def quotes_answer(self, row: Row) -> bool:
         summary = self.research(row["question"]).summary

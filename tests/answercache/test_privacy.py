@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from apps.accounts.services import close_account
 from apps.answercache import receivers
+from apps.answercache.judge import Ruling
 from apps.answercache.models import CacheInvalidationEvent, FaqEntry
-from apps.answercache.quality import hits
+from apps.answercache.quality import audit, hits
 from apps.answercache.quality.rejection import reject
 from tests.answercache.factories import (
     EXPORT,
@@ -33,6 +34,7 @@ def traces(user, other_user, model, settings):
     vote(user, corrected, accepted=False, comment="A remark.")
     vote(user, cached(user, "What is my secret?", "A secret."), accepted=False, comment="Secret.")
     reject(user_id=user.pk, texts=["A secret."], now=timezone.now())
+    audit.note_verdict(user_id=user.pk, ruling=Ruling.APPLIES, now=timezone.now())
     cached(other_user, "What does Bob earn?")
 
 

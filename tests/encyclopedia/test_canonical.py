@@ -12,6 +12,7 @@ from apps.core.modes import Mode
 from apps.core.signals import reembed_requested
 from apps.encyclopedia import lookup, services
 from apps.encyclopedia.models import Entry
+from tests.answercache.factories import EXPORT_LOOSELY
 from tests.encyclopedia.factories import (
     ANSWER,
     QUESTION,
@@ -89,12 +90,11 @@ def test_a_miss_costs_no_query(user, django_assert_num_queries):
     ("reply", "is_served"),
     [({"verdict": "applies"}, True), ({"verdict": "different"}, False), (Say(status=500), False)],
 )
-def test_an_unsure_match_goes_to_the_judge(user, model, settings, reply, is_served):
-    settings.EMBEDDER = "compatible:uncalibrated"
+def test_an_unsure_match_goes_to_the_judge(user, model, reply, is_served):
     canonical()
     model.say(reply)
 
-    assert bool(find_canonical(user, REWORDED)) == is_served
+    assert bool(find_canonical(user, EXPORT_LOOSELY)) == is_served
     assert len(model.requests) == 1
 
 

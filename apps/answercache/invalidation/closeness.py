@@ -10,7 +10,7 @@ import numpy as np
 from apps.core import sql
 from apps.core.vectors import Matrix, Vector, from_binary
 from apps.language.terms import terms
-from apps.providers.embedding.scale import Scale
+from apps.providers.embedding.scale import DEFAULT_SCALE, Scale
 
 _SHARED_TERMS = 0.6
 _SHARED_TERMS_WITHOUT_A_VECTOR = 0.3
@@ -42,7 +42,7 @@ def questions_of(user_id: int, embedder_id: str) -> list[CachedQuestion]:
 class Passages:
     texts: Sequence[str]
     vectors: Matrix
-    scale: Scale
+    scale: Scale = DEFAULT_SCALE
 
     def nearest(self, vector: Vector) -> tuple[int, float]:
         similarities = self.vectors @ vector

@@ -145,6 +145,9 @@ class Lookup:
         return not (is_due and judge.is_set()) or self._is_approved(entry)
 
     def _is_approved(self, entry: Entry, rewording: Candidate | None = None) -> bool:
+        recalled = self._hearing.recalls(rewording) if rewording and not self.is_trial else None
+        if recalled is not None:
+            return recalled
         if self._judge_calls_left == 0 or not self._hearing.can_hear(entry):
             return False
         self._judge_calls_left -= 1

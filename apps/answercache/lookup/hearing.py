@@ -15,6 +15,7 @@ from apps.accounts import limits
 from apps.answercache import judge, locks, tasks
 from apps.answercache.invalidation.outdated import mark_outdated
 from apps.answercache.judge import Ruling
+from apps.answercache.lookup import past_verdicts
 from apps.answercache.lookup.candidates import Candidate, Entry
 from apps.answercache.models import Phrasing, PhrasingKind
 from apps.answercache.quality import audit
@@ -43,6 +44,14 @@ class Hearing:
         is_new = (entry.id or entry.article_id) not in self._heard
         has_time = self._seconds_waited < settings.JUDGE_SECONDS
         return is_new and has_time and judge.is_set() and "judge" not in self.run.failed_steps
+
+    def recalls(self, rewording: Candidate) -> bool | None:
+        """Whether it is approved, or None if the judge has not ruled on this wording yet."""
+        ruling = past_verdicts.recall(self.key, rewording.entry) if judge.is_set() else None
+        if ruling is None:
+            return None
+        self.run.note("judge", verdict=ruling, remembered=True)
+        return ruling is Ruling.APPLIES and self._record_approval(rewording.entry, rewording)
 
     def approves(self, entry: Entry, rewording: Candidate | None) -> bool:
         """A rewording that the judge approves becomes an alias."""
@@ -101,6 +110,8 @@ class Hearing:
             sql.release_connection()
 
     def _act(self, entry: Entry, rewording: Candidate | None, ruling: Ruling | None) -> bool:
+        if ruling and rewording:
+            past_verdicts.remember(self.key, entry, ruling)
         if ruling is Ruling.OUTDATED:
             ids = {"entry_id": entry.id, "article_id": entry.article_id}
             mark_outdated(**ids, source="judge", now=self.now)

@@ -12,7 +12,7 @@ from apps.language.words import Kind, Word
 from apps.providers.query import is_rare
 
 Guard = Callable[[Alignment], str | None]
-_PLACING = lexicon.PREPOSITIONS | {"up", "down", "out", "off"}
+_PARTICLES = {"up", "down", "out", "off"}
 OTHER_LITERALS = "their code, maths, units or times differ"
 
 
@@ -103,16 +103,19 @@ def other_rare_words(alignment: Alignment) -> str | None:
     return f"different terms: {_quoted(cached[0], asked[0])}" if cached and asked else None
 
 
-def added_preposition(alignment: Alignment) -> str | None:
-    """As in "what is the vault" and "what is in the vault"."""
+def other_particle(alignment: Alignment) -> str | None:
+    """All that differs is a word of place: what is (in) the vault; sign in, sign up."""
     unpaired = [
         word
         for side in alignment.sides
         for position, word in enumerate(side.words)
         if position not in side.partners
     ]
-    is_all = len(unpaired) == 1 and unpaired[0].text in _PLACING
-    return f"only one has {_quoted(*unpaired)}" if is_all else None
+    texts = {word.text for word in unpaired}
+    is_telling = len(unpaired) == 1 or (len(unpaired) == 2 and texts & _PARTICLES)
+    if is_telling and texts <= lexicon.PREPOSITIONS | _PARTICLES:
+        return f"only one has {_quoted(unpaired[0])}"
+    return None
 
 
 def other_grammar(alignment: Alignment) -> str | None:
@@ -148,7 +151,7 @@ DOUBTS: tuple[Guard, ...] = (
     added_value,
     other_names,
     other_rare_words,
-    added_preposition,
+    other_particle,
     other_grammar,
     other_conjunction,
 )

@@ -12,6 +12,7 @@ from django.db.models import Count, Q, Sum
 from apps.answercache import judge, locks
 from apps.answercache.invalidation.outdated import mark_outdated
 from apps.answercache.judge import Ruling
+from apps.answercache.lookup import past_verdicts
 from apps.answercache.models import (
     AnswerCache,
     Audit,
@@ -87,13 +88,14 @@ def judge_sample(*, audit_id: int, now: datetime) -> None:
         pending.delete()
         return
     pending.update(is_wrong=ruling is Ruling.DIFFERENT, question="", article=None)
+    article_id = UUID(audit.article["id"]) if audit.article else None
     if ruling is Ruling.OUTDATED:
-        article_id = audit.article and UUID(audit.article["id"])
         mark_outdated(entry_id=audit.entry_id, article_id=article_id, source="audit", now=now)
     elif ruling is Ruling.DIFFERENT:
         approved = Phrasing.objects.filter(kind__in=[PhrasingKind.ALIAS, PhrasingKind.SUGGESTION])
         wording = question_hash(audit.question)
         approved.filter(entry=audit.entry, user_id=audit.user_id, question_hash=wording).delete()
+        past_verdicts.withdraw_approval(audit.entry_id or article_id, wording)
         adjust_strictness(now=now)
 
 

@@ -1,12 +1,14 @@
 """What users make of an answer of any tier: one vote an answer, and the effect of a correction."""
 
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
 
 from apps.answercache import locks, signals, tasks
 from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.lookup import past_verdicts
 from apps.answercache.models import AnswerCache, Flag, Phrasing, Vote
 from apps.answercache.quality import audit
 from apps.core.queue import enqueue
@@ -75,7 +77,10 @@ def _flag(entry: AnswerCache, user_id: int, question: str, comment: str, now: da
     said = {name: text for name, text in {"question": question, "comment": comment}.items() if text}
     fields = {**said, "hides_entry": True, "created_at": now}
     Flag.objects.update_or_create(entry=entry, user_id=user_id, resolved_at=None, defaults=fields)
-    Phrasing.objects.filter(entry=entry, user_id=user_id).delete()
+    wordings = Phrasing.objects.filter(entry=entry, user_id=user_id)
+    for wording in wordings.values_list("question_hash", flat=True):
+        transaction.on_commit(partial(past_verdicts.withdraw_approval, entry.pk, wording))
+    wordings.delete()
 
 
 def _withdraw(entry: AnswerCache, user_id: int, now: datetime) -> None:

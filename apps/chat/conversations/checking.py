@@ -54,8 +54,8 @@ def _waiting() -> QuerySet[Turn]:
 def _add_draft(turn: Turn, facts: dict[str, Any], query: Query, found: Integrity) -> UUID | None:
     own = AnswerCache.objects.filter(user_id=turn.user_id, is_valid=True)
     # A later turn that gave the same answer has renewed the entry, and its check will decide.
-    cached = own.filter(pk=turn.cache_entry_id, created_at=turn.created_at).first()
-    if cached is None:
+    stored = own.filter(created_at=turn.created_at)
+    if not (cached := turn.cache_entry_id and stored.filter(pk=turn.cache_entry_id).first()):
         return None
     versions = Versions(**facts["versions"])
     return drafts.add_draft(

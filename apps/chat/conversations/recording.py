@@ -148,7 +148,9 @@ def recording(asked: Question, run: Run) -> Iterator[TurnRecord]:
 
 def _unchecked(question: Question, answer: Answer) -> dict[str, Any] | None:
     """What `checking` needs."""
-    return answer.unchecked and {
+    if answer.unchecked is None:
+        return None
+    return {
         "material": asdict(answer.unchecked),
         "versions": asdict(question.versions),
         "is_private": answer.is_private,

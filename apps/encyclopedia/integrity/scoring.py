@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -44,7 +44,7 @@ class Material:
     @classmethod
     def from_json(cls, kept: dict[str, Any]) -> "Material":
         evidence = {int(number): text for number, text in kept["evidence"].items()}
-        return cls(**kept | {"evidence": evidence})
+        return replace(cls(**kept), evidence=evidence)
 
 
 def score(

@@ -6,7 +6,7 @@ It comes down again for a question on the whole vault's subject, where few facet
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ _IDENTIFIER_BONUS = 3.0
 _ON_SUBJECT = 0.16
 # The bar comes down to no further than this below the best facet, so that an offer stays short.
 _SHORTLIST = 3.0
+_MOST_BACKGROUND, _BACKGROUND_SHARE, _FACETS_TO_HALF_TRUST = 0.25, 0.55, 10
 
 
 class Weights(NamedTuple):
@@ -51,6 +52,17 @@ class Evidence:
     asked: float
     holds_identifier: NDArray[np.bool_]
     breadth: Scores
+    # Whether a general nearness to the vault is known to mean something.
+    tells_subject: bool = True
+
+
+def without_background(evidence: Evidence) -> Evidence:
+    """Some embedders put all long passages near a question, which a few probes do not show."""
+    closeness = evidence.closeness
+    known = closeness[~np.isnan(closeness)]
+    usual = min(max(float(np.median(known)), 0), _MOST_BACKGROUND) if len(known) else 0
+    trust = _BACKGROUND_SHARE * len(known) / (len(known) + _FACETS_TO_HALF_TRUST)
+    return replace(evidence, closeness=closeness - trust * usual, tells_subject=False)
 
 
 def rarity(holders: NDArray[np.int64], facets: int) -> Scores:
@@ -96,6 +108,8 @@ def facet_features(evidence: Evidence) -> list[Scores | float]:
 
 def on_subject(evidence: Evidence) -> float:
     """The part of the vault's size that does not count against this question."""
+    if not evidence.tells_subject:
+        return 0
     facets = len(evidence.closeness)
     share = float(np.nansum(evidence.closeness)) / facets / _ON_SUBJECT
     return min(max(share, 0), 1) * math.log(facets)

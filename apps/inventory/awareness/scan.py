@@ -13,7 +13,7 @@ from apps.inventory.awareness.relevance import Evidence, Scores
 from apps.inventory.awareness.segments import Card
 from apps.language.keywords import is_foreign
 from apps.language.sentences import sentences
-from apps.providers.embedding.scale import OPENING_CHARS, scale_for
+from apps.providers.embedding.scale import DEFAULT_SCALE, OPENING_CHARS, scale_for
 from apps.providers.query import Query
 
 MAX_DOCUMENTS = 20
@@ -69,7 +69,8 @@ def gather_evidence(catalogue: Catalogue, query: Query) -> Evidence:
     # To an English-only embedder, any two German texts look alike.
     if scale.is_english_only and is_foreign(query.text[:OPENING_CHARS]):
         return catalogue.evidence(query.text)
-    return catalogue.evidence(query.text, catalogue.closeness(query.vector, scale))
+    evidence = catalogue.evidence(query.text, catalogue.closeness(query.vector, scale))
+    return evidence if scale is DEFAULT_SCALE else relevance.without_background(evidence)
 
 
 def _facet_odds(catalogue: Catalogue, query: Query, evidence: Evidence) -> Scores:

@@ -71,7 +71,7 @@ def _make(name: str, folder: Path) -> None:
 
 def _sentencepiece_model(tokenizer: Path) -> bytes:
     """It gives the same ids in 30 MB a process, where `tokenizers` takes 145."""
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     described, model = json.loads(tokenizer.read_bytes()), ModelProto()
     for number, (piece, score) in enumerate(described["model"]["vocab"]):

@@ -42,10 +42,12 @@ def test_a_contradiction_is_named_and_spares_the_judge(pair, reason):
     assert reason in match.reason
 
 
-def test_a_loose_paraphrase_goes_to_the_judge():
-    asked = "I forgot my password, what are my options for getting back in?"
+def test_a_free_paraphrase_is_served_and_a_looser_one_goes_to_the_judge():
+    cached = "How do I recover a forgotten password?"
+    free = "I forgot my password, what are my options for getting back in?"
 
-    assert verdict("How do I recover a forgotten password?", asked) is Verdict.UNSURE
+    assert verdict(cached, free) is Verdict.SAME
+    assert verdict(cached, "Where is the page for a lost password?") is Verdict.UNSURE
 
 
 def test_an_ending_that_the_embedder_never_saw_still_counts():
@@ -74,20 +76,20 @@ def test_one_constant_vector_is_not_believed():
     assert "same vector" in match.reason
 
 
-def test_an_uncalibrated_embedder_leaves_it_to_the_judge(model, settings):
+def test_an_embedder_that_cannot_be_calibrated_still_tells_a_lookalike(model, settings):
     model.embed = {text: Query(text).vector for text in REWORDINGS[0] + LOOKALIKES[0]}.get
     settings.QUERY_EMBEDDING_SECONDS = 30
     settings.EMBEDDER = "compatible:other"
 
-    assert verdict(*REWORDINGS[0]) is Verdict.UNSURE
+    assert verdict(*REWORDINGS[0]) is Verdict.SAME
     assert verdict(*LOOKALIKES[0]) is Verdict.DIFFERENT
 
 
 @given(two_nouns)
-def test_one_substituted_word_is_always_objected_to(nouns):
+def test_one_substituted_word_is_never_served(nouns):
     frame = "Under the handbook, how many days of paid leave do {} get in their first year?"
 
-    assert guards.find_objection(align(*map(frame.format, nouns)))
+    assert verdict(*map(frame.format, nouns)) is not Verdict.SAME
 
 
 @given(two_nouns, st.sampled_from(["report to", "earn more than", "supervise", "work for"]))

@@ -1,0 +1,44 @@
+"""Times `ask` in process: a hit that needs the verifier, against an exact one."""
+
+import statistics
+import time
+from collections.abc import Sequence
+
+from rest_framework.test import APIClient
+
+from apps.accounts.keys import create_key
+from apps.accounts.services import ensure_user
+from apps.answercache.matching.screening import Pair as Screened
+from apps.answercache.matching.screening import screen
+from apps.providers.query import Query
+from benchmarks import harness
+from benchmarks.matching.data import Pair
+
+MOST_TIMES_SLOWER = 10
+
+
+def report(pairs: Sequence[Pair]) -> None:
+    key = create_key(user=ensure_user(username="timed"))
+    api = APIClient(HTTP_AUTHORIZATION=f"Bearer {key}")
+
+    def seconds(question: str) -> float:
+        started = time.perf_counter()
+        api.post("/api/v1/ask", {"question": question, "mode": "quick"}, format="json")
+        return time.perf_counter() - started
+
+    open_pairs = [pair for pair in pairs if _needs_the_verifier(pair)]
+    for pair in open_pairs:
+        entry = {"question": pair.cached, "answer": "An answer.", "mode": "quick"}
+        api.post("/api/v1/cache/entries", entry, format="json")
+    timings = [(seconds(pair.cached), seconds(pair.asked)) for pair in open_pairs]
+    exact, read = (statistics.median(each) * 1000 for each in zip(*timings, strict=True))
+    ratio = harness.at_most(read / exact, MOST_TIMES_SLOWER)
+    harness.print_table(
+        ["Pairs", "Exact hit", "With the verifier", "Ratio", f"Target: {MOST_TIMES_SLOWER}"],
+        [[len(timings), f"{exact:.1f} ms", f"{read:.1f} ms", *ratio]],
+    )
+
+
+def _needs_the_verifier(pair: Pair) -> bool:
+    screened = screen(Query(pair.cached), Query(pair.asked))
+    return isinstance(screened, Screened) and not screened.is_plain

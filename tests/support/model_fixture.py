@@ -10,6 +10,6 @@ def model(settings):
         for name, value in server.settings().items():
             setattr(settings, name, value)
         settings.MODEL_RETRIES = 0
-        # A busy machine must not make a verdict late. Tests of lateness set their own.
-        settings.JUDGE_SECONDS = 10
+        # The first call loads the vendor's SDK, which on a busy machine outlasts the judge's limit.
+        settings.JUDGE_SECONDS = 30
         yield server

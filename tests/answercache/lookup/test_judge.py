@@ -17,6 +17,7 @@ from tests.answercache.factories import (
     later,
     published,
     triggers,
+    vote,
 )
 from tests.support.model_server import Say
 from tests.vault.factories import indexed_document
@@ -32,7 +33,7 @@ def test_a_sure_match_needs_no_judge(user, model):
     assert not model.requests
 
 
-def test_an_approved_wording_becomes_an_alias_for_that_user_alone(user, other_user, model):
+def test_an_approved_wording_becomes_an_alias_and_is_not_judged_again(user, other_user, model):
     entry = published(EXPORT)
     model.say(APPLIES, DIFFERENT)
 
@@ -44,9 +45,29 @@ def test_an_approved_wording_becomes_an_alias_for_that_user_alone(user, other_us
         True,
         first.similarity,
     )
+    assert find(other_user, EXPORT_LOOSELY).entry_id == entry.pk
     assert len(model.requests) == 1
-    assert find(other_user, EXPORT_LOOSELY) is None
     assert find(user, EXPORT_LOOSELY, mode=Mode.COUNCIL) is None
+
+
+def test_a_report_sends_an_approved_wording_to_the_judge_again(user, other_user, model):
+    entry = published(EXPORT)
+    model.say(APPLIES, DIFFERENT)
+    assert find(user, EXPORT_LOOSELY)
+
+    vote(user, entry, accepted=False)
+
+    assert find(other_user, EXPORT_LOOSELY) is None
+
+
+def test_a_refusal_is_remembered_for_that_user_until_an_edit(user, model):
+    entry = published(EXPORT)
+    model.say(DIFFERENT, APPLIES)
+
+    assert [find(user, EXPORT_LOOSELY), find(user, EXPORT_LOOSELY)] == [None, None]
+    assert len(model.requests) == 1
+    edit(entry, answer_text="Edited.")
+    assert find(user, EXPORT_LOOSELY)
 
 
 def test_an_alias_dies_with_an_edit_or_a_new_answer(user, other_user, model):

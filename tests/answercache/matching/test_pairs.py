@@ -47,7 +47,7 @@ def test_a_free_paraphrase_is_served_and_a_looser_one_goes_to_the_judge():
     free = "I forgot my password, what are my options for getting back in?"
 
     assert verdict(cached, free) is Verdict.SAME
-    assert verdict(cached, "Where is the page for a lost password?") is Verdict.UNSURE
+    assert verdict(cached, "I lost my password, what now?") is Verdict.UNSURE
 
 
 def test_an_ending_that_the_embedder_never_saw_still_counts():

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from apps.answercache import locks
 from apps.answercache.faq import index
+from apps.answercache.faq.index import Wording
 from apps.answercache.matching import faq_model
 from apps.answercache.matching.faq_model import Example
 from apps.answercache.models import FaqFit, Phrasing
@@ -27,15 +28,20 @@ def refit(*, now: datetime) -> bool:
     digests = index.digests(served)
     if stored.filter(wordings=digests).update(faq_version=version):
         return False
+    _save(fit_of(served, embedder_id, budget), version, now)
+    return True
+
+
+def fit_of(served: list[Wording], embedder_id: str, budget: float) -> FaqFit:
+    """Unsaved."""
     examples = [
         Example(wording.entry_id, wording.text, wording.vector, wording.is_counter)
         for wording in served
         if wording.vector is not None
     ]
     data = faq_model.fit(examples, budget, embedder_id=embedder_id).to_bytes()
-    fit = FaqFit(embedder=embedder_id, data=data, error_budget=budget, wordings=digests)
-    _save(fit, version, now)
-    return True
+    digests = index.digests(served)
+    return FaqFit(embedder=embedder_id, data=data, error_budget=budget, wordings=digests)
 
 
 @transaction.atomic

@@ -28,6 +28,7 @@ from apps.core.queue import enqueue
 from apps.core.vectors import Vector
 from apps.language.normalize import question_hash
 from apps.providers import registry
+from apps.providers.query import plain
 from apps.providers.types import ModelError
 
 logger = logging.getLogger(__name__)
@@ -81,7 +82,8 @@ def embed_wordings(contents: Iterable[Content]) -> dict[str, Vector]:
     vectors: dict[str, Vector] = dict(stored.values_list("text", "embedding"))
     missing = sorted(texts - vectors.keys())
     try:
-        return vectors | dict(zip(missing, embedder.embed(missing) if missing else (), strict=True))
+        made = embedder.embed([plain(text) for text in missing]) if missing else ()
+        return vectors | dict(zip(missing, made, strict=True))
     except ModelError as error:
         logger.warning("Could not embed FAQ wordings: %s", error.code)
         return vectors

@@ -83,6 +83,13 @@ def is_typo(typed: str, meant: str, is_term: Callable[[str], bool]) -> bool:
     return is_near and is_word(meant) and not is_term(word)
 
 
+def look_alike(one: str, other: str) -> bool:
+    """Long words that differ by a few letters, and not just in their ending."""
+    start, own, theirs = _difference(one, other)
+    shared_end = len(one) - len(start) - len(own)
+    return len(start) >= 3 and shared_end >= 2 and max(len(own), len(theirs)) <= 3
+
+
 def respelt(text: str, is_term: Callable[[str], bool]) -> str:
     """With a guess for each unknown word. Good for finding candidates, and never for deciding."""
     unknown = {word for word in PLAIN_WORD.findall(text) if not is_word(word)}

@@ -21,8 +21,8 @@ from benchmarks import harness
 from benchmarks.matching.data import PAIR_SETS, Pair, read_pairs
 
 # Under the 2% and over the 85% that are promised, by about the sampling error of these sets.
-WRONG_SHARE = 0.016
-KEPT_SHARE = 0.86
+WRONG_SHARE = 0.014
+KEPT_SHARE = 0.88
 GAINS = {"quora same": 1.0, "comqa same": 0.7, "everyday rewordings": 0.7, "contrasts same": 0.1}
 # Each rises until its set is within the wrong share.
 STARTING_COSTS = {"quora different": 2.0, "ambignq different": 1.0, "paws different": 0.5}
@@ -50,7 +50,7 @@ def measured(pair: Pair) -> Row:
         return Row(pair.group, "", np.inf, np.inf)
     if (evidence := pairs.verify(screened, pairs.Allowance())) is None:
         return Row(pair.group)
-    mutual = -np.inf if screened.doubt else evidence.mutual
+    mutual = -np.inf if screened.doubt or evidence.has_clash else evidence.mutual
     return Row(pair.group, thresholds.kind_of(screened.alignment), mutual, evidence.either)
 
 

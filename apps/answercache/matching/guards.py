@@ -7,7 +7,7 @@ from itertools import product
 from apps.answercache.matching import forms, roles
 from apps.answercache.matching.alignment import Alignment, Side
 from apps.answercache.matching.verdicts import Verdict
-from apps.language import lexicon
+from apps.language import lexicon, spelling
 from apps.language.words import Kind, Word
 from apps.providers.query import is_rare
 
@@ -103,6 +103,14 @@ def other_rare_words(alignment: Alignment) -> str | None:
     return f"different terms: {_quoted(cached[0], asked[0])}" if cached and asked else None
 
 
+def lookalikes(alignment: Alignment) -> str | None:
+    """Sulfate and sulfite. A typo would have been put right by now."""
+    for one, other in product(*(side.extra(Kind.CONTENT) for side in alignment.sides)):
+        if spelling.look_alike(one.text, other.text):
+            return f"different terms: {_quoted(one, other)}"
+    return None
+
+
 def other_particle(alignment: Alignment) -> str | None:
     """All that differs is a word of place: what is (in) the vault; sign in, sign up."""
     unpaired = [
@@ -151,6 +159,7 @@ DOUBTS: tuple[Guard, ...] = (
     added_value,
     other_names,
     other_rare_words,
+    lookalikes,
     other_particle,
     other_grammar,
     other_conjunction,

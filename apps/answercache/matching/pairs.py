@@ -10,9 +10,11 @@ from apps.answercache.matching import thresholds
 from apps.answercache.matching.screening import FLOOR, Pair, screen
 from apps.answercache.matching.verdicts import Match, Verdict
 from apps.language.spelling import is_english
+from apps.language.words import Kind
 from apps.providers import registry
 from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
+from apps.providers.verifier.model import Verifier
 
 __all__ = ["Allowance", "Match", "Verdict", "candidate_floor", "compare"]
 
@@ -22,6 +24,9 @@ _UNREAD_FLOOR = 0.7
 _SECOND_READING_FLOOR = 0.75
 _COSINE_WEIGHT, _USUAL_COSINE = 15.0, 0.88
 _WEAKER_DIRECTION = 0.7
+# Under this evidence nothing is served, at any strictness.
+_LEAST_SERVED = -2.0
+_LONGEST_REST, _CLASH = 2, 0.9
 
 
 @dataclass
@@ -42,6 +47,8 @@ class Evidence:
 
     mutual: float
     either: float
+    # The words that they do not share contradict each other.
+    has_clash: bool = False
 
 
 def candidate_floor(embedder_id: str) -> float:
@@ -77,12 +84,23 @@ def verify(pair: Pair, allowance: Allowance) -> Evidence | None:
     nearness = _COSINE_WEIGHT * (pair.cosine - _USUAL_COSINE)
     low, high = sorted(each.log_odds for each in both)
     mutual = _WEAKER_DIRECTION * low + (1 - _WEAKER_DIRECTION) * high
-    return Evidence(mutual + nearness, high + 2 * nearness)
+    has_clash = mutual + nearness > _LEAST_SERVED and _rest_clashes(pair, verifier)
+    return Evidence(mutual + nearness, high + 2 * nearness, has_clash)
+
+
+def _rest_clashes(pair: Pair, verifier: Verifier) -> bool:
+    """Amid much that agrees it overlooks "spend" for "collect". Shown those alone, it does not."""
+    rests = [[word.text for word in side.extra(Kind.CONTENT)] for side in pair.alignment.sides]
+    if pair.doubt or not all(0 < len(rest) <= _LONGEST_REST for rest in rests):
+        return False
+    both = verifier.both_ways(*map(" ".join, rests))
+    return any(each.contradiction > _CLASH for each in both)
 
 
 def _decide(pair: Pair, evidence: Evidence, strictness: float) -> Match:
     score = 1 / (1 + math.exp(-evidence.mutual))
-    limit = None if pair.doubt else thresholds.limit(pair.alignment, evidence.mutual)
+    is_barred = pair.doubt or evidence.has_clash
+    limit = None if is_barred else thresholds.limit(pair.alignment, evidence.mutual)
     if limit is not None and strictness < limit:
         return Match(Verdict.SAME, score, "the same question in other words", limit)
     if evidence.either < thresholds.load()["unsure"]:

@@ -45,6 +45,7 @@ def test_it_is_served_whichever_was_asked_first(user, other_user, known, asked):
         ("What is the dose of hydroxyzine?", "What is the dose of hydralazine?"),
         ("What is the dose of hydralazine?", "How much hydroxyzine is normally taken?"),
         ("What is prednisone for?", "What is prednisolone for?"),
+        ("Is sulfate bad for asthma?", "Does sulfite make asthma worse?"),
         ("What does printf return?", "What does sprintf return?"),
         ("What does getUser do?", "What does getUsers do?"),
         ("Where is the ileum?", "Where is the ilium?"),

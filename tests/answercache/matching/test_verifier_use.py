@@ -18,7 +18,9 @@ def readings(monkeypatch):
     seen, both_ways = set(), Verifier.both_ways
 
     def watched(self, one, other):
-        seen.add((one, other))
+        # It may go on to read the words that a pair does not share, which are no question.
+        if one.endswith("?"):
+            seen.add((one, other))
         return both_ways(self, one, other)
 
     monkeypatch.setattr(Verifier, "both_ways", watched)

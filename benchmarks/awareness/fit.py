@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apps.core.versions import read_versions
 from apps.inventory.awareness import relevance
@@ -12,13 +11,11 @@ from apps.inventory.awareness.scan import gather_evidence
 from apps.providers.query import Query
 from benchmarks.awareness.accuracy import without_vector
 from benchmarks.awareness.vaults import TUNING, Case, Trial
-
-Array = NDArray[np.float64]
+from benchmarks.regression import logistic_regression
 
 # Most questions need no vault, so a false offer weighs more than a missed one.
 _FALSE_OFFER_COST = 3.0
 _RIDGE = 5e-4
-_NEWTON_STEPS = 30
 
 
 def report(trials: list[Trial]) -> None:
@@ -34,7 +31,7 @@ def _fit(trials: list[Trial], ask: Callable[[Query], Query]) -> relevance.Weight
             rows += [_best_facet(case, ask) for case in cases]
             labels += [label] * len(cases)
             shares += [(1 if label else _FALSE_OFFER_COST) / len(cases)] * len(cases)
-    weights = _logistic_regression(np.nan_to_num(rows), np.array(labels), np.array(shares))
+    weights = logistic_regression(np.nan_to_num(rows), np.array(labels), np.array(shares), _RIDGE)
     return relevance.Weights(*weights.round(2).tolist())
 
 
@@ -50,13 +47,3 @@ def _best_facet(case: Case, ask: Callable[[Query], Query]) -> list[float]:
     best = odds.argmax()
     features = [*relevance.facet_features(evidence), relevance.on_subject(evidence)]
     return [np.broadcast_to(f, odds.shape)[best] for f in features]
-
-
-def _logistic_regression(rows: Array, labels: Array, shares: Array) -> Array:
-    weights = np.zeros(rows.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        chances = 1 / (1 + np.exp(-rows @ weights))
-        slope = rows.T @ (shares * (chances - labels)) + _RIDGE * weights
-        curve = (rows.T * shares * chances * (1 - chances)) @ rows + _RIDGE * np.eye(len(weights))
-        weights -= np.linalg.solve(curve, slope)
-    return weights

@@ -12,7 +12,7 @@ from uuid import UUID
 
 import numpy as np
 
-from apps.answercache.matching import pairs
+from apps.answercache.matching import faq_ranking, pairs
 from apps.answercache.matching.faq_model import FaqModel
 from apps.answercache.matching.pairs import Allowance
 from apps.answercache.matching.verdicts import Verdict
@@ -93,8 +93,12 @@ class FaqIndex:
     def _ranked(self, query: Query, allowance: Allowance) -> list[FaqMatch]:
         if self._model is None:
             return []
-        ranking = self._model.rank(
-            query, strictness=self._strictness, exclude=self._outdated, allowance=allowance
+        ranking = faq_ranking.rank(
+            self._model,
+            query,
+            strictness=self._strictness,
+            exclude=self._outdated,
+            allowance=allowance,
         )
         return [
             FaqMatch(

@@ -45,6 +45,11 @@ class Alignment:
         return self.cached, self.asked
 
     @property
+    def most_unpaired(self) -> int:
+        """Words of any kind, on the side that has more."""
+        return max(len(side.words) - len(side.partners) for side in self.sides)
+
+    @property
     def both_ways(self) -> tuple[tuple[Side, Side], tuple[Side, Side]]:
         return (self.cached, self.asked), (self.asked, self.cached)
 

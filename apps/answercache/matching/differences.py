@@ -38,7 +38,7 @@ def difference_of(alignment: Alignment) -> Difference:
     if _is_long_and_reordered(alignment.cached):
         return Difference.LONG_REORDERING
     fewer, more = sorted(len(side.extra(Kind.CONTENT)) for side in alignment.sides)
-    if fewer == more == 1 and _is_all_that_differs(alignment):
+    if fewer == more == 1 and alignment.most_unpaired <= 2:
         return Difference.SUBSTITUTION
     if forms.ask_for_different_things(alignment):
         return Difference.OTHER_FORM
@@ -71,10 +71,6 @@ def _plain_keys(side: Side) -> list[str]:
     ]
     is_how_to = forms.asks_how_to(side)
     return keys[:1] + [key for key in keys[2:] if key not in _ANYONE] if is_how_to else keys
-
-
-def _is_all_that_differs(alignment: Alignment) -> bool:
-    return all(len(side.words) - len(side.partners) <= 2 for side in alignment.sides)
 
 
 def _is_long_and_reordered(side: Side) -> bool:

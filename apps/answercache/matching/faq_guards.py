@@ -6,7 +6,7 @@ pair matcher's wherever the phrasings vouch for a difference.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from apps.answercache.matching import guards
@@ -22,6 +22,8 @@ _USUAL_SHARE = 0.6
 _MIXED_SHARE = 0.2
 # With this many phrasings, an entry has shown how widely its question is worded.
 _WELL_COVERED = 15
+# With more words changed, a new order comes of a new construction.
+_COPY_BUT_FOR = 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def find_objection(question: str, phrasings: Sequence[str]) -> Objection | None:
         if len(dropped) > 1 or len(added) > 2:
             continue
         if objection := _to_the_sense(alignment, usage) or _to_a_new_word(alignment, usage):
-            return Objection(objection.verdict, f"beside “{phrasing}”, {objection.reason}")
+            return replace(objection, reason=f"beside “{phrasing}”, {objection.reason}")
         if not dropped and not added:
             return None
     return _to_a_new_subject(question, usage)
@@ -82,8 +84,10 @@ def _to_the_sense(alignment: Alignment, usage: _Usage) -> Objection | None:
     if reason := guards.reversed_direction(alignment):
         return Objection(Verdict.DIFFERENT, reason)
     if not usage.is_either_way and (reason := guards.negation(alignment)):
-        return Objection(Verdict.DIFFERENT, reason)
+        return Objection(Verdict.DIFFERENT, reason, is_weak=usage.count >= _WELL_COVERED)
     if any(side.extra(Kind.CONTENT) for side in alignment.sides):
+        return None
+    if usage.count >= _WELL_COVERED and alignment.most_unpaired > _COPY_BUT_FOR:
         return None
     reason = guards.swapped_roles(alignment)
     return Objection(Verdict.UNSURE, reason) if reason else None
@@ -98,7 +102,7 @@ def _to_a_new_word(alignment: Alignment, usage: _Usage) -> Objection | None:
     dropped = {word.key for word in alignment.cached.extra()}
     narrows = not dropped and usage.count < _WELL_COVERED
     if narrows or dropped & usage.in_share(_USUAL_SHARE):
-        return Objection(Verdict.UNSURE, f"no phrasing has “{new.text}”")
+        return Objection(Verdict.UNSURE, f"no phrasing has “{new.text}”", is_weak=True)
     return None
 
 
@@ -107,5 +111,6 @@ def _to_a_new_subject(question: str, usage: _Usage) -> Objection | None:
     words = read_words(question)
     new = usage.first_new(words)
     if new and usage.in_share(_ESSENTIAL_SHARE) - {word.key for word in words}:
-        return Objection(Verdict.UNSURE, f"it has “{new.text}”, and lacks the phrasings' subject")
+        reason = f"it has “{new.text}”, and lacks the phrasings' subject"
+        return Objection(Verdict.UNSURE, reason, is_weak=True)
     return None

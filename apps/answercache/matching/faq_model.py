@@ -1,9 +1,9 @@
-"""The global FAQ's matcher, learned from the FAQ's own phrasings."""
+"""The global FAQ's matcher, learned from the FAQ's own wordings and answers."""
 
 import io
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
@@ -11,25 +11,19 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.answercache.matching import faq_guards, faq_training, pairs, screening
-from apps.answercache.matching.faq_training import Labels, Threshold
-from apps.answercache.matching.pairs import Allowance
-from apps.answercache.matching.verdicts import Match, Verdict
+from apps.answercache.matching import faq_training
+from apps.answercache.matching.faq_evidence import Evidence
+from apps.answercache.matching.faq_training import Expectation, Labels
 from apps.core.vectors import Matrix, Vector
-from apps.language.spelling import is_english
-from apps.providers.embedding.scale import scale_named, scale_of
-from apps.providers.query import Query, plain
+from apps.providers.embedding.scale import scale_named
+from apps.providers.query import Query
 
 _CANDIDATES = 5
 # Fitting takes the cube of this; past it, the entries with the most phrasings give up their last.
 _MOST_EXAMPLES = 7000
-_LIKELY_SCORE, _LIKELY_SIMILARITY = 0.33, 0.6
-_REWORDINGS_CHECKED = 2
-_MOST_LOOSENING = 0.16
-_NEAR_SIMILARITY = 0.8
-# An entry with few phrasings says little about where it ends, so it needs a higher score; with
-# fewer than the first of these counts, only a rewording of one of them is served.
-_PHRASING_COUNTS, _LOWEST_SCORES = (4, 12, 25), (0.62, 0.54, 0.4)
+# What an entry's nearest wording and its answer add to the classifier's order.
+_SIMILARITY_WEIGHT, _ANSWER_WEIGHT = 0.3, 0.5
+_MATRICES = ("vectors", "weights", "answers")
 
 
 @dataclass(frozen=True)
@@ -45,21 +39,11 @@ class Example:
 @dataclass(frozen=True)
 class Candidate:
     entry_id: str
+    # The chance that it is the right entry.
     score: float
     similarity: float
     phrasing: str
-    # Worth the judge's time.
-    is_near: bool
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """The verdict is about the first candidate."""
-
-    verdict: Verdict
-    reason: str
-    candidates: tuple[Candidate, ...] = ()
-    limit: float | None = None
+    evidence: Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,169 +51,112 @@ class FaqModel:
     embedder_id: str
     entry_ids: tuple[str, ...]
     questions: tuple[str, ...]
-    calibration: Threshold
+    expectation: Expectation
+    error_budget: float
     labels: Labels
     is_counter: NDArray[np.bool_]
     vectors: Matrix
     weights: Matrix
+    # A row for each entry, of zeros where its answer has no vector.
+    answers: Matrix
 
     def to_bytes(self) -> bytes:
-        header = [self.embedder_id, self.entry_ids, self.questions, asdict(self.calibration)]
+        facts = asdict(self.expectation) | {"error_budget": self.error_budget}
+        header = [self.embedder_id, self.entry_ids, self.questions, facts]
+        halved = {name: getattr(self, name).astype(np.float16) for name in _MATRICES}
         buffer = io.BytesIO()
         np.savez(
             buffer,
             header=np.frombuffer(json.dumps(header).encode(), dtype=np.uint8),
             labels=self.labels,
             is_counter=self.is_counter,
-            vectors=self.vectors.astype(np.float16),
-            weights=self.weights.astype(np.float16),
+            **halved,
         )
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes | memoryview) -> "FaqModel":
+    def from_bytes(cls, data: bytes | memoryview, error_budget: float = 0.02) -> "FaqModel":
+        """Format 1 holds no answers, expectation or budget, and serves until it is fitted again."""
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            embedder_id, entry_ids, questions, calibration = json.loads(arrays["header"].tobytes())
+            embedder_id, entry_ids, questions, facts = json.loads(arrays["header"].tobytes())
+            blank = np.zeros((len(entry_ids), arrays["vectors"].shape[-1]))
             return cls(
                 embedder_id=embedder_id,
                 entry_ids=tuple(entry_ids),
                 questions=tuple(questions),
-                calibration=Threshold(**calibration),
+                expectation=Expectation(
+                    *(facts[it] for it in asdict(Expectation()) if it in facts)
+                ),
+                error_budget=facts.get("error_budget", error_budget),
                 labels=arrays["labels"],
                 is_counter=arrays["is_counter"],
-                vectors=arrays["vectors"].astype(np.float32),
-                weights=arrays["weights"].astype(np.float32),
+                **{name: arrays.get(name, blank).astype(np.float32) for name in _MATRICES},
             )
 
-    def rank(
-        self,
-        query: Query,
-        *,
-        strictness: float = 0,
-        exclude: Collection[str] = (),
-        allowance: Allowance | None = None,
-    ) -> Ranking:
-        """An excluded entry still competes, so that its questions do not fall to the runner-up."""
-        if not self.entry_ids or query.embedder.id != self.embedder_id:
-            return Ranking(Verdict.DIFFERENT, "no FAQ has been fitted with this embedder")
-        if query.gist is None or not screening.is_readable(query):
-            return Ranking(Verdict.DIFFERENT, "the embedder could not read the question")
-        cosines = self.vectors @ query.gist
-        candidates = self._candidates(cosines)
-        best, match = self._choose(query, cosines, candidates, strictness, allowance or Allowance())
-        ranked = (best, *(other for other in candidates if other.entry_id != best.entry_id))
-        if best.entry_id in exclude:
-            return Ranking(Verdict.DIFFERENT, "the best entry is not being served", ranked)
-        return Ranking(match.verdict, match.reason, ranked, match.limit)
+    def candidates(self, vector: Vector, unanswered_share: float) -> list[Candidate]:
+        """Best first."""
+        scale, cosines = scale_named(self.embedder_id), self.vectors @ vector
+        standard = scale.standard(cosines)
+        outputs = faq_training.kernel(standard) @ self.weights
+        nearest = np.zeros_like(outputs)
+        np.maximum.at(nearest, self.labels, np.where(self.is_counter, 0, standard))
+        to_answers = np.where(self.answers.any(axis=1), scale.standard(self.answers @ vector), 0)
+        order = outputs + _SIMILARITY_WEIGHT * nearest
+        order += _ANSWER_WEIGHT * to_answers / np.sqrt(self._sizes)
+        found = []
+        for label in np.argsort(-order, kind="stable")[:_CANDIDATES]:
+            evidence = Evidence(
+                output=float(outputs[label]),
+                lead=_lead(outputs, label),
+                similarity=float(nearest[label]),
+                margin=_lead(nearest, label),
+                answer_lead=_lead(to_answers, label),
+                wordings=int(self._sizes[label]),
+            )
+            entry_id = self.entry_ids[label]
+            row, score = self.nearest_first(entry_id, cosines)[0], evidence.chance(unanswered_share)
+            similarity = min(float(cosines[row]), 1)
+            found.append(Candidate(entry_id, score, similarity, self.questions[row], evidence))
+        return found
+
+    def nearest_first(self, entry_id: str, cosines: Vector) -> Labels:
+        """The rows of an entry's phrasings."""
+        rows = self.phrasing_rows[entry_id]
+        return rows[np.argsort(-cosines[rows], kind="stable")]
+
+    def wording(self, row: int) -> Query:
+        return Query(self.questions[row]).adopt(self.vectors[row], self.embedder_id)
 
     @cached_property
-    def _phrasing_rows(self) -> dict[str, Labels]:
+    def phrasing_rows(self) -> dict[str, Labels]:
         return {
             entry_id: np.flatnonzero((self.labels == label) & ~self.is_counter)
             for label, entry_id in enumerate(self.entry_ids)
         }
 
     @cached_property
-    def _shared_phrasings(self) -> set[str]:
+    def shared_phrasings(self) -> set[str]:
         """Those that were given to two entries, and so point at neither."""
         rows = zip(self.questions, self.labels.tolist(), strict=True)
         uses = Counter(text for text, _ in set(compress(rows, ~self.is_counter)))
         return {text for text, count in uses.items() if count > 1}
 
-    def _nearest_first(self, entry_id: str, cosines: Vector) -> Labels:
-        rows = self._phrasing_rows[entry_id]
-        return rows[np.argsort(-cosines[rows], kind="stable")]
-
-    def _candidates(self, cosines: Vector) -> list[Candidate]:
-        scale = scale_named(self.embedder_id)
-        standard = scale.standard(cosines)
-        outputs = faq_training.kernel(standard) @ self.weights
-        nearest = np.zeros_like(outputs)
-        np.maximum.at(nearest, self.labels, np.where(self.is_counter, 0, standard))
-        scores = faq_training.confidence(outputs[None], nearest[None])[0]
-        candidates = []
-        for label in np.argsort(-outputs, kind="stable")[:_CANDIDATES]:
-            entry_id = self.entry_ids[label]
-            row, score = self._nearest_first(entry_id, cosines)[0], float(scores[label])
-            least = _LIKELY_SIMILARITY if score >= _LIKELY_SCORE else _NEAR_SIMILARITY
-            similarity, is_near = min(float(cosines[row]), 1), bool(nearest[label] >= least)
-            candidates.append(Candidate(entry_id, score, similarity, self.questions[row], is_near))
-        return candidates
-
-    def _choose(
-        self,
-        query: Query,
-        cosines: Vector,
-        candidates: list[Candidate],
-        strictness: float,
-        allowance: Allowance,
-    ) -> tuple[Candidate, Match]:
-        """The classifier decides, unless the question rewords one of the FAQ's own texts."""
-        best = candidates[0]
-        match = self._classify(query, cosines, best, strictness)
-        for row in np.argsort(-cosines)[:_REWORDINGS_CHECKED]:
-            owner = self._overruling_owner(row, candidates, match.verdict)
-            if owner and self._is_reworded(row, query, strictness, allowance):
-                text = self.questions[row]
-                if self.is_counter[row]:
-                    return best, Match(Verdict.DIFFERENT, 0, f"it is the counter-example “{text}”")
-                return owner, Match(Verdict.SAME, owner.score, f"it rewords “{text}”")
-        return best, match
-
-    def _overruling_owner(
-        self, row: int, candidates: list[Candidate], verdict: Verdict
-    ) -> Candidate | None:
-        """The candidate that holds this text, if a rewording of it would change the outcome."""
-        entry_id = self.entry_ids[self.labels[row]]
-        if entry_id == candidates[0].entry_id:
-            matters = self.is_counter[row] or verdict is not Verdict.SAME
-        else:
-            # The classifier is biased against an entry with few phrasings.
-            is_thin = len(self._phrasing_rows[entry_id]) < _PHRASING_COUNTS[0]
-            matters = is_thin and not self.is_counter[row]
-        if not matters or self.questions[row] in self._shared_phrasings:
-            return None
-        return next((each for each in candidates if each.entry_id == entry_id), None)
-
-    def _is_reworded(self, row: int, query: Query, strictness: float, allowance: Allowance) -> bool:
-        known = Query(self.questions[row]).adopt(self.vectors[row], self.embedder_id)
-        match = pairs.compare(known, query, strictness=strictness, allowance=allowance)
-        return match.verdict is Verdict.SAME
-
-    def _classify(self, query: Query, cosines: Vector, best: Candidate, strictness: float) -> Match:
-        phrasings = [self.questions[row] for row in self._nearest_first(best.entry_id, cosines)]
-        usual = self._usual_score(len(phrasings))
-        needed = usual + strictness * _reach(usual, is_tighter=strictness > 0)
-        if best.score < needed and not best.is_near:
-            return Match(Verdict.DIFFERENT, best.score, "no entry is close")
-        if screening.is_degenerate(plain(best.phrasing), query.plain_text, best.similarity):
-            return Match(Verdict.DIFFERENT, 0, screening.DEGENERATE)
-        if objection := faq_guards.find_objection(query.plain_text, phrasings):
-            return Match(objection.verdict, best.score, objection.reason)
-        if not ((scale := scale_of(query.embedder)) and scale.tells_answers):
-            return Match(Verdict.UNSURE, best.score, "this embedder could not be calibrated")
-        if scale.is_english_only and not is_english(query.plain_text):
-            return Match(Verdict.UNSURE, best.score, "this embedder reads only English")
-        if usual >= faq_training.NEVER:
-            return Match(Verdict.UNSURE, best.score, "too few phrasings to be sure; add some")
-        verdict = Verdict.SAME if best.score >= needed else Verdict.UNSURE
-        reason = f"it scores {best.score:.2f}, and {needed:.2f} is needed"
-        limit = (best.score - usual) / _reach(usual, is_tighter=best.score > usual)
-        return Match(verdict, best.score, reason, limit)
-
-    def _usual_score(self, phrasing_count: int) -> float:
-        lowest = np.interp(
-            phrasing_count, _PHRASING_COUNTS, _LOWEST_SCORES, left=faq_training.NEVER
-        )
-        return max(self.calibration.score, float(lowest))
+    @cached_property
+    def _sizes(self) -> Labels:
+        return np.array([len(rows) for rows in self.phrasing_rows.values()])
 
 
-def _reach(usual: float, *, is_tighter: bool) -> float:
-    """How far a whole unit of strictness moves the score that is needed."""
-    return max(1 - usual, 0) if is_tighter else _MOST_LOOSENING
+def _lead(values: Vector, label: int) -> float:
+    return float(values[label] - np.delete(values, label).max(initial=0))
 
 
-def fit(examples: Sequence[Example], error_budget: float, *, embedder_id: str) -> FaqModel:
+def fit(
+    examples: Sequence[Example],
+    error_budget: float,
+    *,
+    embedder_id: str,
+    answers: Mapping[str, Vector] | None = None,
+) -> FaqModel:
     """`error_budget` is the share of served matches that may be wrong."""
     entry_ids = tuple(dict.fromkeys(row.entry_id for row in examples if not row.is_counter))
     label_of = {entry_id: label for label, entry_id in enumerate(entry_ids)}
@@ -237,14 +164,23 @@ def fit(examples: Sequence[Example], error_budget: float, *, embedder_id: str) -
     labels = np.array([label_of[row.entry_id] for row in kept], dtype=np.int64)
     is_counter = np.array([row.is_counter for row in kept], dtype=np.bool_)
     vectors = np.array([row.vector for row in kept], dtype=np.float32)
-    weights, calibration = (
-        faq_training.train(vectors, labels, is_counter, error_budget, scale_named(embedder_id))
+    weights, expectation = (
+        faq_training.train(vectors, labels, is_counter, scale_named(embedder_id))
         if kept
-        else (vectors, Threshold(faq_training.NEVER))
+        else (vectors, Expectation())
     )
-    questions = tuple(row.question for row in kept)
+    blank = np.zeros(vectors.shape[-1], np.float32)
     return FaqModel(
-        embedder_id, entry_ids, questions, calibration, labels, is_counter, vectors, weights
+        embedder_id=embedder_id,
+        entry_ids=entry_ids,
+        questions=tuple(row.question for row in kept),
+        expectation=expectation,
+        error_budget=error_budget,
+        labels=labels,
+        is_counter=is_counter,
+        vectors=vectors,
+        weights=weights,
+        answers=np.array([(answers or {}).get(each, blank) for each in entry_ids], np.float32),
     )
 
 

@@ -56,6 +56,10 @@ def form_of(side: Side) -> str:
     return _FRAGMENT
 
 
+def is_fragment(side: Side) -> bool:
+    return form_of(side) == _FRAGMENT
+
+
 def tense_of(side: Side) -> str | None:
     return next((_TENSES[word.text] for word in side.words if word.text in _TENSES), None)
 

@@ -22,12 +22,19 @@ class Objection:
 
     verdict: Verdict
     reason: str
+    # Whether it yields if the verifier finds that each question follows from the other.
+    is_weak: bool = False
 
 
-def find_objection(alignment: Alignment) -> Objection | None:
-    if reason := _first_reason(CONTRADICTIONS, alignment):
+def find_objection(
+    alignment: Alignment,
+    contradictions: Iterable[Guard] | None = None,
+    doubts: Iterable[Guard] | None = None,
+) -> Objection | None:
+    """By default, with every guard."""
+    if reason := _first_reason(contradictions or CONTRADICTIONS, alignment):
         return Objection(Verdict.DIFFERENT, reason)
-    if reason := _first_reason(DOUBTS, alignment):
+    if reason := _first_reason(doubts or DOUBTS, alignment):
         return Objection(Verdict.UNSURE, reason)
     return None
 
@@ -92,6 +99,11 @@ def added_value(alignment: Alignment) -> str | None:
 def other_names(alignment: Alignment) -> str | None:
     names = [word for side in alignment.sides for word in side.extra() if word.is_name]
     return f"only one names {_quoted(names[0])}" if names else None
+
+
+def exchanged_names(alignment: Alignment) -> str | None:
+    cached, asked = ([word for word in side.extra() if word.is_name] for side in alignment.sides)
+    return f"different names: {_quoted(cached[0], asked[0])}" if cached and asked else None
 
 
 def other_rare_words(alignment: Alignment) -> str | None:

@@ -14,7 +14,7 @@ from apps.language.words import Kind
 from apps.providers import registry
 from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
-from apps.providers.verifier.model import Verifier
+from apps.providers.verifier.model import Inference
 
 __all__ = ["Allowance", "Match", "Verdict", "candidate_floor", "compare"]
 
@@ -74,24 +74,29 @@ def compare(
     return Match(Verdict.UNSURE, 0, reason)
 
 
-def verify(pair: Pair, allowance: Allowance) -> Evidence | None:
+def read(pair: Pair, allowance: Allowance) -> tuple[Inference, Inference] | None:
+    """From the cached question to the asked one, and back. None if the verifier cannot say."""
     verifier = registry.verifier()
-    if not (verifier and is_english(pair.cached) and is_english(pair.asked)):
+    if verifier and is_english(pair.cached) and is_english(pair.asked) and allowance.grants(pair):
+        return verifier.both_ways(_as_question(pair.cached), _as_question(pair.asked))
+    return None
+
+
+def verify(pair: Pair, allowance: Allowance) -> Evidence | None:
+    if (both := read(pair, allowance)) is None:
         return None
-    if not allowance.grants(pair):
-        return None
-    both = verifier.both_ways(_as_question(pair.cached), _as_question(pair.asked))
     nearness = _COSINE_WEIGHT * (pair.cosine - _USUAL_COSINE)
     low, high = sorted(each.log_odds for each in both)
     mutual = _WEAKER_DIRECTION * low + (1 - _WEAKER_DIRECTION) * high
-    has_clash = mutual + nearness > _LEAST_SERVED and _rest_clashes(pair, verifier)
+    has_clash = mutual + nearness > _LEAST_SERVED and _rest_clashes(pair)
     return Evidence(mutual + nearness, high + 2 * nearness, has_clash)
 
 
-def _rest_clashes(pair: Pair, verifier: Verifier) -> bool:
+def _rest_clashes(pair: Pair) -> bool:
     """Amid much that agrees it overlooks "spend" for "collect". Shown those alone, it does not."""
     rests = [[word.text for word in side.extra(Kind.CONTENT)] for side in pair.alignment.sides]
-    if pair.doubt or not all(0 < len(rest) <= _LONGEST_REST for rest in rests):
+    verifier = registry.verifier()
+    if pair.doubt or not verifier or not all(0 < len(rest) <= _LONGEST_REST for rest in rests):
         return False
     both = verifier.both_ways(*map(" ".join, rests))
     return any(each.contradiction > _CLASH for each in both)

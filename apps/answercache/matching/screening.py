@@ -1,7 +1,7 @@
 """The cheap steps of comparing two questions. What they leave open goes to the verifier."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from apps.answercache.matching import guards
 from apps.answercache.matching.alignment import Alignment, align
@@ -52,15 +52,21 @@ def screen(cached: Query, asked: Query) -> Match | Pair:
         return _compare_unread(one, other)
     if is_degenerate(cached.plain_text, asked.plain_text, raw):
         return Match(Verdict.DIFFERENT, 0, DEGENERATE)
-    other = repaired(other, one)
-    one = repaired(one, other)
-    alignment = align(one, other)
+    pair = aligned(one, other, cosine)
+    alignment = pair.alignment
     if not all(side.words for side in alignment.sides):
         return Match(Verdict.DIFFERENT, 0, "one of them has no words")
     objection = guards.find_objection(alignment)
     if objection and objection.verdict is Verdict.DIFFERENT:
         return Match(Verdict.DIFFERENT, 0, objection.reason)
-    return Pair(one, other, min(cosine, 1), alignment, objection)
+    return replace(pair, doubt=objection)
+
+
+def aligned(cached: str, asked: str, cosine: float) -> Pair:
+    """Of two questions without their courtesies. No guard has seen it yet."""
+    asked = repaired(asked, cached)
+    cached = repaired(cached, asked)
+    return Pair(cached, asked, min(cosine, 1), align(cached, asked), None)
 
 
 def is_readable(query: Query) -> bool:

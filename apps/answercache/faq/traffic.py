@@ -1,0 +1,43 @@
+"""Estimates the share of questions near the FAQ that no entry answers, from how well they fit it.
+
+Only two sums are kept, in Redis. Without them the matcher is cautious.
+"""
+
+from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
+from apps.answercache.matching.faq_training import Expectation
+from apps.core import redis
+
+LEAST_SHARE, MOST_SHARE = 0.03, 0.9
+_CAUTIOUS_LOOKUPS = 20
+_REMEMBERED_LOOKUPS = 1000
+_SMALLEST_GAP = 0.1
+# Wordings that were written together are more alike than users' questions.
+_FLATTERY = 0.04
+_NAME = "faq-traffic"
+# Each lookup fades the earlier ones, so the estimate follows a change in the FAQ or its users.
+_ADD = f"""
+    local sums = redis.call('HMGET', KEYS[1], 'count', 'total')
+    local fade = 1 - 1 / {_REMEMBERED_LOOKUPS}
+    redis.call('HSET', KEYS[1], 'count', (sums[1] or 0) * fade + 1,
+        'total', (sums[2] or 0) * fade + ARGV[1])
+"""
+
+
+def unanswered_share() -> float:
+    sums = redis.attempt(lambda client: client.hmget(_NAME, ["count", "total"]), otherwise=[0, 0])
+    return estimate(*(float(each or 0) for each in sums))
+
+
+def estimate(count: float, total: float) -> float:
+    share = (total + _CAUTIOUS_LOOKUPS * CAUTIOUS_SHARE) / (count + _CAUTIOUS_LOOKUPS)
+    return min(max(share, LEAST_SHARE), MOST_SHARE)
+
+
+def shortfall(fit: float, expected: Expectation) -> float:
+    """On average 0 for a question that has an entry, and 1 for one that has none."""
+    answered = expected.answered - _FLATTERY
+    return (answered - fit) / max(answered - expected.unanswered, _SMALLEST_GAP)
+
+
+def note(question_shortfall: float) -> None:
+    redis.attempt(lambda client: client.eval(_ADD, 1, _NAME, question_shortfall), otherwise=None)

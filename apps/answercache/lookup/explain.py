@@ -1,7 +1,7 @@
 """The test box: which shared answer a question would get. It writes nothing and asks no judge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 from uuid import UUID
 
@@ -11,6 +11,7 @@ from apps.answercache.faq import index
 from apps.answercache.faq.index import FaqMatch
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.candidates import Entry
+from apps.answercache.lookup.obstacles import Obstacles, find_obstacles
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import FaqEntry
@@ -40,13 +41,40 @@ class Explanation:
     candidates: list[Contender]
     # What is served, or would be if the judge agreed.
     winner: Hit | Entry | None = None
+    obstacles: Obstacles = field(default_factory=Obstacles)
 
 
 def explain(
     question: str, domain: str = "", tiers: Sequence[Source] = (EXACT, SIMILAR)
 ) -> Explanation:
-    key = Key(_NOBODY, Query(question), Mode.QUICK, "", read_versions(None))
-    lookup = Lookup(key, Options(include_own=False), Run(), timezone.now(), domain, is_trial=True)
+    query = Query(question)
+    found = _outcome(trial_lookup(query, domain), tiers)
+    is_exact = found.outcome == "exact"
+    winner_id = found.entry_id if is_exact or found.outcome == "similar" else None
+    obstacles = find_obstacles(query, winner_id=winner_id, is_exact=is_exact)
+    reason = _obstacle_named(obstacles) if found.outcome == "miss" else ""
+    return replace(found, obstacles=obstacles, reason=reason or found.reason)
+
+
+def trial_lookup(query: Query, domain: str = "") -> Lookup:
+    """As a user with no answers of their own would look it up."""
+    key = Key(_NOBODY, query, Mode.QUICK, "", read_versions(None))
+    return Lookup(key, Options(include_own=False), Run(), timezone.now(), domain, is_trial=True)
+
+
+def _obstacle_named(obstacles: Obstacles) -> str:
+    if obstacles.counter_examples:
+        return f"it is nearest to the counter-example “{obstacles.counter_examples[0].wording}”"
+    if obstacles.clash:
+        return f"{len(obstacles.clash)} entries share the wording “{obstacles.clash[0].wording}”"
+    if obstacles.unserved:
+        state = "awaits an answer" if obstacles.unserved[0].entry.is_valid else "is retired"
+        return f"an entry that is close to it {state}"
+    return ""
+
+
+def _outcome(lookup: Lookup, tiers: Sequence[Source]) -> Explanation:
+    key, question = lookup.key, lookup.key.query.text
     hit = lookup.find(tiers)
     matches = index.load(key.versions.faq, key.query.embedder.id).match(key.query)
     if hit and hit.is_exact:

@@ -1,9 +1,11 @@
 """What the console works out from the lookup log, ahead of being asked."""
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from apps.core.vectors import EmbeddingField
+from apps.providers.query import Query
 
 
 class LookupTally(models.Model):
@@ -57,6 +59,24 @@ class LogPosition(models.Model):
         return f"{self.reader} at {self.last_id}"
 
 
+class Subject(models.Model):
+    """Questions on one topic. The counts are of asks that still have no curated answer."""
+
+    users = models.PositiveIntegerField(default=0, help_text="Zero until there are three.")
+    asks = models.PositiveIntegerField(default=0)
+    this_week = models.IntegerField(default=0)
+    last_week = models.IntegerField(default=0)
+    last_asked_at = models.DateTimeField(null=True)
+    words = ArrayField(models.TextField(), default=list, help_text="Three users wrote each.")
+    dismissed_at = models.DateTimeField(null=True, help_text="Earlier asks do not count.")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Subject {self.pk}"
+
+
 class QuestionGroup(models.Model):
     """One question that no curated entry answers, in all the wordings it was asked in."""
 
@@ -68,6 +88,9 @@ class QuestionGroup(models.Model):
         null=True, help_text="Empty until its answers are compared."
     )
     closed_at = models.DateTimeField(null=True, help_text="When staff promoted or dismissed it.")
+    subject = models.ForeignKey(
+        Subject, null=True, on_delete=models.SET_NULL, related_name="groups"
+    )
 
     class Meta:
         default_permissions = ()
@@ -86,9 +109,16 @@ class AskedWording(models.Model):
     embedding = EmbeddingField()
     embedder = models.CharField(max_length=200)
     users = models.PositiveIntegerField(default=0)
+    is_answered = models.BooleanField(db_default=False, default=False)
+    checked_version = models.BigIntegerField(
+        null=True, help_text="The state of the curated answers that `is_answered` speaks of."
+    )
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
         return "A user's wording"
+
+    def as_query(self) -> Query:
+        return Query(self.text).adopt(self.embedding, self.embedder)

@@ -4,6 +4,11 @@ from django.utils import timezone
 from apps.console.candidates.consistency import compare_answers
 from apps.console.candidates.grouping import group_questions
 from apps.console.dashboard.tallies import fold_log
+from apps.console.gaps.counting import find_gaps, newest_lookup
+from apps.core import redis
+
+_RUNNING = "candidates:running"
+_LONGEST_RUN_SECONDS = 240
 
 
 @shared_task
@@ -13,5 +18,13 @@ def tally_lookups() -> None:
 
 @shared_task
 def find_candidates() -> None:
-    group_questions(now=timezone.now())
-    compare_answers()
+    """Both beat and the Gaps page ask for it, so a run gives way to one that is under way."""
+    if not redis.claim(_RUNNING, seconds=_LONGEST_RUN_SECONDS):
+        return
+    try:
+        now, read_to = timezone.now(), newest_lookup()
+        group_questions(now=now)
+        find_gaps(read_to=read_to, now=now)
+        compare_answers()
+    finally:
+        redis.release(_RUNNING)

@@ -37,6 +37,15 @@ def is_up() -> bool:
     return attempt(lambda client: bool(client.ping()), otherwise=False)
 
 
+def claim(name: str, *, seconds: int) -> bool:
+    """False if someone claimed it within that time. While Redis is down, everyone may."""
+    return attempt(lambda client: bool(client.set(name, 1, nx=True, ex=seconds)), otherwise=True)
+
+
+def release(name: str) -> None:
+    attempt(lambda client: bool(client.delete(name)), otherwise=False)
+
+
 @cache
 def _client(url: str) -> redis.Redis:
     return redis.Redis.from_url(

@@ -1,4 +1,5 @@
-// The editor's live preview and its "Generate a draft" button. The rest is plain forms and htmx.
+// The editor's live preview, its "Generate a draft" button, and the look at what saving would
+// change. The rest is plain forms and htmx.
 
 const PREVIEW_DELAY_MS = 200;
 
@@ -45,7 +46,62 @@ async function generateDraft(button) {
   button.disabled = false;
 }
 
+// Null if there is nothing to show.
+async function fetchChanges(url, form, signal) {
+  try {
+    const response = await fetch(url, { method: "POST", body: new FormData(form), signal });
+    if (response.status === 204) return null;
+    // The server has escaped any markup.
+    if (response.ok && !response.redirected) return await response.text();
+  } catch {
+    // Said below, as for an error page.
+  }
+  return "<p>The changes could not be checked. You can still save.</p>";
+}
+
+function showChangesBeforeSaving(dialog) {
+  const form = document.getElementById(dialog.dataset.beforeSaving);
+  const content = dialog.querySelector("[data-content]");
+  const save = dialog.querySelector("[value=save]");
+  let submitter, request;
+  let isConfirmed = false;
+  const intercept = async (event) => {
+    if (event.target !== form || isConfirmed) return;
+    event.preventDefault();
+    // The theme would stop warning of unsaved edits, though the curator may yet go back to them.
+    event.stopPropagation();
+    submitter = event.submitter;
+    const { signal } = (request = new AbortController());
+    content.textContent = "Checking what would change…";
+    save.disabled = true;
+    dialog.returnValue = "";
+    dialog.showModal();
+    const html = await fetchChanges(dialog.dataset.url, form, signal);
+    if (signal.aborted) return;
+    if (html === null) return dialog.close("save");
+    content.innerHTML = html;
+    save.disabled = false;
+  };
+  document.addEventListener("submit", intercept, { capture: true });
+  dialog.addEventListener("close", () => {
+    request.abort();
+    isConfirmed = dialog.returnValue === "save";
+    if (isConfirmed) form.requestSubmit(submitter);
+    isConfirmed = false;
+  });
+}
+
+// A preview holds the Import button, and speaks only for the file and options that it was made of.
+function clearResultOnChange(form) {
+  form.addEventListener("change", () => {
+    htmx.trigger(form, "htmx:abort");
+    document.getElementById(form.dataset.clears).replaceChildren();
+  });
+}
+
 document.addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll("[data-before-saving]").forEach(showChangesBeforeSaving);
+  document.querySelectorAll("[data-clears]").forEach(clearResultOnChange);
   document.querySelectorAll("[data-preview-of]").forEach(watchPreview);
   for (const button of document.querySelectorAll("[data-draft-into]")) {
     button.addEventListener("click", () => generateDraft(button));

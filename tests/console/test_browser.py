@@ -46,6 +46,12 @@ def test_a_curators_day(page, live_server, curator, user, model):  # noqa: F811
     expect(page.locator("#winner strong")).to_have_text("menu")
     expect(page.locator("#winner")).to_contain_text(MARKUP)
 
+    page.get_by_label("Teach any entry").select_option(label=EXPORT)
+    page.get_by_role("button", name="Add as a counter-example").click()
+    expect(page.locator("#winner")).to_contain_text("counter-example")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#winner strong")).to_have_text("menu")
+
     vote(user, FaqEntry.objects.get(question_text=EXPORT), accepted=False, comment=f"No {MARKUP}")
     go(page, "Review")
     expect(page.locator("article")).to_contain_text(f"No {MARKUP}")
@@ -53,18 +59,28 @@ def test_a_curators_day(page, live_server, curator, user, model):  # noqa: F811
     page.fill("[name=answer_text]", "Use the *toolbar*.")
     expect(page.locator("#preview em")).to_have_text("toolbar")
     page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("#changes ins")).to_have_text("*toolbar*.")
+    page.get_by_role("button", name="Keep editing").click()
+    assert "menu" in answer_to(curator, EXPORT)
+    page.get_by_role("button", name="Save", exact=True).click()
+    page.get_by_role("button", name="Save these changes").click()
     expect(page.get_by_text("Nothing to review here.")).to_be_visible()
     assert answer_to(user, EXPORT_REWORDED) == "Use the *toolbar*."
 
     asked_by(UserFactory.create_batch(10), POPULAR)
     find_candidates()
     model.say(f"No, {MARKUP} lacks an `alt`.")
+    go(page, "Gaps")
+    expect(page.locator("article h2")).to_have_text(POPULAR)
+    go(page, "Review")
     page.get_by_role("link", name="Candidates").click()
     expect(page.locator("article h3")).to_have_text(POPULAR)
     page.get_by_role("link", name="Promote").click()
     page.get_by_role("button", name="Generate a draft").click()
     expect(page.locator("#preview")).to_have_text(f"No, {MARKUP} lacks an alt.")
     page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("#changes")).to_contain_text(POPULAR)
+    page.get_by_role("button", name="Save these changes").click()
     expect(page.get_by_text("Nothing to review here.")).to_be_visible()
     assert answer_to(user, POPULAR) == f"No, {MARKUP} lacks an `alt`."
 

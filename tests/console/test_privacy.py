@@ -60,6 +60,7 @@ def test_no_page_shows_a_curator_anything_private(console, private_rows):
         "/admin/search/?s=rent&extended=1",
         f"{FAQ}?q=rent",
         f"{FAQ}export.json",
+        f"{FAQ}gaps/",
         f"{FAQ}test/?question=What is my rent?",
         *(f"{FAQ}review/{slug}/" for slug in QUEUES),
     ]

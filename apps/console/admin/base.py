@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, cast
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -38,6 +40,13 @@ def console_page(
 ) -> TemplateResponse:
     values = {**admin.site.each_context(request), "title": title, **context}
     return TemplateResponse(request, f"admin/console/{template}.html", values)
+
+
+def uuid_or_none(text: str | None) -> UUID | None:
+    try:
+        return forms.UUIDField().to_python(text)
+    except ValidationError:
+        return None
 
 
 @contextmanager
@@ -125,6 +134,8 @@ class ServiceAdmin(ModelAdmin):
 
 def _back_to_queue(request: HttpRequest) -> HttpResponseRedirect | None:
     slug = request.GET.get("queue", "")
+    if "gap" in request.GET:
+        return HttpResponseRedirect(reverse("admin:faq_gaps"))
     if slug not in QUEUES:
         return None
     return HttpResponseRedirect(reverse("admin:review_queue", args=[slug]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.conf import settings
@@ -23,10 +23,11 @@ from apps.answercache.faq.review import open_flags
 from apps.answercache.faq.selectors import live_entries
 from apps.answercache.models import AnswerCache, AnswerCacheScope, FaqEntry, PhrasingKind
 from apps.console import roles
-from apps.console.admin import entry_pages, review, transfer
-from apps.console.admin.base import ServiceAdmin, reporting, stamp
+from apps.console.admin import changes, entry_pages, gaps, question_box, review, transfer
+from apps.console.admin.base import ServiceAdmin, ServiceForm, reporting, stamp
 from apps.console.admin.entry_form import EntryForm
 from apps.console.candidates.listing import Candidate, close_candidate, describe, open_groups
+from apps.console.gaps.listing import Gap, describe_gap, open_subjects
 from apps.console.templatetags.console import ago, share
 from apps.core.text import clean
 
@@ -78,7 +79,8 @@ class EntryAdmin(ServiceAdmin):
     actions = ("pin", "unpin", "retire", "restore", "export")
 
     def get_urls(self) -> list[URLPattern]:
-        return [*entry_pages.urls(), *transfer.urls(), *review.urls(), *super().get_urls()]
+        pages = (entry_pages, question_box, changes, transfer, review, gaps)
+        return [*(url for page in pages for url in page.urls()), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AnswerCache]:
         is_staffs = Q(phrasings__kind=PhrasingKind.STAFF)
@@ -112,20 +114,34 @@ class EntryAdmin(ServiceAdmin):
         response: HttpResponse = super().changelist_view(request, {"capacity": capacity})
         return response
 
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        response: HttpResponse = super().add_view(request, form_url, {"gap": _gap_of(request)})
+        return response
+
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         entry = self.get_object(request, object_id)
         flags = open_flags().filter(entry=entry).order_by("-created_at")[:_FLAGS_SHOWN]
-        context = {"open_flags": flags}
+        context = {"open_flags": flags, "gap": _gap_of(request)}
         response: HttpResponse = super().change_view(request, object_id, form_url, context)
         return response
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        if (candidate := _candidate_of(request)) and candidate.wordings:
-            question, *phrasings = candidate.wordings
+        if (source := _candidate_of(request) or _gap_of(request)) and source.wordings:
+            question, *phrasings = source.wordings
             return {"question_text": question, "phrasing_lines": "\n".join(phrasings)}
+        if isinstance(source, Gap):
+            return {"question_text": " ".join(source.subject.words)}
         return {"question_text": request.GET.get("question_text", "")}
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ServiceForm]:
+        form = cast(type[EntryForm], super().get_form(request, *args, **kwargs))
+        gap = _gap_of(request) if request.method == "GET" else None
+        form.proposed_phrasings = gap.wordings if gap else ()
+        return form
 
     def save_with_service(
         self, request: HttpRequest, obj: AnswerCache, form: EntryForm, change: bool
@@ -215,3 +231,11 @@ def _candidate_of(request: HttpRequest) -> Candidate | None:
     group_id = request.GET.get("candidate", "")
     group = open_groups().filter(pk=group_id[:18]).first() if group_id.isdecimal() else None
     return describe(group) if group else None
+
+
+def _gap_of(request: HttpRequest) -> Gap | None:
+    subject_id = request.GET.get("gap", "")
+    if not (subject_id.isdecimal() and user_of(request).has_perm(roles.CHANGE_FAQ)):
+        return None
+    subject = open_subjects().filter(pk=subject_id[:18]).first()
+    return describe_gap(subject) if subject else None

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from apps.answercache.faq.selectors import load_one
 from apps.answercache.models import AnswerCache
 from apps.console.admin.base import LinesField, NoteField, ServiceForm
 from apps.core.errors import Conflict
+from apps.language.normalize import normalize
 
 
 class EntryForm(ServiceForm):
@@ -24,6 +26,9 @@ class EntryForm(ServiceForm):
     )
     note = NoteField()
     based_on = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    # Users' wordings that the editor opens with, under the saved phrasings.
+    proposed_phrasings: Sequence[str] = ()
 
     fields_by_error = {
         "question": "question_text",
@@ -71,7 +76,9 @@ class EntryForm(ServiceForm):
     def _show_saved(self) -> None:
         self.saved = load_one(self.instance.pk).content
         latest = self.instance.revisions.values_list("pk", flat=True).first() or 0
-        self.initial["phrasing_lines"] = "\n".join(self.saved.phrasings)
+        known = set(map(normalize, (*self.saved.wordings, *self.saved.counter_examples)))
+        proposed = (text for text in self.proposed_phrasings if normalize(text) not in known)
+        self.initial["phrasing_lines"] = "\n".join((*self.saved.phrasings, *proposed))
         self.initial["counter_lines"] = "\n".join(self.saved.counter_examples)
         self.initial["based_on"] = latest
         if isinstance(self.refusal, Conflict):

@@ -2,9 +2,6 @@
 
 from uuid import UUID
 
-from django.conf import settings
-from django.core.exceptions import ValidationError
-from django.forms import UUIDField
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, reverse
@@ -14,17 +11,14 @@ from apps.accounts.authentication import user_of
 from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import LONGEST_TEXT, MOST_PHRASINGS, Content, tidied
-from apps.answercache.lookup.explain import explain
 from apps.answercache.models import FaqEntry, Revision
-from apps.chat.stages.look_up import tiers_by_priority
 from apps.console import roles
-from apps.console.admin.base import console_page, reporting, route, stamp
+from apps.console.admin.base import console_page, reporting, route, stamp, uuid_or_none
 from apps.console.admin.history import history_page
 from apps.console.drafting import draft_answer
 from apps.console.templatetags.console import render_markdown
 from apps.core.api.error_responses import json_error
 from apps.core.errors import AppError
-from apps.core.text import clean
 
 _EDITOR = "admin:answercache_answercache_change"
 
@@ -32,34 +26,14 @@ _EDITOR = "admin:answercache_answercache_change"
 def urls() -> list[URLPattern]:
     entry = "<uuid:entry_id>"
     return [
-        route("test/", test_box, "faq_test", roles.VIEW_FAQ),
         route("preview/", preview, "markdown_preview"),
         route("collisions/", collisions, "faq_collisions", roles.VIEW_FAQ),
         route("draft/", draft, "faq_draft", roles.CHANGE_FAQ),
         route(f"{entry}/history/", history, "faq_history", roles.VIEW_FAQ),
         route(f"{entry}/history/<int:revision_id>/", roll_back, "faq_roll_back", roles.CHANGE_FAQ),
-        route(f"{entry}/teach/", teach, "faq_teach", roles.CHANGE_FAQ),
         route(f"{entry}/delete/", retire, "faq_retire", roles.CHANGE_FAQ),
         route(f"{entry}/restore/", restore, "faq_restore", roles.CHANGE_FAQ),
     ]
-
-
-def test_box(request: HttpRequest) -> HttpResponse:
-    question = clean(request.GET.get("question", "")).strip()[: settings.MAX_QUESTION_CHARS]
-    domain = clean(request.GET.get("domain", ""))
-    trial = explain(question, domain, tiers_by_priority()) if question else None
-    context = {"question": question, "domain": domain, "trial": trial}
-    return console_page(request, "test_box", "Test a question", context)
-
-
-@require_POST
-def teach(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    question, is_same = request.POST.get("question", ""), request.POST.get("as") == "phrasing"
-    add = services.add_phrasing if is_same else services.add_counter_example
-    note = f"Added a {'phrasing' if is_same else 'counter-example'} from the test box"
-    with reporting(request, f"{note}."):
-        add(entry_id=entry_id, text=question, stamp=stamp(request, note))
-    return redirect(reverse("admin:faq_test", query={"question": question}))
 
 
 @require_POST
@@ -72,7 +46,7 @@ def collisions(request: HttpRequest) -> HttpResponse:
     phrasings = request.POST.get("phrasing_lines", "").splitlines()[:MOST_PHRASINGS]
     question = request.POST.get("question_text", "")[:LONGEST_TEXT]
     content = tidied(Content(question, phrasings=tuple(phrasings)))
-    found = find_collisions(content, entry_id=_uuid_or_none(request.GET.get("entry")))
+    found = find_collisions(content, entry_id=uuid_or_none(request.GET.get("entry")))
     return render(request, "admin/console/collisions.html", {"collisions": found})
 
 
@@ -119,10 +93,3 @@ def restore(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     with reporting(request, "Restored."):
         services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
     return redirect(_EDITOR, entry_id)
-
-
-def _uuid_or_none(text: str | None) -> UUID | None:
-    try:
-        return UUIDField().to_python(text)
-    except ValidationError:
-        return None

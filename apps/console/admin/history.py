@@ -36,12 +36,16 @@ def history_page(
 
 
 def changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, list[Piece]]:
-    texts = {name: (_as_text(old.get(name)), _as_text(new[name])) for name in new}
+    texts = {name: (as_text(old.get(name)), as_text(new[name])) for name in new}
     return {
-        name.removeprefix("is_").replace("_", " "): word_diff(before, after)
+        field_label(name): word_diff(before, after)
         for name, (before, after) in texts.items()
         if before != after
     }
+
+
+def field_label(name: str) -> str:
+    return name.removeprefix("is_").replace("_", " ")
 
 
 def word_diff(before: str, after: str) -> list[Piece]:
@@ -57,7 +61,7 @@ def word_diff(before: str, after: str) -> list[Piece]:
     return [piece for piece in pieces if piece[1]]
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, list | tuple):
         return "".join(f"{item}\n" for item in value)
     return "yes" if value is True else str(value or "")

@@ -30,7 +30,11 @@ def _model(title: str, icon: str, label: str) -> Link:
 
 _REVIEW = Link("Review", "inbox", "review", roles.CHANGE_FAQ)
 _SECTIONS = {
-    "": [Link("Dashboard", "monitoring", "index", roles.VIEW_DASHBOARD), _REVIEW],
+    "": [
+        Link("Dashboard", "monitoring", "index", roles.VIEW_DASHBOARD),
+        _REVIEW,
+        Link("Gaps", "search_off", "faq_gaps", roles.CHANGE_FAQ),
+    ],
     "Answers": [
         Link("FAQ entries", "quiz", "answercache_answercache_changelist", roles.VIEW_FAQ),
         Link("Test a question", "science", "faq_test", roles.VIEW_FAQ),

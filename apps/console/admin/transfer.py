@@ -14,6 +14,7 @@ from apps.answercache.faq.selectors import live_entries, load
 from apps.answercache.models import FaqEntry
 from apps.console import roles
 from apps.console.admin.base import console_page, route, stamp
+from apps.console.admin.changes import changes_context
 from apps.core.errors import AppError
 
 _CONTENT_TYPES = {
@@ -68,4 +69,5 @@ def _run_import(request: HttpRequest) -> dict[str, Any]:
     except AppError as error:
         return {"problems": error.details.get("problems", [error.message])}
     changes = [step for step in plan.steps if step.outcome is not Effect.UNCHANGED]
-    return {"plan": plan, "changes": changes, "is_dry_run": is_dry_run}
+    effects = changes_context(plan.edits, retiring=plan.retiring) if is_dry_run else {}
+    return {"plan": plan, "changes": changes, "is_dry_run": is_dry_run, **effects}

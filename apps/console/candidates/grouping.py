@@ -24,13 +24,13 @@ _NEAREST = 3
 _DOUBTFUL_BUT_CLOSE = 0.8
 _LONGEST_QUESTION = 500
 
-_ASKED = """
+ASKED = """
     SELECT id, user_id, question_hash, question, created_at FROM chat_lookuplog
     WHERE question <> '' AND created_at >= %(since)s
 """
 _UNGROUPED = f"""
     SELECT log.question_hash, log.user_id, log.question FROM chat_lookuplog log JOIN (
-        SELECT max(id) AS id FROM ({_ASKED}) asked
+        SELECT max(id) AS id FROM ({ASKED}) asked
         WHERE length(question) <= {_LONGEST_QUESTION} AND NOT EXISTS (
             SELECT FROM console_askedwording known WHERE known.question_hash = asked.question_hash
         )
@@ -43,7 +43,7 @@ _KNOWN = f"""
 """
 _COUNT_WORDINGS = f"""
     WITH counted AS (
-        SELECT question_hash, count(DISTINCT user_id) AS users FROM ({_ASKED}) asked GROUP BY 1
+        SELECT question_hash, count(DISTINCT user_id) AS users FROM ({ASKED}) asked GROUP BY 1
     ), forgotten AS (
         DELETE FROM console_askedwording known
         WHERE NOT EXISTS (SELECT FROM counted WHERE counted.question_hash = known.question_hash)
@@ -57,7 +57,7 @@ _COUNT_GROUPS = f"""
     FROM (
         SELECT group_id, count(*) AS asks, count(DISTINCT asked.user_id) AS users,
             max(created_at) AS newest
-        FROM ({_ASKED}) asked JOIN console_askedwording USING (question_hash) GROUP BY 1
+        FROM ({ASKED}) asked JOIN console_askedwording USING (question_hash) GROUP BY 1
     ) counted
     WHERE grouped.id = group_id
         AND (grouped.asks, last_asked_at) IS DISTINCT FROM (counted.asks, newest)

@@ -93,10 +93,13 @@ function showChangesBeforeSaving(dialog) {
 
 // A preview holds the Import button, and speaks only for the file and options that it was made of.
 function clearResultOnChange(form) {
-  form.addEventListener("change", () => {
+  const clear = (event) => {
+    // The theme's own listener throws on a file input that the theme did not draw.
+    event.stopPropagation();
     htmx.trigger(form, "htmx:abort");
     document.getElementById(form.dataset.clears).replaceChildren();
-  });
+  };
+  form.addEventListener("change", clear, { capture: true });
 }
 
 document.addEventListener("DOMContentLoaded", () => {

@@ -8,13 +8,14 @@ from apps.answercache.faq.nearby import Neighbour, near_question
 from apps.answercache.models import FaqEntry
 from apps.providers.query import Query
 
-_ALIKE = 0.7
+# An entry that is not served has no matcher to speak for it, so a looser likeness is shown.
+_ALIKE, _RELATED = 0.7, 0.55
 _UNSERVED_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Obstacles:
-    # Entries that await an answer or are retired, and are nearer than any that is served.
+    # Entries that await an answer or are retired, and are no further than the one that won.
     unserved: Sequence[Neighbour] = ()
     # The nearest wording, where it is a counter-example of an entry that did not win.
     counter_examples: Sequence[Neighbour] = ()
@@ -38,7 +39,7 @@ def find_obstacles(query: Query, *, winner_id: UUID | None, is_exact: bool) -> O
 def _unserved(query: Query, *, nearer_than: float) -> list[Neighbour]:
     entries = FaqEntry.objects.exclude(pk__in=FaqEntry.objects.served())
     nearest: dict[UUID, Neighbour] = {}
-    for each in near_question(query, entries, least=_ALIKE):
+    for each in near_question(query, entries, least=_RELATED):
         nearest.setdefault(each.entry.pk, each)
     found = [each for each in nearest.values() if each.similarity >= nearer_than]
     return [each for each in found if not each.is_counter][:_UNSERVED_SHOWN]

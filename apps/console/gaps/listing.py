@@ -23,7 +23,7 @@ ORDERS = {
 }
 
 _WORDINGS_READ = 30
-_RELATED = 0.5
+_RELATED = 0.4
 
 
 @dataclass(frozen=True)

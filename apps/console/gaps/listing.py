@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import F, Q, QuerySet, Sum
 
 from apps.answercache.faq.nearby import near_vector
 from apps.answercache.faq.selectors import live_entries
@@ -40,15 +40,12 @@ class Gap:
 
 def open_subjects(order: str = "users") -> QuerySet[Subject]:
     """One that has neither a wording nor a word that staff may see is left out."""
-    wordings = _unanswered().filter(group__subject=OuterRef("pk")).values("group__subject")
-    askers = Subquery(wordings.annotate(total=Sum("users")).values("total"))
-    common = _unanswered().filter(users__gte=FEWEST_USERS).values("group__subject")
-    return (
-        Subject.objects.filter(~Q(words=[]) | Q(pk__in=common), users__gte=FEWEST_USERS)
-        .alias(askers=askers)
-        .filter(askers__gte=FEWEST_USERS)
-        .order_by(ORDERS[order][1], "-users", "-asks", "pk")
-    )
+    counted = Subject.objects.filter(users__gte=FEWEST_USERS)
+    wordings = _unanswered().filter(group__subject__in=counted).values("group__subject")
+    still_asked = wordings.annotate(askers=Sum("users")).filter(askers__gte=FEWEST_USERS)
+    can_be_named = ~Q(words=[]) | Q(pk__in=wordings.filter(users__gte=FEWEST_USERS))
+    found = counted.filter(can_be_named, pk__in=still_asked.values("group__subject"))
+    return found.order_by(ORDERS[order][1], "-users", "-asks", "pk")
 
 
 def describe_gap(subject: Subject) -> Gap:

@@ -22,6 +22,7 @@ _COLUMNS = Columns(
     },
     required=("question", "answer"),
     lists=("references",),
+    markdown=("answer", "references"),
 )
 
 

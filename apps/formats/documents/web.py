@@ -36,7 +36,7 @@ _SELF_CLOSED = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*/>", 
 
 
 def read_html(content: bytes, limits: Limits) -> Extracted:
-    text, warnings = plain.decoded(content, _declared_encoding(content))
+    text, warnings = plain.decoded(content, declared_encoding(content))
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     root = etree.fromstring(_SELF_CLOSED.sub("", text).encode() or b"<p>", parser)
     if any(problem.level_name == "FATAL" for problem in parser.error_log):
@@ -54,7 +54,7 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
     return Extracted([part for chapter in chapters for part in chapter.sections], sorted(warnings))
 
 
-def _declared_encoding(content: bytes) -> str | None:
+def declared_encoding(content: bytes) -> str | None:
     found = _DECLARED_ENCODING.search(content[:4096])
     label = found[1].decode().lower() if found else ""
     return None if label.startswith("utf") else _MEANT.get(label, label)

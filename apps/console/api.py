@@ -1,8 +1,10 @@
-"""The route that seeds the FAQ."""
+"""The routes that seed and export the FAQ."""
 
 from typing import Any
 
+from django.http import HttpResponse
 from django.urls import path
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -13,10 +15,12 @@ from rest_framework.views import APIView
 
 from apps.accounts.authentication import user_of
 from apps.answercache.faq.builtin import builtin_faq
-from apps.answercache.faq.files import importing, reading
+from apps.answercache.faq.files import exporting, importing, reading
+from apps.answercache.faq.selectors import exported_entries
 from apps.console import roles
 from apps.console.admin.base import stamp
-from apps.core.api.fields import validated
+from apps.console.admin.transfer import download
+from apps.core.api.fields import ChoiceField, validated
 from apps.core.api.parsers import BoundedJSONParser
 
 
@@ -28,11 +32,19 @@ class IsCurator(BasePermission):
         return user.is_staff and user.has_perms([roles.ADD_FAQ, roles.CHANGE_FAQ])
 
 
+class MayViewFaq(BasePermission):
+    message = "Only staff who may view FAQ entries can export them."
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        user = user_of(request)
+        return user.is_staff and user.has_perm(roles.VIEW_FAQ)
+
+
 class SeedRequestSerializer(serializers.Serializer[Any]):
     entries = serializers.ListField(
         child=serializers.DictField(), required=False, help_text="As in a JSON FAQ file."
     )
-    file = serializers.FileField(required=False, help_text="JSON, CSV or xlsx.")
+    file = serializers.FileField(required=False, help_text="JSON, CSV, xlsx, Markdown or HTML.")
     replace = serializers.BooleanField(default=False, help_text="Retire every other entry.")
     dry_run = serializers.BooleanField(default=False)
 
@@ -79,4 +91,28 @@ def _faq_in(data: dict[str, Any]) -> reading.FaqFile:
     return reading.read_json(data["entries"]) if "entries" in data else builtin_faq()
 
 
-urlpatterns = [path("admin/seed-cache", SeedCacheView.as_view())]
+class ExportRequestSerializer(serializers.Serializer[Any]):
+    format = ChoiceField(sorted(exporting.FORMATS), default="json")
+
+
+class ExportFaqView(APIView):
+    permission_classes = [MayViewFaq]
+
+    @extend_schema(
+        parameters=[ExportRequestSerializer],
+        responses={
+            (200, "application/json"): {"type": "array", "items": {"type": "object"}},
+            (200, "text/csv"): OpenApiTypes.STR,
+            (200, "application/*"): OpenApiTypes.BINARY,
+        },
+    )
+    def get(self, request: Request) -> HttpResponse:
+        """Every entry that is not retired, as a file that imports back unchanged."""
+        kind = validated(ExportRequestSerializer, request.query_params)["format"]
+        return download(exported_entries(), kind)
+
+
+urlpatterns = [
+    path("admin/seed-cache", SeedCacheView.as_view()),
+    path("admin/export-faq", ExportFaqView.as_view()),
+]

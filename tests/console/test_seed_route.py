@@ -1,11 +1,13 @@
 import pytest
+from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.accounts.factories import UserFactory
-from tests.answercache.faq.factories import answer_to, live_contents
+from tests.answercache.faq.factories import answer_to, live_contents, saved_entry
 from tests.conftest import client_for
 
 URL = "/api/v1/admin/seed-cache"
+EXPORT = "/api/v1/admin/export-faq"
 HOURS = {"question": "When are you open?", "answer": "Nine to five."}
 
 
@@ -52,3 +54,27 @@ def test_others_may_not_seed(api, curator):
 
     for client in (api, on_behalf, client_for(UserFactory(is_staff=True))):
         assert client.post(URL, {"entries": [HOURS]}).status_code == 403
+
+
+@pytest.mark.parametrize("query", ["", "?format=csv", "?format=xlsx"])
+def test_an_export_seeds_back_unchanged(staff_api, query):
+    saved_entry(**HOURS, key="hours")
+
+    file = SimpleUploadedFile("faq", staff_api.get(EXPORT + query).content)
+
+    assert staff_api.post(URL, {"file": file}, format="multipart").json()["unchanged"] == 1
+
+
+def test_an_unknown_format_is_refused(staff_api):
+    assert "csv, json, xlsx" in staff_api.get(f"{EXPORT}?format=pdf").json()["error"]["message"]
+
+
+def test_only_staff_who_may_view_the_faq_export_it(api):
+    saved_entry(**HOURS, key="hours")
+    viewer, outsider = UserFactory(is_staff=True), UserFactory()
+    for user in (viewer, outsider):
+        user.user_permissions.add(Permission.objects.get(codename="view_faqentry"))
+
+    assert client_for(viewer).get(EXPORT).json()[0]["key"] == "hours"
+    for client in (api, client_for(outsider), client_for(UserFactory(is_staff=True))):
+        assert client.get(EXPORT).status_code == 403

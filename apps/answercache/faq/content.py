@@ -13,6 +13,7 @@ from apps.language.normalize import normalize
 # A spreadsheet cell holds 32,767 characters, and every entry must fit in an export.
 LONGEST_TEXT = 32_000
 LONGEST_CATEGORY = 100
+LONGEST_KEY = 100
 MOST_PHRASINGS = 500
 
 _CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x01-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
@@ -29,6 +30,8 @@ class Content:
     counter_examples: tuple[str, ...] = ()
     is_pinned: bool = False
     review_on: date | None = None
+    # What a file knows the entry by, however its question is worded.
+    key: str = ""
 
     @property
     def wordings(self) -> tuple[str, ...]:
@@ -54,6 +57,7 @@ def tidied(content: Content) -> Content:
         question=question,
         answer=_printable(content.answer).strip(),
         category=_one_line(content.category),
+        key=_one_line(content.key),
         phrasings=tuple(phrasings),
         counter_examples=tuple(counter_examples),
     )
@@ -67,6 +71,7 @@ def checked(content: Content) -> Content:
     check_length("question", content.question, LONGEST_TEXT)
     check_length("answer", content.answer, LONGEST_TEXT)
     check_length("category", content.category, LONGEST_CATEGORY)
+    check_length("key", content.key, LONGEST_KEY)
     _check_list("phrasings", content.phrasings)
     _check_list("counter_examples", content.counter_examples)
     _check_counter_examples(content)

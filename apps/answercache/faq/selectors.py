@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.db.models.functions import Collate
 
 from apps.answercache.faq.content import Content
 from apps.answercache.models import FaqEntry, Phrasing, PhrasingKind
@@ -22,12 +23,17 @@ def live_entries() -> QuerySet[FaqEntry]:
     return FaqEntry.objects.filter(is_valid=True)
 
 
+def exported_entries() -> QuerySet[FaqEntry]:
+    """In the same order on every installation. Rewording a keyed entry does not move it."""
+    return live_entries().order_by(Collate("key", "C"), Collate("question_text", "C"))
+
+
 def staff_wordings() -> QuerySet[Phrasing]:
     return Phrasing.objects.filter(user=None)
 
 
 def load(entries: QuerySet[FaqEntry]) -> list[Saved]:
-    found = list(entries.order_by("created_at", "question_text"))
+    found = list(entries if entries.ordered else entries.order_by("created_at", "question_text"))
     texts: defaultdict[tuple[UUID, str], list[str]] = defaultdict(list)
     wordings = staff_wordings().filter(entry__in=[entry.pk for entry in found]).order_by("id")
     for entry_id, kind, text in wordings.values_list("entry_id", "kind", "text"):
@@ -50,4 +56,5 @@ def _content(entry: FaqEntry, texts: defaultdict[tuple[UUID, str], list[str]]) -
         counter_examples=tuple(texts[entry.pk, PhrasingKind.COUNTER]),
         is_pinned=entry.is_pinned,
         review_on=entry.review_on,
+        key=entry.key,
     )

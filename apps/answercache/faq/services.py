@@ -41,8 +41,9 @@ def update_entry(
 
 
 def roll_back(*, revision: Revision, stamp: Stamp) -> FaqEntry:
+    """The key stays, since a file goes on knowing the entry by it."""
     content = Content.from_json(revision.content)
-    return update_entry(entry_id=revision.entry_id, content=content, stamp=stamp)
+    return _change(revision.entry_id, lambda old: replace(content, key=old.key), stamp)
 
 
 def add_phrasing(*, entry_id: UUID, text: str, stamp: Stamp) -> FaqEntry:
@@ -104,9 +105,17 @@ def _save(plan: Callable[[], Edit], stamp: Stamp) -> FaqEntry:
         edit = plan()
         if edit.before and edit.is_noop:
             return edit.before.entry
+        _check_key(edit)
         if edit.is_live:
             _check_room(edit)
         return writing.write([edit], vectors, stamp)[0]
+
+
+def _check_key(edit: Edit) -> None:
+    others = FaqEntry.objects.exclude(pk__in=[edit.before.entry.pk] if edit.before else [])
+    if edit.content.key and (twin := others.filter(key=edit.content.key).first()):
+        message = f"The {'' if twin.is_valid else 'retired '}entry “{twin}” already has this key."
+        raise Invalid(message, code="duplicate_key", field="key")
 
 
 def _check_room(edit: Edit) -> None:

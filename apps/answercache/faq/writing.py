@@ -7,6 +7,8 @@ from datetime import datetime
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import CharField
+from django.db.models.functions import Cast
 
 from apps.answercache import tasks
 from apps.answercache.faq.content import Content
@@ -91,6 +93,7 @@ def embed_wordings(contents: Iterable[Content]) -> dict[str, Vector]:
 
 def write(edits: Sequence[Edit], vectors: Mapping[str, Vector], stamp: Stamp) -> list[FaqEntry]:
     """Call in a transaction that holds `lock_faq`."""
+    _free_questions(edits)
     entries = [_write_entry(edit, stamp.now) for edit in edits]
     written = list(zip(entries, edits, strict=True))
     changed = [(entry, edit.content) for entry, edit in written if edit.changes_serving]
@@ -131,6 +134,16 @@ def _announce() -> None:
     enqueue(tasks.refit_faq)
 
 
+def _free_questions(edits: Sequence[Edit]) -> None:
+    """One entry may take the question that another gives up, whichever is written first."""
+    reworded = [
+        edit.before.entry.pk
+        for edit in edits
+        if edit.before and edit.before.entry.question_hash != question_hash(edit.content.question)
+    ]
+    FaqEntry.objects.filter(pk__in=reworded).update(question_hash=Cast("pk", CharField()))
+
+
 def _write_entry(edit: Edit, now: datetime) -> FaqEntry:
     columns = _columns(edit)
     if edit.before is None:
@@ -153,6 +166,7 @@ def _columns(edit: Edit) -> dict[str, object]:
         "answer_text": content.answer,
         "is_awaiting_answer": not content.answer,
         "category": content.category,
+        "key": content.key,
         "is_pinned": content.is_pinned,
         "review_on": content.review_on,
         "is_staff_edited": not edit.seed_key,

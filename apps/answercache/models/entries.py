@@ -81,6 +81,7 @@ class AnswerCache(models.Model):
     )
 
     # Global entries only.
+    key = models.CharField(max_length=100, blank=True, db_default="", default="")
     category = models.CharField(max_length=100, blank=True)
     is_pinned = models.BooleanField("pinned", default=False)
     review_on = models.DateField(null=True, blank=True)
@@ -119,6 +120,7 @@ class AnswerCache(models.Model):
             models.UniqueConstraint(
                 fields=["seed_key"], condition=~Q(seed_key=""), name="one_entry_per_seed_key"
             ),
+            models.UniqueConstraint(fields=["key"], condition=~Q(key=""), name="one_entry_per_key"),
         ]
         indexes = [
             models.Index(fields=["category"], condition=Q(scope="global"), name="global_entries")

@@ -66,7 +66,7 @@ class EntryAdmin(ServiceAdmin):
     fieldsets = (
         (None, {"fields": ("question_text", "answer_text")}),
         ("Matching", {"fields": ("phrasing_lines", "counter_lines")}),
-        ("Upkeep", {"fields": ("category", "is_pinned", "review_on", "note", "based_on")}),
+        ("Upkeep", {"fields": ("category", "key", "is_pinned", "review_on", "note", "based_on")}),
     )
     compressed_fields = False
     change_form_template = "admin/console/entry_form.html"

@@ -29,19 +29,21 @@ class EntryForm(ServiceForm):
         "question": "question_text",
         "answer": "answer_text",
         "category": "category",
+        "key": "key",
         "phrasings": "phrasing_lines",
         "counter_examples": "counter_lines",
     }
 
     class Meta:
         model = AnswerCache
-        fields = ("question_text", "answer_text", "category", "is_pinned", "review_on")
+        fields = ("question_text", "answer_text", "category", "key", "is_pinned", "review_on")
         widgets = {
             "question_text": UnfoldAdminTextInputWidget,
             "answer_text": UnfoldAdminTextareaWidget({"rows": 9}),
         }
         help_texts = {
             "answer_text": "Markdown. An entry with no answer is not served.",
+            "key": "Optional. A file that gives this key can reword the question.",
             "is_pinned": "Listed first, and never queued as rarely used or idle.",
             "review_on": "It is queued for review on this day, and not as unused before it.",
         }
@@ -59,6 +61,7 @@ class EntryForm(ServiceForm):
             "question_text": {"question": values["question_text"]},
             "answer_text": {"answer": values["answer_text"]},
             "category": {"category": values["category"]},
+            "key": {"key": values["key"]},
             "review_on": {"review_on": values["review_on"]},
             "phrasing_lines": {"phrasings": tuple(values["phrasing_lines"].splitlines())},
             "counter_lines": {"counter_examples": tuple(values["counter_lines"].splitlines())},

@@ -169,6 +169,11 @@ AWKWARD = [
     "_x0041_",
     "é",
     "007",
+    "<b>x</b>",
+    "<p>",
+    "a<br>b",
+    "&amp;",
+    "\n## Why?\n",
 ]
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=4).map("".join)
 any_content = st.builds(
@@ -179,13 +184,14 @@ any_content = st.builds(
     phrasings=st.lists(texts, max_size=3).map(tuple),
     counter_examples=st.just(()) | st.just(("Something else entirely?",)),
     is_pinned=st.booleans(),
+    key=st.just("") | texts,
     review_on=st.none() | st.dates(date(2000, 1, 1)),
 )
 any_faq = st.lists(
     any_content.map(tidied).filter(lambda content: has_words(content.question)),
     min_size=1,
     max_size=3,
-    unique_by=lambda content: normalize(content.question),
+    unique_by=(lambda it: normalize(it.question), lambda it: it.key or normalize(it.question)),
 )
 
 

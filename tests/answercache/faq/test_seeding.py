@@ -1,6 +1,3 @@
-import io
-import json
-
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -13,18 +10,6 @@ from tests.support.model_server import Say
 
 REFUNDS = {"question": "How do refunds work?", "answer": "Within 30 days."}
 HOURS = {"question": "When are you open?", "answer": "From nine to five."}
-
-
-@pytest.fixture
-def seed(user, tmp_path):
-    def run(rows=None, *flags):
-        path, output = tmp_path / "faq.json", io.StringIO()
-        path.write_text(json.dumps(rows))
-        file = [] if rows is None else [str(path)]
-        call_command("seed_global_cache", *file, *flags, stdout=output, stderr=output)
-        return output.getvalue()
-
-    return run
 
 
 def test_the_builtin_faq_is_served_and_fitted_but_for_operator_facts(seed, user):

@@ -8,6 +8,8 @@ from typing import Any
 
 from apps.answercache.faq.content import Content
 from apps.formats.cells import defuse, join_list
+from apps.formats.markdown import holds_html
+from apps.formats.records import FORMAT
 
 _COLUMN_WIDTHS = {
     "question": 45,
@@ -18,11 +20,12 @@ _COLUMN_WIDTHS = {
     "pinned": 9,
     "review_on": 12,
     "awaiting_answer": 17,
+    "key": 24,
 }
 
 
 def as_json(contents: Sequence[Content]) -> bytes:
-    items = [dict(zip(_COLUMN_WIDTHS, _values(content), strict=True)) for content in contents]
+    items = list(map(_item, contents))
     return f"{json.dumps(items, indent=2, ensure_ascii=False)}\n".encode()
 
 
@@ -58,21 +61,26 @@ FORMATS: dict[str, Callable[[Sequence[Content]], bytes]] = {
 }
 
 
-def _values(content: Content) -> list[Any]:
-    return [
-        content.question,
-        content.answer,
-        content.category,
-        content.phrasings,
-        content.counter_examples,
-        content.is_pinned,
-        content.review_on and content.review_on.isoformat(),
-        not content.answer,
-    ]
+def _item(content: Content) -> dict[str, Any]:
+    item = {
+        "question": content.question,
+        "answer": content.answer,
+        "category": content.category,
+        "phrasings": content.phrasings,
+        "counter_examples": content.counter_examples,
+        "pinned": content.is_pinned,
+        "review_on": content.review_on and content.review_on.isoformat(),
+        "awaiting_answer": not content.answer,
+        "key": content.key,
+    }
+    # An import would otherwise take the answer's tags for HTML, and convert them.
+    return item | {FORMAT: "markdown"} if holds_html(content.answer) else item
 
 
 def _table(contents: Sequence[Content]) -> list[list[str]]:
-    return [list(_COLUMN_WIDTHS), *(list(map(_cell, _values(content))) for content in contents)]
+    items = list(map(_item, contents))
+    names = list(dict.fromkeys([*_COLUMN_WIDTHS, *(name for item in items for name in item)]))
+    return [names, *([_cell(item.get(name)) for name in names] for item in items)]
 
 
 def _cell(value: tuple[str, ...] | str | bool | None) -> str:

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
-from apps.answercache.faq.content import Content, checked
+from apps.answercache.faq.content import Content
+from apps.answercache.faq.files.merging import merge_repeats
 from apps.answercache.faq.files.reading import FaqFile, Row
 from apps.answercache.faq.selectors import Saved
 from apps.answercache.faq.writing import Edit
+from apps.formats.records import BadRows
 from apps.language.normalize import normalize, question_hash
 
 
@@ -55,13 +57,12 @@ class Plan:
 
 
 def plan_import(file: FaqFile, existing: Sequence[Saved], *, replaces: bool) -> Plan:
-    rows, repeats = _merge_repeats(file.rows)
-    by_key = {saved.entry.seed_key: saved for saved in existing if saved.entry.seed_key}
-    live_last = sorted(existing, key=lambda saved: saved.entry.is_valid)
-    by_hash = {saved.entry.question_hash: saved for saved in live_last}
+    rows, repeats = merge_repeats(file.rows)
+    by_seed = {saved.entry.seed_key: saved for saved in existing if saved.entry.seed_key}
+    by_hash = _by_hash(existing)
     steps = [
-        _builtin_step(row, by_key, by_hash, replaces) if row.seed_key else _file_step(row, by_hash)
-        for row in rows
+        _builtin_step(row, by_seed, by_hash, replaces) if row.seed_key else _file_step(row, before)
+        for row, before in zip(rows, _entries_meant(rows, existing), strict=True)
     ]
     named = {step.edit.before.entry.pk for step in steps if step.edit.before}
     others = [saved for saved in existing if saved.entry.is_valid and saved.entry.pk not in named]
@@ -69,24 +70,59 @@ def plan_import(file: FaqFile, existing: Sequence[Saved], *, replaces: bool) -> 
     if replaces:
         steps += [Step(Effect.RETIRED, Edit(saved.content, saved)) for saved in others]
     else:
+        _check_questions_are_free(rows, others)
         live += [saved.content for saved in others]
-    return Plan(steps, live, [*file.warnings, *repeats, *_shared_wordings(live)])
+    return Plan(steps, live, [*file.warnings, *repeats, *_new_keys(steps), *_shared_wordings(live)])
 
 
-def _file_step(row: Row, by_hash: dict[str, Saved]) -> Step:
-    before = by_hash.get(question_hash(row.content.question))
+def _by_hash(entries: Sequence[Saved]) -> dict[str, Saved]:
+    live_last = sorted(entries, key=lambda saved: saved.entry.is_valid)
+    return {saved.entry.question_hash: saved for saved in live_last}
+
+
+def _entries_meant(rows: Sequence[Row], existing: Sequence[Saved]) -> list[Saved | None]:
+    """By key, or else by question among the entries that no row claims by key."""
+    keys = {row.content.key for row in rows} - {""}
+    by_key = {saved.content.key: saved for saved in existing if saved.content.key in keys}
+    by_hash = _by_hash([saved for saved in existing if saved.content.key not in keys])
+    return [
+        by_key.get(row.content.key) or by_hash.get(question_hash(row.content.question))
+        for row in rows
+    ]
+
+
+def _check_questions_are_free(rows: Sequence[Row], others: Sequence[Saved]) -> None:
+    taken = _by_hash(others)
+    problems = [
+        f"{row.place}: Another entry, which the file lacks, has the question “{twin.entry}”."
+        " Retire or reword that one, or replace the FAQ."
+        for row in rows
+        if row.content.key and (twin := taken.get(question_hash(row.content.question)))
+    ]
+    if problems:
+        raise BadRows(problems)
+
+
+def _new_keys(steps: Sequence[Step]) -> Iterator[str]:
+    for edit in (step.edit for step in steps):
+        old, new = edit.before.content.key if edit.before else "", edit.content.key
+        if old not in ("", new):
+            yield f"The key of “{edit.content.question}” changes from “{old}” to “{new}”."
+
+
+def _file_step(row: Row, before: Saved | None) -> Step:
     if before is None:
         return _step(Edit(row.content))
     return _step(Edit(row.over(before.content), before, restores=not before.entry.is_valid))
 
 
 def _builtin_step(
-    row: Row, by_key: dict[str, Saved], by_hash: dict[str, Saved], replaces: bool
+    row: Row, by_seed: dict[str, Saved], by_hash: dict[str, Saved], replaces: bool
 ) -> Step:
     """Staff's edits always stand. Their retirements stand unless the FAQ is being replaced."""
     namesake = by_hash.get(question_hash(row.content.question))
     is_taken = namesake and namesake.entry.is_valid
-    before = namesake if is_taken else by_key.get(row.seed_key, namesake)
+    before = namesake if is_taken else by_seed.get(row.seed_key, namesake)
     if before is None:
         return _step(Edit(row.content, seed_key=row.seed_key))
     holder = by_hash[before.entry.question_hash]
@@ -103,23 +139,6 @@ def _step(edit: Edit) -> Step:
     if edit.restores:
         return Step(Effect.RESTORED, edit)
     return Step(Effect.UNCHANGED if edit.is_noop else Effect.UPDATED, edit)
-
-
-def _merge_repeats(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
-    merged: dict[str, Row] = {}
-    warnings = []
-    for row in rows:
-        key = normalize(row.content.question)
-        if first := merged.get(key):
-            warnings.append(f"{row.place} repeats the question of {first.place}; they were merged.")
-            phrasings = (*first.content.phrasings, *row.content.phrasings)
-            content = checked(replace(first.content, phrasings=phrasings))
-            merged[key] = replace(
-                first, content=content, given=first.given | row.given & {"phrasings"}
-            )
-        else:
-            merged[key] = row
-    return list(merged.values()), warnings
 
 
 def _shared_wordings(contents: Sequence[Content]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
@@ -22,9 +23,13 @@ _COLUMNS = Columns(
         "is_pinned": ("pinned", "ispinned"),
         "review_on": ("reviewon", "reviewdate"),
         "is_awaiting": ("awaitinganswer",),
+        "key": ("key", "entrykey", "faqkey"),
     },
     required=("question", "answer"),
     lists=("phrasings", "counter_examples"),
+    markdown=("answer",),
+    values=("is_pinned", "review_on", "is_awaiting"),
+    takes_pages=True,
 )
 
 
@@ -38,6 +43,7 @@ class Row:
     def over(self, old: Content) -> Content:
         """A column that the file lacks keeps its value, unless the file contradicts it."""
         merged = replace(old, **{name: getattr(self.content, name) for name in self.given})
+        merged = replace(merged, key=self.content.key or old.key)
         if "counter_examples" in self.given:
             return checked(
                 replace(merged, phrasings=_without(merged.phrasings, merged.counter_examples))
@@ -54,30 +60,58 @@ class FaqFile:
 
 
 def read_upload(stream: IO[bytes]) -> FaqFile:
-    limit = settings.FAQ_FILE_MAX_BYTES
-    content = stream.read(limit + 1)
-    if len(content) > limit:
-        raise TooLarge(f"The file is over the limit of {limit:,} bytes.")
-    return _parsed(read_records(content, _COLUMNS))
+    return _parsed(read_records(_within_limit(stream), _COLUMNS))
+
+
+def read_path(path: Path) -> FaqFile:
+    return _parsed(read_records(bytes_at(path), _COLUMNS))
+
+
+def bytes_at(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return _within_limit(stream)
+    except OSError as error:
+        raise Invalid(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def read_json(data: Any) -> FaqFile:
     return _parsed(from_json(data, _COLUMNS))
 
 
+def _within_limit(stream: IO[bytes]) -> bytes:
+    limit = settings.FAQ_FILE_MAX_BYTES
+    content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise TooLarge(f"The file is over the limit of {limit:,} bytes.")
+    return content
+
+
 def _parsed(file: RecordFile) -> FaqFile:
     _check_count(file.records)
     date_formats = cells.date_formats([it.texts.get("review_on", "") for it in file.records])
-    firsts: dict[str, Row] = {}
+    by_question: dict[str, Row] = {}
+    by_key: dict[str, Row] = {}
 
     def parse(record: Record) -> Row:
         row = _row(record, date_formats)
-        first = firsts.setdefault(normalize(row.content.question), row)
+        question, key = normalize(row.content.question), row.content.key
+        first = by_question.setdefault(question, row)
         if first.content.answer != row.content.answer:
             raise Invalid(f"{first.place} has the same question with another answer.")
+        if key:
+            _check_key(row, first, by_key.setdefault(key, row))
+            by_question[question] = row
         return row
 
     return FaqFile(parse_all(file.records, parse), file.warnings)
+
+
+def _check_key(row: Row, same_question: Row, same_key: Row) -> None:
+    if same_question.content.key not in ("", row.content.key):
+        raise Invalid(f"{same_question.place} has the same question with another key.")
+    if normalize(same_key.content.question) != normalize(row.content.question):
+        raise Invalid(f"{same_key.place} has the key “{row.content.key}” with another question.")
 
 
 def _check_count(records: Sequence[Record]) -> None:

@@ -9,11 +9,10 @@ from apps.answercache.faq.files import importing, reading
 from apps.answercache.faq.files.planning import Effect, Plan
 from apps.answercache.faq.writing import Stamp
 from apps.core.commands import AppCommand
-from apps.core.errors import Invalid
 
 
 class Command(AppCommand):
-    help = "Load the built-in FAQ, or a JSON, CSV or xlsx file, into the global cache."
+    help = "Load the built-in FAQ, or a JSON, CSV, xlsx, Markdown or HTML file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", nargs="?", type=Path, help="Omit it for the built-in FAQ.")
@@ -21,7 +20,7 @@ class Command(AppCommand):
         parser.add_argument("--dry-run", action="store_true", help="Report, and write nothing.")
 
     def handle(self, *, file: Path | None, replace: bool, dry_run: bool, **options: Any) -> None:
-        faq = _read(Path(file)) if file else builtin_faq()
+        faq = reading.read_path(Path(file)) if file else builtin_faq()
         if dry_run:
             self._list_changes(importing.preview_import(file=faq, replaces=replace))
             return
@@ -43,11 +42,3 @@ class Command(AppCommand):
         self.stdout.write(f"{heading}: {plan.summary}. In all, {state}.")
         if plan.counts[Effect.KEPT]:
             self.stdout.write("Kept entries were edited or retired, and stay as they were left.")
-
-
-def _read(path: Path) -> reading.FaqFile:
-    try:
-        with path.open("rb") as stream:
-            return reading.read_upload(stream)
-    except OSError as error:
-        raise Invalid(f"Cannot read {path}: {error.strerror}.") from error

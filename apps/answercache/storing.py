@@ -1,6 +1,6 @@
 """Stores a user's answer, unless what it was made from has changed since."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import User
 from apps.answercache.invalidation import overrides
+from apps.answercache.lookup import curated
 from apps.answercache.models import AnswerCache, AnswerCacheScope, Phrasing, PhrasingKind
 from apps.answercache.quality.rejection import is_rejected
 from apps.answercache.types import Key, Stored
@@ -23,6 +24,7 @@ from apps.vault.models import Document
 _RENEWED = (
     *("citations", "searched_vault", "found_nothing", "quoted", "uncited", "needs_review"),
     *("source_conversation_id", "tokens", "cleared_override", "vault_version"),
+    *("curated_sources", "curated_stamp"),
     *("created_at", "last_used_at", "last_validated_at", "expires_at"),
 )
 
@@ -42,6 +44,7 @@ def store(
     uncited: bool = False,
     needs_review: bool = False,
     covers_vault: bool = False,
+    curated_sources: Mapping[str, str] | None = None,
 ) -> Stored:
     """Replaces the entry of the same key. Call it outside a transaction: it may embed."""
     if is_time_relative(key.query.text):
@@ -64,6 +67,8 @@ def store(
         vault_version=key.versions.vault if covers_vault else None,
         source_conversation_id=conversation_id,
         tokens=tokens,
+        curated_sources=curated_sources,
+        curated_stamp=curated.stamp(key.versions),
         created_at=now,
         last_used_at=now,
         last_validated_at=now,

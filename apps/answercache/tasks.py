@@ -3,14 +3,23 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
-from apps.answercache.faq import fitting, suggestions
+from apps.answercache.faq import fitting, generation, suggestions
 from apps.answercache.invalidation import outdated, retirement
 from apps.answercache.quality import audit
+from apps.core.queue import enqueue
 
 
 @shared_task
 def refit_faq() -> None:
     fitting.refit(now=timezone.now())
+    if generation.is_due():
+        enqueue(write_phrasings)
+
+
+@shared_task
+def write_phrasings() -> None:
+    if generation.catch_up(now=timezone.now()):
+        enqueue(refit_faq)
 
 
 @shared_task

@@ -83,6 +83,19 @@ class Hit:
     quoted: bool = False
     uncited: bool = False
     needs_review: bool = False
+    # The entries that answered a message's further questions. `answer` holds theirs too.
+    companions: tuple["Hit", ...] = ()
+
+    @property
+    def entries(self) -> list[dict[str, str | None]]:
+        """What served it. A user's own question is left out: its conversation may be deleted."""
+        return [
+            {
+                "id": str(hit.article_id or hit.entry_id),
+                "question": hit.question if hit.is_global else None,
+            }
+            for hit in (self, *self.companions)
+        ]
 
     @property
     def is_curated(self) -> bool:

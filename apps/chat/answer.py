@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from apps.answercache.lookup.curated import Curated
 from apps.answercache.types import Hit, Tier
 from apps.chat.models import KnowledgeSource
 from apps.chat.writing.parts import Basis
@@ -22,6 +23,8 @@ class Answer:
     source_ids: frozenset[UUID] = frozenset()
     # False for an acknowledgement or a list of documents.
     is_an_answer: bool = True
+    # Nothing could answer it, and the user is told so.
+    is_unanswered: bool = False
     quoted: bool = False
     uncited: bool = False
     needs_review: bool = False
@@ -30,6 +33,9 @@ class Answer:
     hit: Hit | None = None
     cache_entry_id: UUID | None = None
     encyclopedia_entry_id: UUID | None = None
+    # After a miss: the FAQ entries that may be meant, and what staff have written near it.
+    suggestions: Sequence[dict[str, str]] = ()
+    curated: Sequence[Curated] = ()
 
     # What Layer 2 saw.
     relevant_documents: int = 0
@@ -57,7 +63,7 @@ class Answer:
 
     @property
     def is_private(self) -> bool:
-        return bool(self.source_ids or self.bases - {Basis.KEY})
+        return bool(self.source_ids or self.bases - {Basis.KEY, Basis.CURATED})
 
     @property
     def missed_documents(self) -> bool:

@@ -11,6 +11,7 @@ from django.core import signing
 from apps.accounts import limits
 from apps.answercache import storing
 from apps.answercache.invalidation.documents import has_changed_since
+from apps.answercache.lookup import did_you_mean
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.quality.hits import record_hit
 from apps.answercache.types import Key, Options, Stored
@@ -27,7 +28,7 @@ from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.vault.selectors import require_documents
 
-_SHOWN = ("answer", "tier", "similarity", "confidence", "needs_review", "citations")
+_SHOWN = ("answer", "tier", "similarity", "confidence", "needs_review", "citations", "entries")
 
 
 def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str, Any]:
@@ -35,7 +36,8 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
     key, run = _key(request), Run()
     is_general = not asks_for_own_documents(request.message)
     options = replace(options, include_global=options.include_global and is_general)
-    hit = Lookup(key, options, run, now, request.domain).find(tiers_by_priority())
+    lookup = Lookup(key, options, run, now, request.domain)
+    hit = lookup.find(tiers_by_priority())
     if hit:
         record_hit(hit=hit, key=key, now=now)
     limits.spend_tokens(key.user_id, run.usage.tokens)
@@ -44,6 +46,7 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
     log.announce(entry)
     return {
         "hit": {name: getattr(hit, name) for name in _SHOWN} if hit else None,
+        "suggestions": [] if hit else did_you_mean.suggestions(lookup),
         "version": _signer(key).sign_object([now.isoformat(), *asdict(key.versions).values()]),
     }
 

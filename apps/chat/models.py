@@ -64,6 +64,7 @@ class Turn(models.Model):
     answer = models.TextField(blank=True)
     error = models.JSONField(null=True)
     citations = models.JSONField(default=list)
+    suggestions = models.JSONField(default=list, db_default=[])
     metadata = models.JSONField(default=dict)
     trace = models.JSONField(default=list)
     verdict = models.CharField(max_length=16, choices=Verdict, blank=True)

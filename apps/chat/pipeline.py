@@ -1,6 +1,9 @@
 """One question, from the shallowest layer down: understand, look up, scan, read, write, keep."""
 
+from dataclasses import replace
+
 from apps.accounts import limits
+from apps.answercache.lookup import did_you_mean
 from apps.chat.answer import Answer
 from apps.chat.conversations.presenting import present
 from apps.chat.conversations.recording import TurnRecord, recording
@@ -8,7 +11,7 @@ from apps.chat.events import Delta, Finished, Started, Steps
 from apps.chat.question import Question
 from apps.chat.request import AskRequest
 from apps.chat.stages.keep import keep
-from apps.chat.stages.look_up import look_up, serve
+from apps.chat.stages.look_up import look_up, new_lookup, serve
 from apps.chat.stages.read import read, suffices
 from apps.chat.stages.scan import list_documents, offer_unread, scan
 from apps.chat.stages.understand import as_asked, understand
@@ -38,7 +41,8 @@ def ask(request: AskRequest, run: Run) -> Steps[None]:
 
 
 def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Steps[Answer]:
-    with look_up(question, run) as hits:  # Layer 1
+    lookup = new_lookup(question, run)
+    with look_up(question, lookup) as hits:  # Layer 1
         hit = next(hits, None)
         decision = scan(question, run)  # Layer 2
         while hit and not suffices(hit, question, decision):
@@ -53,6 +57,7 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
             reading = yield from read(question, decision, run)  # Layer 3
             written = yield from write(question, decision, reading, run)
             answer = keep(question, written, run)
+            answer = replace(answer, suggestions=did_you_mean.suggestions(lookup))
     return offer_unread(question, decision, answer)
 
 

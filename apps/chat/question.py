@@ -46,6 +46,8 @@ class Question:
     replaces: frozenset[UUID] = frozenset()
     # What the user said against the answer before.
     correction: str = ""
+    # The FAQ entry that the user says it means.
+    chosen_entry_id: UUID | None = None
     # The whole reply to a message that asks nothing, such as the no to an offer.
     acknowledgement: str = ""
 

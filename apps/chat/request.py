@@ -43,13 +43,16 @@ class AskRequest:
     max_tokens: int | None = None
     # The client's word on whether its instructions set a task or give a persona.
     is_a_task: bool | None = None
+    # The FAQ entry that the user chose as the meaning of the message.
+    suggestion_id: UUID | None = None
 
     def digest(self) -> str:
         """Tells a retry from another request that reuses its replay key."""
         fields = {**vars(self), "user": self.user.pk}
-        if self.is_a_task is None:
-            # Stored digests have no such field.
-            del fields["is_a_task"]
+        # Stored digests have no such fields.
+        for name in ("is_a_task", "suggestion_id"):
+            if fields[name] is None:
+                del fields[name]
         return digest(fields)
 
     def fingerprint(self, versions: Versions, *, domain: str | None = None) -> str:
@@ -62,6 +65,7 @@ class AskRequest:
             self.user.profile_summary,
             sorted(set(self.document_ids)),
             [domain, self.instructions, self.json_schema, self.max_tokens],
+            *([settings.NO_ANSWER_TEXT] if settings.CURATED_ONLY else []),
         )
 
 

@@ -4,23 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
 import numpy as np
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 
+from apps.answercache.faq.index import RELEVANT
 from apps.answercache.invalidation.decay import Standing
 from apps.answercache.lookup import candidates, tiers
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.candidates import Candidate
+from apps.answercache.lookup.curated import Curated
 from apps.answercache.matching.pairs import candidate_floor
 from apps.answercache.types import Tier
 from apps.core import sql
 from apps.core.modes import Mode
 from apps.core.vectors import Matrix, from_binary
+from apps.core.versions import Versions
 from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.models import Entry, Report, Status
+from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
 _NEAREST = 3
@@ -44,11 +49,11 @@ class _Index:
     embedded: list[UUID]
     vectors: Matrix
 
-    def nearest(self, query: Query) -> dict[UUID, float]:
+    def nearest(self, query: Query, floor: float) -> dict[UUID, float]:
         if not self.embedded or query.gist is None or query.gist.size != self.vectors.shape[1]:
             return {}
         similarities = self.vectors @ query.gist
-        best, floor = np.argsort(-similarities)[:_NEAREST], candidate_floor(query.embedder.id)
+        best = np.argsort(-similarities)[:_NEAREST]
         return {
             self.embedded[at]: float(similarities[at]) for at in best if similarities[at] >= floor
         }
@@ -67,6 +72,17 @@ def drafts(lookup: Lookup) -> Iterator[Candidate]:
 
 CANONICAL: Source = (Tier.CANONICAL, canonical_entries)
 DRAFT: Source = (Tier.DRAFT, drafts)
+
+
+def canonical_near(*, query: Query, versions: Versions, domain: str, **_: Any) -> list[Curated]:
+    """For a model's prompt."""
+    if not versions.encyclopedia:
+        return []
+    place = Status.CANONICAL, fold_domain(domain)
+    index = _indexes(versions.encyclopedia, query.embedder.id).get(place)
+    near = index.nearest(query, scale_named(query.embedder.id).raw(RELEVANT)) if index else {}
+    entries = Entry.objects.filter(pk__in=near, is_shared=True, status=Status.CANONICAL)
+    return [Curated(it.pk, it.question, it.answer, it.updated_at, near[it.pk]) for it in entries]
 
 
 def _own_drafts(lookup: Lookup) -> Iterator[Candidate]:
@@ -109,7 +125,9 @@ def _shared_ids(lookup: Lookup, status: Status, domain: str) -> dict[UUID, float
     index = _indexes(version, query.embedder.id).get((status, domain))
     if index and query.hash in index.by_hash:
         return {index.by_hash[query.hash]: 1.0}
-    return index.nearest(query) if index and lookup.takes_shared_rewordings else {}
+    if not (index and lookup.takes_shared_rewordings):
+        return {}
+    return index.nearest(query, candidate_floor(query.embedder.id))
 
 
 def _as_served(entry: Entry) -> candidates.Entry:

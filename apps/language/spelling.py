@@ -30,6 +30,7 @@ _BRITISH = [
 _KNOWN_SHARE = 0.5
 _SHORTEST_GUESSED = 4
 _MOST_GUESSES = 4
+_SHORT_TERM = 5
 
 
 @cache
@@ -93,6 +94,8 @@ def look_alike(one: str, other: str) -> bool:
 def respelt(text: str, is_term: Callable[[str], bool]) -> str:
     """With a guess for each unknown word. Good for finding candidates, and never for deciding."""
     unknown = {word for word in PLAIN_WORD.findall(text) if not is_word(word)}
+    # A short term is one slip from many words: app, pap.
+    unknown -= {word for word in unknown if len(word) <= _SHORT_TERM and is_term(word)}
     if not 0 < len(unknown) <= _MOST_GUESSES or not is_english(text):
         return text
     guesses = {

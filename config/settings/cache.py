@@ -16,3 +16,4 @@ LATE_JUDGE_SECONDS = max(JUDGE_SECONDS, env.number("LATE_JUDGE_SECONDS", 15.0, l
 # The share of served similar matches that may be wrong, and the share that is judged again.
 ERROR_BUDGET = env.number("ERROR_BUDGET", 0.02, high=1)
 AUDIT_SHARE = env.number("AUDIT_SHARE", 0.05, high=1)
+FAQ_MODEL_PHRASINGS = env.flag("FAQ_MODEL_PHRASINGS", True)

@@ -1,7 +1,8 @@
 import { element } from "./dom.js";
 
-/** Words of our own, such as "no model is set", which answer nothing. */
-export const isNotice = ({ knowledge_source, usage }) => knowledge_source === "reasoning" && !usage.model_calls;
+/** Words of our own, such as "I don't have an answer", which answer nothing. */
+export const isNotice = ({ knowledge_source, usage, unanswered }) =>
+  unanswered || (knowledge_source === "reasoning" && !usage.model_calls);
 
 /** Where an answer came from, and its depth: 1 is known already, 2 a model, 3 the vault. */
 function origin(metadata) {

@@ -46,6 +46,12 @@ function accept(offer, question) {
   return start("Yes, please.", question, `offers/${offer.id}/accept`, {}, () => accept(offer, question));
 }
 
+function choose(suggestion, question) {
+  const mode = byId("composer").elements.mode.value;
+  const body = { question, mode, suggestion_id: suggestion.id, conversation_id: conversationId };
+  return start(suggestion.question, question, "ask", body, () => choose(suggestion, question));
+}
+
 function start(message, question, path, body, retry) {
   if (inFlight) return false;
   showProblem("");
@@ -56,7 +62,12 @@ function start(message, question, path, body, retry) {
 }
 
 function addTurn(message, question, retry) {
-  const actions = { retry, accept: (offer) => accept(offer, question), afresh: () => ask(question, "refresh") };
+  const actions = {
+    retry,
+    accept: (offer) => accept(offer, question),
+    choose: (suggestion) => choose(suggestion, question),
+    afresh: () => ask(question, "refresh"),
+  };
   const view = new TurnView(message, actions);
   byId("thread").append(view.node);
   return view;

@@ -8,7 +8,7 @@ const QUIET = { className: "quiet" };
 const THANKS = "Thanks. This answer is now marked as wrong.";
 const STAFF_READ_IT = "If staff wrote this answer, they will read your comment, and nothing else of this chat.";
 
-/** One question and its answer. `actions` has `accept(offer)`, `afresh()` and `retry()`. */
+/** One question and its answer. `actions` has `accept(offer)`, `choose(suggestion)`, `afresh()` and `retry()`. */
 export class TurnView {
   #text = "";
   #progress = element("p", { className: "progress" }, "Thinking…");
@@ -37,7 +37,7 @@ export class TurnView {
   finish(answer) {
     renderMarkdown(this.#answer, answer.answer, answer.citations);
     this.node.classList.toggle("notice", isNotice(answer.metadata));
-    const parts = [sources(answer), this.#facts(answer), this.#offer(answer)];
+    const parts = [sources(answer), this.#facts(answer), this.#suggestions(answer), this.#offer(answer)];
     this.#progress.replaceWith(...parts.filter(Boolean));
   }
 
@@ -52,6 +52,16 @@ export class TurnView {
       answer.sources_changed && warning("A source has changed since"),
       !isNotice(metadata) && element("span", {}, ...actions),
     );
+  }
+
+  #suggestions({ suggestions, metadata }) {
+    if (!suggestions.length) return null;
+    const choices = suggestions.map((each) =>
+      button(each.question, () => this.actions.choose(each) && card.remove(), { dir: "auto" }),
+    );
+    const heading = metadata.unanswered ? "Did you mean one of these?" : "From the FAQ:";
+    const card = element("div", { className: "suggestions" }, element("p", { className: "muted" }, heading), ...choices);
+    return card;
   }
 
   #offer({ offer }) {

@@ -12,4 +12,6 @@ def model(settings):
         settings.MODEL_RETRIES = 0
         # The first call loads the vendor's SDK, which on a busy machine outlasts the judge's limit.
         settings.JUDGE_SECONDS = 30
+        # It would take replies that a test has scripted for something else.
+        settings.FAQ_MODEL_PHRASINGS = False
         yield server

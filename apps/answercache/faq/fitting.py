@@ -1,12 +1,13 @@
 """Fits the FAQ matcher and stores it. Serving never waits for this; see `index.py`."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
 
 from apps.answercache import locks
-from apps.answercache.faq import index
+from apps.answercache.faq import answers, index
 from apps.answercache.faq.index import Wording
 from apps.answercache.matching import faq_model
 from apps.answercache.matching.faq_model import Example
@@ -25,23 +26,28 @@ def refit(*, now: datetime) -> bool:
         return False
     reembed_questions(Phrasing.objects.filter(user=None))
     served = index.served_wordings(embedder_id)
-    digests = index.digests(served)
-    if stored.filter(wordings=digests).update(faq_version=version):
+    texts = answers.served_answers()
+    same = stored.filter(wordings=index.digests(served), answers=answers.digests(texts))
+    if same.update(faq_version=version):
         return False
-    _save(fit_of(served, embedder_id, budget), version, now)
+    _save(fit_of(served, texts, embedder_id, budget), version, now)
     return True
 
 
-def fit_of(served: list[Wording], embedder_id: str, budget: float) -> FaqFit:
-    """Unsaved."""
+def fit_of(
+    served: list[Wording], texts: Mapping[str, str], embedder_id: str, budget: float
+) -> FaqFit:
+    """Unsaved. `texts` holds each entry's answer."""
     examples = [
         Example(wording.entry_id, wording.text, wording.vector, wording.is_counter)
         for wording in served
         if wording.vector is not None
     ]
-    data = faq_model.fit(examples, budget, embedder_id=embedder_id).to_bytes()
-    digests = index.digests(served)
-    return FaqFit(embedder=embedder_id, data=data, error_budget=budget, wordings=digests)
+    model = faq_model.fit(
+        examples, budget, embedder_id=embedder_id, answers=answers.embedded(texts)
+    )
+    digests = {"wordings": index.digests(served), "answers": answers.digests(texts)}
+    return FaqFit(embedder=embedder_id, data=model.to_bytes(), error_budget=budget, **digests)
 
 
 @transaction.atomic

@@ -12,19 +12,26 @@ from uuid import UUID
 
 import numpy as np
 
+from apps.answercache.faq import traffic
 from apps.answercache.matching import faq_ranking, pairs
+from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
 from apps.answercache.matching.faq_model import FaqModel
+from apps.answercache.matching.faq_training import NEAR
 from apps.answercache.matching.pairs import Allowance
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import FaqFit
 from apps.answercache.quality import audit
 from apps.core import sql
 from apps.core.vectors import Vector, from_binary
+from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
+# From this cosine to a wording or an answer, an entry is suggested, and shown to the model.
+RELEVANT = 0.33
 _PAIRS_COMPARED = 3
 _SERVED = """
-    SELECT p.entry_id::text, p.text, p.question_hash, p.kind = 'counter',
+    SELECT p.entry_id::text, p.text, p.question_hash, p.kind IN ('counter', 'gen_counter'),
+        p.kind IN ('generated', 'gen_counter'),
         CASE WHEN p.embedder = %s THEN halfvec_send(p.embedding) END
     FROM answercache_phrasing p JOIN answercache_answercache e ON e.id = p.entry_id
     WHERE p.user_id IS NULL AND e.scope = 'global' AND e.is_valid AND NOT e.is_awaiting_answer
@@ -34,13 +41,14 @@ _SERVED = """
 
 @dataclass(frozen=True)
 class Wording:
-    """What staff wrote for a served entry: the material of the matcher."""
+    """What staff or a model wrote for a served entry: the material of the matcher."""
 
     entry_id: str
     text: str
     hash: str
     is_counter: bool
     vector: Vector | None
+    is_generated: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,14 +60,18 @@ class FaqMatch:
     verdict: Verdict
     reason: str
     limit: float | None = None
+    # Near enough to be suggested.
+    may_be_meant: bool = True
 
 
 class FaqIndex:
     def __init__(self, served: list[Wording], fit: FaqFit | None, strictness: float):
         self._strictness = strictness
-        self._model = FaqModel.from_bytes(bytes(fit.data)) if fit else None
+        self._model = FaqModel.from_bytes(fit.data, fit.error_budget) if fit else None
         fitted = fit.wordings if fit else {}
-        learnt = {entry_id for entry_id, _ in digests(served).items() & fitted.items()}
+        # An entry that has only gained a model's wordings is matched as before until the refit.
+        by_staff = digests(wording for wording in served if not wording.is_generated)
+        learnt = {key for key, _ in (digests(served).items() | by_staff.items()) & fitted.items()}
         self._outdated = frozenset(fitted.keys() - learnt)
         self._unlearnt = [
             (wording, wording.vector)
@@ -67,6 +79,7 @@ class FaqIndex:
             if wording.entry_id not in learnt and wording.vector is not None
         ]
         self._unlearnt_vectors = np.array([vector for _, vector in self._unlearnt])
+        self._served = {UUID(wording.entry_id) for wording in served}
         self._countered: dict[str, set[UUID]] = defaultdict(set)
         for wording in served:
             if wording.is_counter:
@@ -78,28 +91,53 @@ class FaqIndex:
         gist = query.gist
         return max((float((each @ gist).max()) for each in tables if gist is not None), default=0)
 
-    def match(self, query: Query, allowance: Allowance | None = None) -> list[FaqMatch]:
-        """The model's ranking, best first, and then entries that it has yet to learn."""
+    def nearest(self, query: Query, most: int) -> dict[UUID, float]:
+        """The relevant entries with their cosines, whatever the matcher makes of them."""
+        if query.gist is None:
+            return {}
+        found = dict(self._model.nearness(query.gist)) if self._model else {}
+        for wording, vector in self._unlearnt:
+            if not wording.is_counter:
+                cosine = float(vector @ query.gist)
+                found[wording.entry_id] = max(found.get(wording.entry_id, 0), cosine)
+        floor, countered = _relevant(query), self._countered.get(query.hash, set())
+        near = {UUID(key): cosine for key, cosine in found.items() if cosine >= floor}
+        wanted = (near.keys() & self._served) - countered
+        return {key: near[key] for key in sorted(wanted, key=lambda key: (-near[key], key))[:most]}
+
+    def match(
+        self, query: Query, allowance: Allowance | None = None, *, counts: bool = False
+    ) -> list[FaqMatch]:
+        """The model's ranking, best first, and then entries that it has yet to learn.
+
+        A question that `counts` goes into the estimate of how many have no entry.
+        """
         if not (self._model or self._unlearnt) or query.gist is None:
             return []
         allowance = allowance or Allowance()
         paired = self._paired(query, query.gist, allowance)
-        ranked = self._ranked(query, allowance)
+        ranked = self._ranked(query, allowance, counts=counts)
         if ranked and paired and paired[0].similarity > ranked[0].similarity:
             ranked[0] = _doubted(ranked[0])
         countered = self._countered.get(query.hash, set())
         return [match for match in [*ranked, *paired] if match.entry_id not in countered]
 
-    def _ranked(self, query: Query, allowance: Allowance) -> list[FaqMatch]:
+    def _ranked(self, query: Query, allowance: Allowance, *, counts: bool) -> list[FaqMatch]:
         if self._model is None:
             return []
+        is_near = self.best_similarity(query) >= scale_named(query.embedder.id).raw(NEAR)
         ranking = faq_ranking.rank(
             self._model,
             query,
             strictness=self._strictness,
             exclude=self._outdated,
             allowance=allowance,
+            unanswered_share=traffic.unanswered_share() if is_near else CAUTIOUS_SHARE,
         )
+        if counts and ranking.candidates and ranking.candidates[0].evidence.similarity >= NEAR:
+            fit = ranking.candidates[0].evidence.fit
+            traffic.note(query.hash, traffic.shortfall(fit, self._model.expectation))
+        floor = _relevant(query)
         return [
             FaqMatch(
                 UUID(candidate.entry_id),
@@ -109,6 +147,7 @@ class FaqIndex:
                 Verdict.DIFFERENT if place else ranking.verdict,
                 "another entry fits better" if place else ranking.reason,
                 None if place else ranking.limit,
+                candidate.nearness >= floor and candidate.entry_id != ranking.countered,
             )
             for place, candidate in enumerate(ranking.candidates)
             if candidate.entry_id not in self._outdated
@@ -150,8 +189,8 @@ def served_wordings(embedder_id: str) -> list[Wording]:
     """In an order that depends on the texts alone. Another embedder's vector comes as None."""
     found = sql.rows(_SERVED, [embedder_id])
     return [
-        Wording(entry_id, text, digest, is_counter, packed and from_binary(packed))
-        for entry_id, text, digest, is_counter, packed in found
+        Wording(entry_id, text, digest, is_counter, packed and from_binary(packed), is_generated)
+        for entry_id, text, digest, is_counter, is_generated, packed in found
     ]
 
 
@@ -166,6 +205,10 @@ def digests(wordings: Iterable[Wording]) -> dict[str, str]:
         entry_id: hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()
         for entry_id, lines in parts.items()
     }
+
+
+def _relevant(query: Query) -> float:
+    return scale_named(query.embedder.id).raw(RELEVANT)
 
 
 def _doubted(match: FaqMatch) -> FaqMatch:

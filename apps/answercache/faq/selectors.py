@@ -11,6 +11,8 @@ from apps.answercache.faq.content import Content
 from apps.answercache.models import FaqEntry, Phrasing, PhrasingKind
 from apps.core.errors import NotFound
 
+_GENERATED = (PhrasingKind.GENERATED, PhrasingKind.GENERATED_COUNTER)
+
 
 @dataclass(frozen=True)
 class Saved:
@@ -29,7 +31,11 @@ def exported_entries() -> QuerySet[FaqEntry]:
 
 
 def staff_wordings() -> QuerySet[Phrasing]:
-    return Phrasing.objects.filter(user=None)
+    return Phrasing.objects.filter(user=None).exclude(kind__in=_GENERATED)
+
+
+def generated_wordings() -> QuerySet[Phrasing]:
+    return Phrasing.objects.filter(user=None, kind__in=_GENERATED)
 
 
 def load(entries: QuerySet[FaqEntry]) -> list[Saved]:

@@ -1,7 +1,9 @@
 """Estimates the share of questions near the FAQ that no entry answers, from how well they fit it.
 
-Only two sums are kept, in Redis. Without them the matcher is cautious.
+Only two sums are kept, in Redis, and no text. Without them the matcher is cautious.
 """
+
+from django.utils.crypto import salted_hmac
 
 from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
 from apps.answercache.matching.faq_training import Expectation
@@ -10,12 +12,14 @@ from apps.core import redis
 LEAST_SHARE, MOST_SHARE = 0.03, 0.9
 _CAUTIOUS_LOOKUPS = 20
 _REMEMBERED_LOOKUPS = 1000
+_SECONDS_A_REPEAT = 86_400
 _SMALLEST_GAP = 0.1
 # Wordings that were written together are more alike than users' questions.
 _FLATTERY = 0.04
 _NAME = "faq-traffic"
 # Each lookup fades the earlier ones, so the estimate follows a change in the FAQ or its users.
 _ADD = f"""
+    if not redis.call('SET', KEYS[2], 1, 'NX', 'EX', {_SECONDS_A_REPEAT}) then return end
     local sums = redis.call('HMGET', KEYS[1], 'count', 'total')
     local fade = 1 - 1 / {_REMEMBERED_LOOKUPS}
     redis.call('HSET', KEYS[1], 'count', (sums[1] or 0) * fade + 1,
@@ -24,12 +28,15 @@ _ADD = f"""
 
 
 def unanswered_share() -> float:
-    sums = redis.attempt(lambda client: client.hmget(_NAME, ["count", "total"]), otherwise=[0, 0])
+    unknown: list[bytes | str | None] = [None, None]
+    sums = redis.attempt(lambda client: client.hmget(_NAME, ["count", "total"]), otherwise=unknown)
     return estimate(*(float(each or 0) for each in sums))
 
 
 def estimate(count: float, total: float) -> float:
     share = (total + _CAUTIOUS_LOOKUPS * CAUTIOUS_SHARE) / (count + _CAUTIOUS_LOOKUPS)
+    # A poor fit also means that the wordings say little of what users ask, so it counts doubly.
+    share += max(share, 0) ** 2
     return min(max(share, LEAST_SHARE), MOST_SHARE)
 
 
@@ -39,5 +46,7 @@ def shortfall(fit: float, expected: Expectation) -> float:
     return (answered - fit) / max(answered - expected.unanswered, _SMALLEST_GAP)
 
 
-def note(question_shortfall: float) -> None:
-    redis.attempt(lambda client: client.eval(_ADD, 1, _NAME, question_shortfall), otherwise=None)
+def note(question_hash: str, its_shortfall: float) -> None:
+    """A wording counts once a day, however often it is asked."""
+    names = _NAME, f"{_NAME}:{salted_hmac(_NAME, question_hash).hexdigest()[:16]}"
+    redis.attempt(lambda client: client.eval(_ADD, 2, *names, its_shortfall), otherwise=None)

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 from apps.answercache import tasks
 from apps.answercache.faq.content import Content
-from apps.answercache.faq.selectors import Saved, staff_wordings
+from apps.answercache.faq.selectors import Saved, generated_wordings, staff_wordings
 from apps.answercache.invalidation.overrides import override_answers
 from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.locks import lock_faq
@@ -62,6 +62,11 @@ class Edit:
         return self.before is not None and self.before.content == self.content and not self.restores
 
     @property
+    def is_rewritten(self) -> bool:
+        old, new = self.before.content if self.before else self.content, self.content
+        return (old.question, old.answer) != (new.question, new.answer)
+
+    @property
     def changes_serving(self) -> bool:
         if self.before is None or self.restores:
             return True
@@ -97,6 +102,7 @@ def write(edits: Sequence[Edit], vectors: Mapping[str, Vector], stamp: Stamp) ->
     entries = [_write_entry(edit, stamp.now) for edit in edits]
     written = list(zip(entries, edits, strict=True))
     changed = [(entry, edit.content) for entry, edit in written if edit.changes_serving]
+    generated_wordings().filter(entry__in=[e for e, edit in written if edit.is_rewritten]).delete()
     _replace_wordings(changed, vectors)
     _record([Saved(entry, edit.content) for entry, edit in written], stamp)
     if live := [entry.pk for entry, _ in changed if entry.is_valid]:
@@ -171,6 +177,8 @@ def _columns(edit: Edit) -> dict[str, object]:
         "review_on": content.review_on,
         "is_staff_edited": not edit.seed_key,
     }
+    if edit.is_rewritten:
+        columns["is_phrased"] = False
     if edit.seed_key:
         columns["seed_key"] = edit.seed_key
     if edit.restores:
@@ -188,6 +196,7 @@ def _replace_wordings(
         for entry, content in changed
         for text, kind in _wordings(content)
     ]
+    generated_wordings().filter(question_hash__in=[row.question_hash for row in rows]).delete()
     Phrasing.objects.bulk_create(rows, batch_size=500)
 
 

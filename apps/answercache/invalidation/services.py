@@ -25,6 +25,7 @@ class Cause(Enum):
     REPLACED = Trigger.USER_CORRECTION, "The user asked for a fresh answer."
     SPENT = Trigger.TIME_DECAY, "It expired, or its confidence decayed."
     OVERRIDDEN = Trigger.MANUAL, "Staff answered this question."
+    CURATED_CHANGED = Trigger.MANUAL, "What staff wrote on this subject changed."
     RETIRED = Trigger.MANUAL, "Staff retired this entry."
     TOPIC = Trigger.MANUAL, "Invalidated by topic."
     CLEARED = Trigger.MANUAL, "The user's cache was cleared."

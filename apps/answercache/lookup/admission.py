@@ -8,7 +8,8 @@ from functools import cached_property
 from django.conf import settings
 
 from apps.answercache import judge
-from apps.answercache.invalidation import decay, overrides
+from apps.answercache.faq.index import FaqMatch
+from apps.answercache.invalidation import decay, grounding, overrides
 from apps.answercache.lookup.candidates import Candidate, Entry
 from apps.answercache.lookup.hearing import Hearing
 from apps.answercache.matching import pairs
@@ -45,6 +46,7 @@ class Lookup:
     is_a_task: Callable[[], bool] = bool
     # What only the judge could have admitted.
     unsure: list[Candidate] = field(default_factory=list, init=False)
+    faq_matches: list[FaqMatch] = field(default_factory=list, init=False)
     # What the tier under way wants done if none of its candidates is admitted.
     on_miss: list[Callable[[], None]] = field(default_factory=list, init=False)
     allowance: pairs.Allowance = field(default_factory=pairs.Allowance, init=False)
@@ -60,9 +62,10 @@ class Lookup:
         for tier, propose in tiers:
             self.on_miss.clear()
             admitted = self._admit(propose(self))
-            self.run.note("lookup", tier=tier, hit=admitted is not None)
+            entry_id = admitted and str(admitted.entry.article_id or admitted.entry.id)
+            self.run.note("lookup", tier=tier, hit=admitted is not None, entry_id=entry_id)
             if admitted:
-                yield self._hit(tier, admitted)
+                yield self.hit(tier, admitted)
             elif not self.is_trial:
                 for action in self.on_miss:
                     action()
@@ -111,7 +114,9 @@ class Lookup:
     def _is_current(self, candidate: Candidate) -> bool:
         entry, is_alias = candidate.entry, candidate.kind == PhrasingKind.ALIAS
         question = Query(entry.question) if is_alias else candidate.wording
-        return self._meets_options(entry) and overrides.passes(entry, question, self.now)
+        if not (self._meets_options(entry) and overrides.passes(entry, question, self.now)):
+            return False
+        return grounding.passes(entry, question, self.key.versions, self.domain, self.now)
 
     def _may_stand_in(self, candidate: Candidate) -> bool:
         """Something new comes only from staff's very wording; a task, only from the user's."""
@@ -157,9 +162,10 @@ class Lookup:
     def _hearing(self) -> Hearing:
         return Hearing(self.key, self.run, self.now)
 
-    def _hit(self, tier: Tier, candidate: Candidate) -> Hit:
+    def hit(self, tier: Tier, candidate: Candidate) -> Hit:
         entry = candidate.entry
         return Hit(
+            companions=entry.companions,
             tier=tier,
             entry_id=entry.id,
             article_id=entry.article_id,

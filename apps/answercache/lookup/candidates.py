@@ -9,7 +9,7 @@ from uuid import UUID
 from apps.answercache.invalidation.decay import Standing
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import PhrasingKind
-from apps.answercache.types import Key
+from apps.answercache.types import Hit, Key
 from apps.core import sql, vectors
 from apps.providers.query import Query
 
@@ -25,7 +25,10 @@ _ENTRY_FIELDS = {
     "source_document_ids": """ARRAY(
         SELECT document_id FROM answercache_answercache_source_documents
         WHERE answercache_id = e.id)""",
-    **{name: f"e.{name}" for name in ("searched_vault", "tokens", "cleared_override")},
+    **{
+        name: f"e.{name}"
+        for name in ("searched_vault", "tokens", "cleared_override", "curated_stamp")
+    },
     **{name: f"e.{name}" for name in ("quoted", "uncited", "needs_review")},
 }
 _ENTRY_COLUMNS = f"""
@@ -86,6 +89,7 @@ class Entry:
     tokens: int = 0
     cleared_override: int = 0
     newest_override: int = 0
+    curated_stamp: int = 0
     source_document_ids: list[UUID] = field(default_factory=list)
     citations: list[dict[str, Any]] = field(default_factory=list)
     quoted: bool = False
@@ -93,6 +97,8 @@ class Entry:
     needs_review: bool = False
     article_id: UUID | None = None
     integrity: float = 1.0
+    # As in `Hit`.
+    companions: tuple[Hit, ...] = ()
 
 
 @dataclass(frozen=True)

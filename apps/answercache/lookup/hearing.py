@@ -15,9 +15,8 @@ from apps.accounts import limits
 from apps.answercache import judge, locks, tasks
 from apps.answercache.invalidation.outdated import mark_outdated
 from apps.answercache.judge import Ruling
-from apps.answercache.lookup import past_verdicts
+from apps.answercache.lookup import aliases, past_verdicts
 from apps.answercache.lookup.candidates import Candidate, Entry
-from apps.answercache.models import Phrasing, PhrasingKind
 from apps.answercache.quality import audit
 from apps.answercache.types import Key
 from apps.core import sql
@@ -134,15 +133,5 @@ class Hearing:
             row.last_validated_at = self.now
             row.save(update_fields=["last_validated_at"])
         if rewording:
-            Phrasing.objects.bulk_create(self._aliases(rewording), ignore_conflicts=True)
+            aliases.record(self.key, entry, rewording.similarity, self.now)
         return True
-
-    def _aliases(self, rewording: Candidate) -> list[Phrasing]:
-        query, entry = self.key.query, rewording.entry
-        owner = {"entry_id": entry.id, "user_id": self.key.user_id}
-        fields = {**owner, "similarity": rewording.similarity, "created_at": self.now}
-        alias = Phrasing.of(
-            query.text, query.gist, query.embedder.id, kind=PhrasingKind.ALIAS, **fields
-        )
-        suggestion = Phrasing.of(query.text, None, "", kind=PhrasingKind.SUGGESTION, **fields)
-        return [alias, suggestion] if entry.is_global else [alias]

@@ -16,7 +16,8 @@ _APPROVAL_HOLDS, _REFUSAL_HOLDS = timedelta(days=30), timedelta(days=1)
 
 def recall(key: Key, entry: Entry) -> Ruling | None:
     names = [_approval(_id_of(entry), key.query.hash), _refusal(key, entry)]
-    found = redis.attempt(lambda client: client.mget(names), otherwise=[None, None])
+    unknown: list[bytes | str | None] = [None, None]
+    found = redis.attempt(lambda client: client.mget(names), otherwise=unknown)
     for ruling, edition in zip((Ruling.APPLIES, Ruling.DIFFERENT), found, strict=True):
         if edition == _edition(entry).encode():
             return ruling

@@ -1,17 +1,18 @@
 """What the exact and the similar tier propose. The other two are the encyclopedia's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from apps.answercache.faq import index
 from apps.answercache.faq.index import FaqMatch
-from apps.answercache.lookup import candidates, near_misses
+from apps.answercache.lookup import aliases, candidates, near_misses, several_questions
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.candidates import Candidate
 from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import PhrasingKind
-from apps.answercache.types import Tier
+from apps.answercache.types import Key, Tier
 from apps.core.modes import Mode
 
 
@@ -34,17 +35,33 @@ def same_wording(lookup: Lookup) -> list[Candidate]:
 
 
 def other_wordings(lookup: Lookup) -> Iterator[Candidate]:
-    """The FAQ's and the user's own, nearest first. Lazy, since the nearest usually decides."""
-    key, own = lookup.key, own_rewordings(lookup)
+    """The FAQ's and the user's own. A message of several questions may get several answers."""
     if not lookup.takes_shared_rewordings:
-        yield from own
+        yield from own_rewordings(lookup)
         return
+    parts = several_questions.parts_of(lookup.key.query)
+    if together := several_questions.answered(lookup, parts, [EXACT, (Tier.SIMILAR, _nearest)]):
+        yield together
+    is_mixed = several_questions.are_unrelated(parts)
+    for each in _nearest(lookup):
+        # One entry would answer half of the message.
+        is_partial = is_mixed and each.verdict is Verdict.SAME
+        yield replace(each, verdict=Verdict.UNSURE, limit=None) if is_partial else each
+
+
+def _nearest(lookup: Lookup) -> Iterator[Candidate]:
+    """Nearest first. Lazy, since the nearest usually decides."""
+    key, own = lookup.key, own_rewordings(lookup)
     faq = index.load(key.versions.faq, key.query.embedder.id)
     # These come first, so that the FAQ does not use up the verifier's readings.
     while own and own[0].similarity > faq.best_similarity(key.query):
         yield own.pop(0)
-    matches = faq.match(key.query, lookup.allowance)
-    possible = [match for match in matches if match.verdict is not Verdict.DIFFERENT]
+    matches = lookup.faq_matches = faq.match(
+        key.query, lookup.allowance, counts=not lookup.is_trial
+    )
+    possible = [
+        each for each in _with_agreed(key, matches) if each.verdict is not Verdict.DIFFERENT
+    ]
     found: list[FaqMatch | Candidate] = [*possible, *own]
     for each in sorted(found, key=lambda each: -each.similarity):
         if isinstance(each, Candidate):
@@ -53,6 +70,18 @@ def other_wordings(lookup: Lookup) -> Iterator[Candidate]:
             verdict, limit = each.verdict, each.limit
             yield Candidate(entry, key.query, each.similarity, verdict=verdict, limit=limit)
     lookup.on_miss.append(partial(near_misses.note, key=key, matches=matches, now=lookup.now))
+
+
+def _with_agreed(key: Key, matches: list[FaqMatch]) -> list[FaqMatch]:
+    """Where the matcher is not sure, what several users meant by this very wording decides."""
+    is_open = not any(each.verdict is Verdict.SAME for each in matches)
+    if not (is_open and any(each.may_be_meant for each in matches)):
+        return matches
+    agreed = aliases.agreed_entry(key.query.hash)
+    return [
+        replace(each, verdict=Verdict.SAME, limit=None) if each.entry_id == agreed else each
+        for each in matches
+    ]
 
 
 def own_rewordings(lookup: Lookup) -> list[Candidate]:

@@ -3,7 +3,7 @@
 import io
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
@@ -44,6 +44,8 @@ class Candidate:
     similarity: float
     phrasing: str
     evidence: Evidence
+    # Its best cosine, by a wording or by its answer.
+    nearness: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +118,18 @@ class FaqModel:
             entry_id = self.entry_ids[label]
             row, score = self.nearest_first(entry_id, cosines)[0], evidence.chance(unanswered_share)
             similarity = min(float(cosines[row]), 1)
-            found.append(Candidate(entry_id, score, similarity, self.questions[row], evidence))
+            nearness = max(similarity, float(self.answers[label] @ vector))
+            phrasing = self.questions[row]
+            found.append(Candidate(entry_id, score, similarity, phrasing, evidence, nearness))
         return found
+
+    def nearness(self, vector: Vector) -> Iterable[tuple[str, float]]:
+        """Each entry's best cosine, by a wording or by its answer."""
+        if not self.entry_ids:
+            return []
+        best = self.answers @ vector
+        np.maximum.at(best, self.labels, np.where(self.is_counter, 0, self.vectors @ vector))
+        return zip(self.entry_ids, best.tolist(), strict=True)
 
     def nearest_first(self, entry_id: str, cosines: Vector) -> Labels:
         """The rows of an entry's phrasings."""

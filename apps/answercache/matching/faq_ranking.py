@@ -36,6 +36,8 @@ class Ranking:
     reason: str
     candidates: tuple[Candidate, ...] = ()
     limit: float | None = None
+    # The entry, if any, that has this question as a counter-example.
+    countered: str | None = None
 
 
 def rank(
@@ -57,7 +59,12 @@ def rank(
     ranked = (best, *(other for other in candidates if other.entry_id != best.entry_id))
     if best.entry_id in exclude:
         return Ranking(Verdict.DIFFERENT, "the best entry is not being served", ranked)
-    return Ranking(match.verdict, match.reason, ranked, match.limit)
+    countered = best.entry_id if isinstance(match, _Countered) else None
+    return Ranking(match.verdict, match.reason, ranked, match.limit, countered)
+
+
+class _Countered(Match):
+    pass
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,8 @@ class _Decision:
             if owner and self._rewords(row):
                 text = model.questions[row]
                 if model.is_counter[row]:
-                    return best, Match(Verdict.DIFFERENT, 0, f"it is the counter-example “{text}”")
+                    reason = f"it is the counter-example “{text}”"
+                    return best, _Countered(Verdict.DIFFERENT, 0, reason)
                 return owner, Match(Verdict.SAME, owner.score, f"it rewords “{text}”")
         return best, match
 

@@ -22,9 +22,11 @@ class PhrasingKind(models.TextChoices):
     QUESTION = "question", "The entry's own question"
     STAFF = "staff", "Staff phrasing"
     COUNTER = "counter", "Counter-example"
-    ALIAS = "alias", "Approved by the judge for one user"
+    GENERATED = "generated", "Model-written phrasing"
+    GENERATED_COUNTER = "gen_counter", "Model-written counter-example"
+    ALIAS = "alias", "Approved by the judge, or chosen, for one user"
     NEAR_MISS = "near_miss", "Near miss, not judged"
-    SUGGESTION = "suggestion", "Near miss that the judge approved"
+    SUGGESTION = "suggestion", "Near miss that the judge approved or its user chose"
     DISMISSED = "dismissed", "Suggestion that staff turned down"
 
 
@@ -79,6 +81,12 @@ class AnswerCache(models.Model):
     cleared_override = models.BigIntegerField(
         default=0, help_text="The newest override that is known not to concern this entry."
     )
+    curated_sources = models.JSONField(
+        null=True, blank=True, help_text="A digest of each entry of the staff's that was near it."
+    )
+    curated_stamp = models.BigIntegerField(
+        default=0, db_default=0, help_text="The state of the staff's entries that it holds for."
+    )
 
     # Global entries only.
     key = models.CharField(max_length=100, blank=True, db_default="", default="")
@@ -87,6 +95,9 @@ class AnswerCache(models.Model):
     review_on = models.DateField(null=True, blank=True)
     is_awaiting_answer = models.BooleanField("awaiting an answer", default=False)
     seed_key = models.CharField(max_length=100, blank=True, editable=False)
+    is_phrased = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="A model has had its one try."
+    )
     is_staff_edited = models.BooleanField(default=False, editable=False)
 
     class Meta:
@@ -183,7 +194,7 @@ class Phrasing(models.Model):
         constraints = [
             models.CheckConstraint(
                 condition=Q(kind="question")
-                | Q(kind__in=["staff", "counter"], user=None)
+                | Q(kind__in=["staff", "counter", "generated", "gen_counter"], user=None)
                 | Q(kind__in=["alias", "near_miss", "suggestion", "dismissed"], user__isnull=False),
                 name="users_wordings_have_an_owner",
             ),

@@ -155,6 +155,7 @@ class FaqFit(models.Model):
     data = models.BinaryField()
     error_budget = models.FloatField()
     wordings = models.JSONField(help_text="A digest of each entry's wordings, as fitted.")
+    answers = models.JSONField(default=dict, help_text="A digest of each entry's answer.")
     faq_version = models.BigIntegerField(null=True, help_text="When it was last up to date.")
     fitted_at = models.DateTimeField()
 

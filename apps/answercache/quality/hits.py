@@ -30,7 +30,11 @@ def record_hit(*, hit: Hit, key: Key, now: datetime) -> None:
     hour = now.replace(minute=0, second=0, microsecond=0)
     statement = _COUNT_SIMILAR if hit.was_similar else _COUNT
     sql.execute(statement, {"id": hit.entry_id, "now": now, "hour": hour})
-    if hit.was_similar and random.random() < settings.AUDIT_SHARE and judge.is_set():
+    for companion in hit.companions:
+        sql.execute(_COUNT, {"id": companion.entry_id, "now": now})
+    # The judge would be shown only the first of several answers.
+    is_auditable = hit.was_similar and not hit.companions
+    if is_auditable and random.random() < settings.AUDIT_SHARE and judge.is_set():
         _sample(hit, key, now)
 
 

@@ -49,6 +49,7 @@ class AskView(APIView):
             document_ids=data.get("document_ids") or (),
             domain=data["domain"],
             cache=CachePolicy(data["cache"]),
+            suggestion_id=data.get("suggestion_id"),
             replay_key=asking.replay_key_for(request.META.get("HTTP_IDEMPOTENCY_KEY", "")),
         )
         return _respond(question, stream=data["stream"])

@@ -38,6 +38,9 @@ class AskSerializer(QuickToBuild, StreamSerializer):
     document_ids = DocumentIdsField(help_text="Read only these. Choosing them is consent.")
     domain = DomainField()
     cache = ChoiceField([policy.value for policy in CachePolicy], default=CachePolicy.USE.value)
+    suggestion_id = serializers.UUIDField(
+        required=False, allow_null=True, help_text="With the original question: serves this entry."
+    )
 
 
 class FeedbackSerializer(serializers.Serializer[Any]):

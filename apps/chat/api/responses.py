@@ -34,6 +34,16 @@ class OfferSerializer(serializers.Serializer[Any]):
     status = serializers.CharField()
 
 
+class SuggestionSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    question = serializers.CharField()
+
+
+class NamedEntrySerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    question = serializers.CharField(allow_null=True, help_text="Null for one of your own.")
+
+
 class VaultAwarenessSerializer(serializers.Serializer[Any]):
     relevant_documents = serializers.IntegerField()
     documents_searched = serializers.BooleanField()
@@ -66,10 +76,15 @@ class MetadataSerializer(serializers.Serializer[Any]):
     mode = serializers.ChoiceField(Mode.values)
     cache = serializers.ChoiceField([policy.value for policy in CachePolicy])
     curated = serializers.BooleanField(help_text="Staff wrote or approved it.")
+    unanswered = serializers.BooleanField(required=False, help_text="Nothing could answer it.")
     quoted = serializers.BooleanField(help_text="Made of quoted sentences, with no model.")
     uncited = serializers.BooleanField(help_text="The model had sources and cited none.")
     stop = serializers.ChoiceField([stop.value for stop in Stop])
     similarity = serializers.FloatField(allow_null=True)
+    entries = NamedEntrySerializer(many=True, required=False, help_text="What served it.")
+    grounded_on = NamedEntrySerializer(
+        many=True, required=False, help_text="The staff's entries that the model was shown."
+    )
     integrity = AnswerIntegritySerializer(allow_null=True)
     draft_id = serializers.UUIDField(allow_null=True, help_text="Its encyclopedia draft.")
     latency_ms = serializers.FloatField()
@@ -81,6 +96,7 @@ class AnswerSerializer(serializers.Serializer[Any]):
     answer = serializers.CharField()
     citations = CitationSerializer(many=True)
     offer = OfferSerializer(allow_null=True)
+    suggestions = SuggestionSerializer(many=True)
     metadata = MetadataSerializer()
 
 
@@ -129,10 +145,12 @@ class HitSerializer(serializers.Serializer[Any]):
     confidence = serializers.FloatField()
     needs_review = serializers.BooleanField()
     citations = CitationSerializer(many=True)
+    entries = NamedEntrySerializer(many=True)
 
 
 class LookupResultSerializer(serializers.Serializer[Any]):
     hit = HitSerializer(allow_null=True)
+    suggestions = SuggestionSerializer(many=True)
     version = serializers.CharField(help_text="Opaque. Send it to `cache/entries`.")
 
 

@@ -7,6 +7,7 @@ from apps.answercache.types import Tier
 from apps.chat.answer import Answer
 from apps.chat.models import Turn
 from apps.chat.question import Question
+from apps.chat.writing.parts import Basis
 from apps.encyclopedia.integrity import Integrity
 from apps.escalation.models import Offer
 from apps.providers.run import Run
@@ -19,6 +20,7 @@ def present(turn: Turn, offer: Offer | None) -> dict[str, Any]:
         "answer": turn.answer,
         "citations": turn.citations,
         "offer": offer and present_offer(offer),
+        "suggestions": turn.suggestions,
         "metadata": turn.metadata,
     }
 
@@ -53,6 +55,7 @@ def present_integrity(scored: Integrity, *, is_pending: bool = False) -> dict[st
 def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
     hit = answer.hit
     is_draft = answer.encyclopedia_entry_id and answer.tier is not Tier.CANONICAL
+    shown = answer.curated if Basis.CURATED in answer.bases else ()
     scored, is_pending = answer.integrity, answer.unchecked is not None
     return {
         "knowledge_source": answer.source,
@@ -69,10 +72,13 @@ def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
         "mode": question.mode,
         "cache": question.cache,
         "curated": bool(hit and hit.is_curated),
+        "unanswered": answer.is_unanswered,
         "quoted": answer.quoted,
         "uncited": answer.uncited,
         "stop": answer.stop,
         "similarity": hit.similarity if hit else None,
+        "entries": hit.entries if hit else [],
+        "grounded_on": [{"id": str(each.id), "question": each.question} for each in shown],
         "integrity": scored and present_integrity(scored, is_pending=is_pending),
         "draft_id": str(answer.encyclopedia_entry_id) if is_draft else None,
         "latency_ms": round(run.seconds * 1000, 1),

@@ -26,7 +26,14 @@ from apps.vault.models import Document
 _TITLE_CHARS = 80
 _CHANGING_FIELDS = (
     *("status", "answer", "error", "citations", "metadata", "trace", "is_stale", "digest"),
-    *("offer_id", "cache_entry_id", "encyclopedia_entry_id", "replay_key", "unchecked"),
+    *(
+        "offer_id",
+        "cache_entry_id",
+        "encyclopedia_entry_id",
+        "replay_key",
+        "unchecked",
+        "suggestions",
+    ),
 )
 
 
@@ -52,6 +59,7 @@ class TurnRecord:
             status=Turn.Status.ANSWERED,
             answer=answer.text,
             citations=list(answer.citations),
+            suggestions=list(answer.suggestions),
             metadata=metadata(question, answer, self._run),
             was_similar=bool(answer.hit and answer.hit.was_similar),
             offer_id=answer.offer.id if answer.offer else None,

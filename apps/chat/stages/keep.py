@@ -5,6 +5,7 @@ from uuid import UUID
 
 from apps.answercache import storing
 from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.lookup import curated
 from apps.answercache.models import AnswerCache
 from apps.chat import tasks
 from apps.chat.answer import Answer
@@ -36,6 +37,7 @@ def keep(question: Question, answer: Answer, run: Run) -> Answer:
         needs_review=answer.needs_review,
         covers_vault=Basis.WHOLE_VAULT in answer.bases,
         conversation_id=question.conversation_id,
+        curated_sources=curated.digests(answer.curated),
         tokens=run.usage.tokens,
     )
     run.note("store", stored=stored.entry_id is not None, reason=stored.reason)

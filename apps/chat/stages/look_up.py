@@ -6,6 +6,7 @@ from functools import partial
 
 from django.conf import settings
 
+from apps.answercache.lookup import did_you_mean
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.single_flight import single_flight
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
@@ -36,21 +37,26 @@ def tiers_by_priority() -> list[Source]:
     return sorted(above_computing, key=lambda tier: -priority[tier])
 
 
-@contextmanager
-def look_up(question: Question, run: Run) -> Iterator[Iterator[Hit]]:
-    """Past the first tier, copies of the question wait until this block ends, and look again."""
+def new_lookup(question: Question, run: Run) -> Lookup:
     is_a_task = partial(sets_a_task, question.request, run)
-    lookup = Lookup(
+    return Lookup(
         question.key, _options(question), run, question.now, question.domain, is_a_task=is_a_task
     )
 
+
+@contextmanager
+def look_up(question: Question, lookup: Lookup) -> Iterator[Iterator[Hit]]:
+    """Past the first tier, copies of the question wait until this block ends, and look again."""
+
     def hits(flight: ExitStack) -> Iterator[Hit]:
+        if question.chosen_entry_id:
+            yield did_you_mean.choose(lookup, question.chosen_entry_id)
         tiers = tiers_by_priority()
         yield from lookup.hits(tiers[:1])
         is_shared = question.may_store and lookup.options.include_own
         had_company = False
         if is_shared and answering_model(question.mode):
-            had_company = flight.enter_context(single_flight(question.key, run))
+            had_company = flight.enter_context(single_flight(question.key, lookup.run))
         yield from lookup.hits(tiers if had_company else tiers[1:])
 
     with ExitStack() as flight:

@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.utils import timezone
 
 from apps.accounts import limits
+from apps.answercache.lookup.did_you_mean import require_entry
 from apps.answercache.matching.followups import is_follow_up
 from apps.chat.conversations import feedback, history, selectors
 from apps.chat.models import Turn
@@ -56,7 +57,7 @@ def as_asked(request: AskRequest) -> Question:
     elif request.transcript:
         past = history.from_transcript(user_id, request.transcript)
         conversation_id = past.previous.conversation_id if past.previous else None
-    return Question(
+    asked = Question(
         request=request,
         id=uuid4(),
         conversation_id=conversation_id or uuid4(),
@@ -68,7 +69,11 @@ def as_asked(request: AskRequest) -> Question:
         mode=request.mode,
         domain=request.domain,
         cache=request.cache,
+        chosen_entry_id=request.suggestion_id,
     )
+    if request.suggestion_id:
+        require_entry(asked.key, request.suggestion_id)
+    return asked
 
 
 def understand(asked: Question, run: Run) -> Question:
@@ -77,6 +82,10 @@ def understand(asked: Question, run: Run) -> Question:
     if asked.request.offer_id:
         offering = selectors.get_offering_turn(asked.user_id, asked.request.offer_id)
         return _settle_offer(asked, offering, run, accepted=True)
+    if asked.chosen_entry_id:
+        return asked
+    if previous and (entry_id := _numbered_suggestion(asked.text, previous)):
+        return replace(asked, text=previous.question, chosen_entry_id=entry_id)
     if previous and (accepted := _reply_to_offer(asked, previous)) is not None:
         return _settle_offer(asked, previous, run, accepted=accepted)
     if previous and second_attempt.is_called_for(asked, run):
@@ -86,6 +95,14 @@ def understand(asked: Question, run: Run) -> Question:
     if asked.history.pairs and _depends_on_history(asked):
         asked = _as_follow_up(asked, run)
     return second_attempt.afresh(asked) if asked.cache is CachePolicy.REFRESH else asked
+
+
+def _numbered_suggestion(message: str, previous: Turn) -> UUID | None:
+    """Clients without buttons show them as a list, under the notice that nothing could answer."""
+    shown = previous.suggestions if previous.metadata.get("unanswered") else []
+    by_number = {str(number): each["id"] for number, each in enumerate(shown, 1)}
+    chosen = by_number.get(message.strip(" \n.)#"))
+    return UUID(chosen) if chosen else None
 
 
 def _reply_to_offer(asked: Question, previous: Turn) -> bool | None:

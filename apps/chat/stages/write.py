@@ -6,6 +6,8 @@ from typing import Any
 
 from django.conf import settings
 
+from apps.answercache.lookup import curated
+from apps.answercache.lookup.curated import Curated
 from apps.chat.answer import Answer
 from apps.chat.events import Steps
 from apps.chat.models import KnowledgeSource
@@ -22,6 +24,7 @@ from apps.core.text import one_line
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
 from apps.language.citations import Source, check_citations, escape_markers
+from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, Stop
 from apps.retrieval.types import Research
@@ -44,15 +47,29 @@ def write(question: Question, decision: Decision, reading: Reading, run: Run) ->
         # After an offer, the general answer that came with it is the more useful one to keep.
         answer = replace(answer, source=KnowledgeSource.VAULT, is_reusable=not question.has_consent)
         return (yield from say(answer, notices.NOTHING_FOUND))
-    if model := call.answering_model(question.mode):
-        prompt = context.build(question, decision.documents, findings)
+    answer = replace(answer, curated=_curated_near(question, run))
+    is_in_scope = not settings.CURATED_ONLY or answer.curated or findings
+    if is_in_scope and (model := call.answering_model(question.mode)):
+        shown = () if question.wants_own_documents else answer.curated
+        prompt = context.build(question, decision.documents, findings, shown)
         source_ids = answer.source_ids | prompt.source_ids
         answer = replace(answer, source_ids=source_ids, bases=answer.bases | prompt.bases)
         task = Task(prompt.request, findings.cited if findings else [], run)
         return (yield from _write_with(model, task, question, answer, findings))
     if findings:
         return (yield from _quote(question, answer, findings))
-    return (yield from say(answer, notices.NO_MODEL))
+    return (yield from say(replace(answer, is_unanswered=True), notices.no_answer()))
+
+
+def _curated_near(question: Question, run: Run) -> list[Curated]:
+    """A follow-up that nobody rewrote is still about what was asked before it."""
+    query, previous = question.key.query, question.history.previous
+    if previous and question.is_follow_up and not (question.is_rewritten or question.correction):
+        query = Query(f"{previous.question} {question.text}")
+    near = curated.near(query, question.versions, question.domain)
+    for entry in near:
+        run.note("curated", entry_id=str(entry.id), similarity=round(entry.similarity, 3))
+    return near
 
 
 def _bases_of_reading(question: Question, decision: Decision) -> frozenset[Basis]:
@@ -90,6 +107,8 @@ def _write_with(
         stop=written.stop,
         is_reusable=written.stop is Stop.COMPLETE and (not findings or findings.is_complete),
     )
+    if settings.CURATED_ONLY and written.text.strip() == notices.no_answer():
+        return replace(answer, is_unanswered=True, is_reusable=False)
     if findings:
         answer = yield from _cite(question, answer, written, findings)
     if notice := _STOP_NOTICES.get(written.stop):

@@ -6,9 +6,11 @@ from uuid import UUID
 
 from django.conf import settings
 
+from apps.answercache.lookup.curated import Curated
 from apps.chat import knowledge
 from apps.chat.models import KnowledgeNote
 from apps.chat.question import Question
+from apps.chat.writing import notices
 from apps.chat.writing.parts import Basis, Part, PromptBuilder
 from apps.core.text import estimate_tokens, truncate_to_tokens
 from apps.inventory.awareness.scan import RelevantDocument
@@ -44,11 +46,14 @@ class _Budget:
 
 
 def build(
-    question: Question, related: Sequence[RelevantDocument], findings: Research | None
+    question: Question,
+    related: Sequence[RelevantDocument],
+    findings: Research | None,
+    curated: Sequence[Curated] = (),
 ) -> Context:
     prompt, history = PromptBuilder(), question.history
     request = ChatRequest(
-        system=_system(prompt, question, related),
+        system=_system(prompt, question, related, curated),
         messages=[
             *prompt.use(Part(history.messages(), Basis.HISTORY, history.source_ids)),
             Message("user", _last_message(prompt, question, findings)),
@@ -59,7 +64,12 @@ def build(
     return Context(request, frozenset(prompt.bases), frozenset(prompt.source_ids))
 
 
-def _system(prompt: PromptBuilder, question: Question, related: Sequence[RelevantDocument]) -> str:
+def _system(
+    prompt: PromptBuilder,
+    question: Question,
+    related: Sequence[RelevantDocument],
+    curated: Sequence[Curated],
+) -> str:
     """Identity, profile, vault and notes share one token budget."""
     request, budget = question.request, _Budget(settings.CONTEXT_TOKENS)
     notes = knowledge.notes_for(question.key.query, question.versions)
@@ -77,7 +87,21 @@ def _system(prompt: PromptBuilder, question: Question, related: Sequence[Relevan
         profile=Part(profile, Basis.PRIVATE_KEY),
         instructions=Part(request.instructions, Basis.PRIVATE_KEY),
         inventory=inventory,
+        curated=Part(_within_budget(curated), Basis.CURATED),
+        refusal=Part(notices.no_answer() if settings.CURATED_ONLY else "", Basis.KEY),
     )
+
+
+def _within_budget(entries: Sequence[Curated]) -> list[dict[str, str]]:
+    """Each may take half of what is left, so a long answer cannot crowd out the next."""
+    budget, shown = _Budget(settings.CURATED_TOKENS), []
+    for entry in entries:
+        question = budget.take(entry.question, share=0.2)
+        answer = budget.take(entry.answer, share=1 if entry is entries[-1] else 0.5)
+        if question and answer:
+            mark = "" if answer == entry.answer else " [the rest is left out]"
+            shown.append({"question": question, "answer": answer + mark})
+    return shown
 
 
 def _inventory(

@@ -4,13 +4,18 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from django.conf import settings
+
 from apps.chat.answer import Answer
 from apps.chat.events import Delta, Steps
 from apps.chat.question import Question
 
-NO_MODEL = (
-    "This question needs a language model, and none is set. To add one, set ANTHROPIC_API_KEY or "
-    "OPENAI_API_KEY, or DEPTHAWARE_MODEL for a server of your own, and start depthaware again."
+NO_MODEL = "I don't have an answer to that."
+# For the operator, never for a user.
+HOW_TO_ADD_A_MODEL = (
+    "No language model is set, so only the FAQ and quotes from documents can answer. To add one, "
+    "set ANTHROPIC_API_KEY or OPENAI_API_KEY, or DEPTHAWARE_MODEL for a server of your own, and "
+    "start depthaware again."
 )
 QUICK_DOES_NOT_READ = (
     "Quick mode does not read your documents. Ask again in Thoughtful, Contemplate or Council "
@@ -32,6 +37,10 @@ _REMARKS = re.compile(
     rf"|\n\n(?:{re.escape(UNDER_REVIEW)}|\d+ documents? \w+ still being indexed.*"
     r"|The reading budget left out .*)"
 )
+
+
+def no_answer() -> str:
+    return settings.NO_ANSWER_TEXT or NO_MODEL
 
 
 def still_indexing(count: int) -> str:

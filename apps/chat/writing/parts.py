@@ -19,6 +19,8 @@ class Basis(Enum):
     KEY = auto()
     # It is in the key, and is this user's alone.
     PRIVATE_KEY = auto()
+    # The answer falls with the staff's entries on its subject.
+    CURATED = auto()
     # The answer is bound to the conversation so far.
     HISTORY = auto()
     # The answer falls with the part's documents.

@@ -1,4 +1,4 @@
-"""Citations and the offer as text, for clients that show nothing else."""
+"""Citations, suggestions and the offer as text, for clients that show nothing else."""
 
 import re
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 _RULE = "\n\n---\n\n"
 _SOURCES = "**Sources**"
 _HOW_TO_REPLY = "Reply yes or no."
+_SUGGESTIONS = "**Did you mean one of these?** Reply with its number."
 _FOOTER = re.compile(
-    rf"{_RULE}(?:{re.escape(_SOURCES)}(?:\n+- \[\d+\] .*)+|.* {re.escape(_HOW_TO_REPLY)})\s*\Z"
+    rf"{_RULE}(?:{re.escape(_SOURCES)}(?:\n+- \[\d+\] .*)+|.* {re.escape(_HOW_TO_REPLY)}"
+    rf"|{re.escape(_SUGGESTIONS)}(?:\n+\d\. .*)+)\s*\Z"
 )
 _MARKUP = re.compile(r"[\\`*\[\]<>]")
 
@@ -16,6 +18,10 @@ def footer(answer: dict[str, Any]) -> str:
     sections = []
     if citations := answer["citations"]:
         sections.append("\n".join([f"{_SOURCES}\n", *map(_source_line, citations)]))
+    if answer["suggestions"] and answer["metadata"].get("unanswered"):
+        numbered = enumerate(answer["suggestions"], 1)
+        lines = (f"{number}. {_as_text(each['question'])}" for number, each in numbered)
+        sections.append("\n".join([f"{_SUGGESTIONS}\n", *lines]))
     if offer := answer["offer"]:
         sections.append(f"{_as_text(offer['prompt'])} {_HOW_TO_REPLY}")
     return "".join(_RULE + section for section in sections)

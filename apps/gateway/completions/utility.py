@@ -18,14 +18,14 @@ def answer_chore(user_id: int, completion: Completion, run: Run) -> Steps[None]:
     written = yield from _write(user_id, completion, run)
     metadata = {"stop": written.stop, "usage": vars(run.usage)}
     answer = {"id": str(answer_id), "answer": written.text, "metadata": metadata}
-    yield Finished({**answer, "citations": [], "offer": None})
+    yield Finished({**answer, "citations": [], "offer": None, "suggestions": []})
 
 
 def _write(user_id: int, completion: Completion, run: Run) -> Steps[Written]:
     model = answering_model(Mode.QUICK)
     if model is None:
-        yield Delta(notices.NO_MODEL)
-        return Written(notices.NO_MODEL, Stop.COMPLETE)
+        yield Delta(notices.no_answer())
+        return Written(notices.no_answer(), Stop.COMPLETE)
     limits.check_token_budget(user_id)
     earlier = [message for message in completion.transcript if message.content]
     request = ChatRequest(

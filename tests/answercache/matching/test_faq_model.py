@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from apps.answercache import faq
-from apps.answercache.matching import faq_training
+from apps.answercache.faq import traffic
+from apps.answercache.matching import faq_evidence
 from apps.answercache.matching.faq_model import Example, FaqModel, fit
+from apps.answercache.matching.faq_ranking import rank
 from apps.answercache.matching.verdicts import Verdict
 from apps.core.vectors import unit
 from apps.providers import registry
@@ -51,7 +53,7 @@ def builtin():
     ],
 )
 def test_a_new_phrasing_finds_its_entry_after_a_round_trip(builtin, question, entry):
-    ranking = FaqModel.from_bytes(fitted(builtin).to_bytes()).rank(Query(question))
+    ranking = rank(FaqModel.from_bytes(fitted(builtin).to_bytes()), Query(question))
 
     assert (ranking.verdict, ranking.candidates[0].entry_id) == (Verdict.SAME, entry)
     assert len({candidate.entry_id for candidate in ranking.candidates}) == 5
@@ -68,7 +70,7 @@ def test_a_new_phrasing_finds_its_entry_after_a_round_trip(builtin, question, en
     ],
 )
 def test_a_question_outside_the_faq_is_not_served(builtin, question):
-    assert fitted(builtin).rank(Query(question)).verdict is not Verdict.SAME
+    assert rank(fitted(builtin), Query(question)).verdict is not Verdict.SAME
 
 
 @pytest.mark.parametrize("copies", [0, 20])
@@ -79,14 +81,14 @@ def test_a_lookalike_of_an_entry_is_not_served(builtin, known, asked, copies):
     phrasings = [f"{opening} {known} {ending}" for opening in openings for ending in endings]
     model = fitted(builtin + examples("new", [known, *phrasings[:copies]]))
 
-    assert model.rank(Query(asked)).verdict is not Verdict.SAME
+    assert rank(model, Query(asked)).verdict is not Verdict.SAME
 
 
 def test_another_subject_in_other_words_is_not_served(builtin):
     model = fitted(builtin + examples("leave", INTERN_LEAVE))
 
-    assert model.rank(Query("How many days of leave does an intern get?")).verdict is Verdict.SAME
-    assert model.rank(Query("How many days of leave does a trainee get?")).verdict != Verdict.SAME
+    assert rank(model, Query("How many days of leave does an intern get?")).verdict is Verdict.SAME
+    assert rank(model, Query("How many days of leave does a trainee get?")).verdict != Verdict.SAME
 
 
 def test_entries_of_one_phrasing_serve_their_own_rewordings_only():
@@ -94,28 +96,29 @@ def test_entries_of_one_phrasing_serve_their_own_rewordings_only():
     model = fitted(examples("lock", [lock]) + examples("unlock", [unlock]))
 
     for entry in ("lock", "unlock"):
-        ranking = model.rank(Query(f"How can I {entry} a shared folder?"))
+        ranking = rank(model, Query(f"How can I {entry} a shared folder?"))
         assert (ranking.verdict, ranking.candidates[0].entry_id) == (Verdict.SAME, entry)
-    assert model.rank(Query("How do I rename a shared folder?")).verdict is not Verdict.SAME
-    assert model.calibration.precision is None
+    assert rank(model, Query("How do I rename a shared folder?")).verdict is not Verdict.SAME
 
 
 def test_a_counter_example_stops_its_rewordings(builtin):
     rows, asked = builtin + examples("leave", INTERN_LEAVE), "Can an intern take paid leave?"
     counter = examples("leave", ["Can interns take paid leave?"], is_counter=True)
 
-    assert fitted(rows).rank(Query(asked)).verdict is not Verdict.DIFFERENT
-    assert fitted(rows + counter).rank(Query(asked)).verdict is Verdict.DIFFERENT
+    assert rank(fitted(rows), Query(asked)).verdict is not Verdict.DIFFERENT
+    assert rank(fitted(rows + counter), Query(asked)).verdict is Verdict.DIFFERENT
 
 
 def test_an_excluded_entry_does_not_pass_its_question_on(builtin):
-    ranking = fitted(builtin).rank(Query("What's Council mode?"), exclude={"What is Council mode?"})
+    ranking = rank(
+        fitted(builtin), Query("What's Council mode?"), exclude={"What is Council mode?"}
+    )
 
     assert ranking.verdict is Verdict.DIFFERENT
 
 
 def test_full_strictness_serves_nothing(builtin):
-    ranking = fitted(builtin).rank(Query("Where can I upload a PDF?"), strictness=1)
+    ranking = rank(fitted(builtin), Query("Where can I upload a PDF?"), strictness=1)
 
     assert ranking.verdict is Verdict.UNSURE
 
@@ -124,8 +127,8 @@ def test_an_empty_faq_or_another_embedders_matches_nothing(builtin):
     empty = FaqModel.from_bytes(fitted([]).to_bytes())
     foreign = fit(builtin, 0.02, embedder_id="openai:other")
 
-    assert empty.rank(Query("What is Council mode?")).candidates == ()
-    assert foreign.rank(Query("What is Council mode?")).candidates == ()
+    assert rank(empty, Query("What is Council mode?")).candidates == ()
+    assert rank(foreign, Query("What is Council mode?")).candidates == ()
 
 
 def clusters(entries, per_entry, seed):
@@ -136,21 +139,37 @@ def clusters(entries, per_entry, seed):
     return unit(centres[labels] + noise), labels
 
 
-def test_the_chosen_threshold_keeps_to_its_budget_on_new_questions():
+def clustered_model(entries, budget=0.02):
     vectors, labels = clusters(40, 30, seed=1)
-    asked, truths = clusters(40, 50, seed=2)
+    rows = [Example(str(n), "", vector) for vector, n in zip(vectors, labels, strict=True)]
+    return fitted([row for row in rows if int(row.entry_id) < entries], budget)
 
-    weights, threshold = faq_training.train(vectors, labels, labels < 0, 0.02)
 
-    cosines = asked @ vectors.T
-    nearest = np.stack([cosines[:, labels == entry].max(axis=1) for entry in range(40)], axis=1)
-    scores = faq_training.confidence(faq_training.kernel(cosines) @ weights, nearest)
-    is_served, is_right = scores.max(axis=1) >= threshold.score, scores.argmax(axis=1) == truths
-    assert is_right.mean() < 0.98 <= is_right[is_served].mean()
-    assert np.mean(is_served & is_right) == pytest.approx(threshold.coverage, abs=0.05)
+def outcomes(model):
+    """Of new questions on all 40 subjects: whether each served one is right, and the estimate."""
+    needed, count, total, served = faq_evidence.needed_odds(model.error_budget), 0, 0, []
+    for vector, truth in zip(*clusters(40, 50, seed=2), strict=True):
+        best = model.candidates(vector, traffic.estimate(count, total))[0]
+        count, total = count + 1, total + traffic.shortfall(best.evidence.fit, model.expectation)
+        if np.log(best.score / (1 - best.score)) > needed:
+            served.append(best.entry_id == str(truth))
+    return served, traffic.estimate(count, total)
+
+
+def test_it_keeps_to_its_budget_on_new_questions():
+    served, share = outcomes(clustered_model(40))
+
+    assert len(served) > 500
+    assert np.mean(served) >= 0.98
+    assert share < 0.1
+
+
+def test_it_grows_cautious_when_many_questions_have_no_entry():
+    served, share = outcomes(clustered_model(20))
+
+    assert share > 0.4
+    assert np.mean(served) >= 0.95
 
 
 def test_a_budget_of_zero_is_honoured():
-    vectors, labels = clusters(10, 30, seed=1)
-
-    assert faq_training.train(vectors, labels, labels < 0, 0)[1].score > 1
+    assert outcomes(clustered_model(40, budget=0))[0] == []

@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +15,8 @@ from apps.accounts.services import ensure_user
 from apps.chat import asking
 from apps.chat.events import Delta, Finished, Progress, final_answer
 from apps.chat.request import AskRequest
+from apps.chat.writing import notices
+from apps.chat.writing.call import answering_model
 from apps.core import sql
 from apps.core.commands import AppCommand
 from apps.core.modes import Mode
@@ -42,20 +45,40 @@ class Command(AppCommand):
         if options["json"]:
             answer = final_answer(asking.ask(request, Run()))
             self.stdout.write(json.dumps(answer, cls=DjangoJSONEncoder, indent=2))
-        elif offer := self._show(request):
-            self._put_offer(user, offer)
+            return
+        answer = self._show(request)
+        if answer["metadata"]["unanswered"] and answering_model(request.mode) is None:
+            self._aside(notices.HOW_TO_ADD_A_MODEL)
+        if answer["suggestions"]:
+            self._suggest(request, answer)
+        if answer["offer"]:
+            self._put_offer(user, answer["offer"])
 
-    def _show(self, request: AskRequest) -> dict[str, Any] | None:
-        offer = None
+    def _show(self, request: AskRequest) -> dict[str, Any]:
+        answer = {}
         for event in asking.ask(request, Run()):
             if isinstance(event, Progress):
                 self._aside(event.message)
             elif isinstance(event, Delta):
                 self._print(event.text)
             elif isinstance(event, Finished):
-                self._show_origin(event.answer)
-                offer = event.answer["offer"]
-        return offer
+                answer = event.answer
+        self._show_origin(answer)
+        return answer
+
+    def _suggest(self, request: AskRequest, answer: dict[str, Any]) -> None:
+        """It waits for a choice only at a terminal, so that no script hangs."""
+        by_number = {str(number): each for number, each in enumerate(answer["suggestions"], 1)}
+        self._print("\nDid you mean one of these?\n")
+        for number, each in by_number.items():
+            self._print(f"{number}. {each['question']}\n")
+        if answer["offer"] or not sys.stdin.isatty():
+            return
+        self._print("Its number, or Enter for none: ")
+        sql.release_connection()
+        if chosen := by_number.get(sys.stdin.readline().strip()):
+            where = UUID(answer["conversation_id"])
+            self._show(replace(request, suggestion_id=UUID(chosen["id"]), conversation_id=where))
 
     def _show_origin(self, answer: dict[str, Any]) -> None:
         self._print("\n\n" if answer["citations"] else "\n")

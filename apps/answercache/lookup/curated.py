@@ -1,0 +1,72 @@
+"""What staff have written near a question: FAQ entries here, and canonical ones by a signal."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, zip_longest
+from typing import cast
+from uuid import UUID
+
+from apps.answercache import signals
+from apps.answercache.faq import index
+from apps.answercache.models import FaqEntry
+from apps.core.versions import Versions
+from apps.language.turns.several import questions_in
+from apps.providers.query import Query
+
+NEAREST = 3
+_MOST_ENTRIES = 4
+
+
+@dataclass(frozen=True)
+class Curated:
+    id: UUID
+    question: str
+    answer: str
+    written_at: datetime
+    similarity: float
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.question}\n{self.answer}".encode()).hexdigest()[:16]
+
+
+def near(query: Query, versions: Versions, domain: str) -> list[Curated]:
+    """Nearest first. Of several questions in one message, each has its turn."""
+    if not (versions.faq or versions.encyclopedia):
+        return []
+    parts = questions_in(query.text)
+    queries = [*map(Query, parts), query] if len(parts) > 1 else [query]
+    in_turn = chain.from_iterable(zip_longest(*(_near(it, versions, domain) for it in queries)))
+    distinct: dict[UUID, Curated] = {}
+    for entry in filter(None, in_turn):
+        distinct.setdefault(entry.id, entry)
+    return list(distinct.values())[:_MOST_ENTRIES]
+
+
+def digests(entries: Iterable[Curated]) -> dict[str, str]:
+    return {str(entry.id): entry.digest for entry in entries}
+
+
+def stamp(versions: Versions) -> int:
+    """It moves with any change to what staff have written."""
+    return versions.faq ^ versions.encyclopedia
+
+
+def _near(query: Query, versions: Versions, domain: str) -> list[Curated]:
+    asked = {"query": query, "versions": versions, "domain": domain}
+    others = (
+        cast(list[Curated], found) for _, found in signals.curated_wanted.send(Curated, **asked)
+    )
+    found = [*_in_the_faq(query, versions), *chain.from_iterable(others)]
+    return sorted(found, key=lambda entry: -entry.similarity)[:NEAREST]
+
+
+def _in_the_faq(query: Query, versions: Versions) -> list[Curated]:
+    nearest = index.load(versions.faq, query.embedder.id).nearest(query, NEAREST)
+    entries = FaqEntry.objects.served().filter(pk__in=nearest) if nearest else []
+    return [
+        Curated(it.pk, it.question_text, it.answer_text, it.last_validated_at, nearest[it.pk])
+        for it in entries
+    ]

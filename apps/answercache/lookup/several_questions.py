@@ -1,0 +1,50 @@
+"""Answers a message that asks two or three of the FAQ's questions with each of their answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from apps.answercache.faq.index import RELEVANT
+from apps.answercache.lookup import candidates
+from apps.answercache.lookup.admission import Lookup, Source
+from apps.answercache.lookup.candidates import Candidate
+from apps.answercache.matching.verdicts import Verdict
+from apps.core.text import one_line
+from apps.language.turns.followups import is_incomplete
+from apps.language.turns.several import only_asks, questions_in
+from apps.providers.embedding.scale import scale_named
+from apps.providers.query import Query
+
+
+def parts_of(message: Query) -> list[Query]:
+    """Empty unless it holds several questions that each stand alone."""
+    parts = questions_in(message.text)
+    stand_alone = len(parts) > 1 and not any(map(is_incomplete, parts[1:]))
+    return list(map(Query, parts)) if stand_alone else []
+
+
+def are_unrelated(parts: Sequence[Query]) -> bool:
+    vectors = [part.gist for part in parts if part.gist is not None]
+    cosines = [float(one @ other) for one, other in combinations(vectors, 2)]
+    return bool(cosines) and min(cosines) < scale_named(parts[0].embedder.id).raw(RELEVANT)
+
+
+def answered(lookup: Lookup, parts: Sequence[Query], tiers: Sequence[Source]) -> Candidate | None:
+    """Only if each part is a sure match, and they do not all match one entry."""
+    if not (parts and only_asks(lookup.key.query.text)):
+        return None
+    options, hits = replace(lookup.options, include_own=False), {}
+    for part in parts:
+        alone = Lookup(
+            replace(lookup.key, query=part), options, lookup.run, lookup.now, is_trial=True
+        )
+        if (hit := alone.find(tiers)) is None or hit.entry_id is None:
+            return None
+        hits[hit.entry_id] = hit
+    first, *others = hits
+    if not (others and (entry := candidates.global_by_id(lookup.key, first))):
+        return None
+    answer = "\n\n".join(f"**{one_line(hit.question)}**\n\n{hit.answer}" for hit in hits.values())
+    together = replace(entry, answer=answer, companions=tuple(hits[each] for each in others))
+    similarity = min(hit.similarity for hit in hits.values())
+    return Candidate(together, lookup.key.query, similarity, verdict=Verdict.SAME)

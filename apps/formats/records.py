@@ -185,7 +185,7 @@ def _from_page(text: str, columns: Columns) -> RecordFile | None:
         return None
     page = questions.read_page(text)
     if is_web and not page.items:
-        raise Invalid("The page has no headings that are questions.")
+        raise Invalid("The page has too few headings that are questions to be read as an FAQ.")
     records = [Record(item.place, item.texts) for item in page.items]
     return RecordFile(records, page.warnings) if records else None
 

@@ -124,6 +124,7 @@ def test_a_web_page():
     "text",
     [
         "# How to pay?\nBy card.\n# Why?\nSo.",
+        "#\xa0How\xa0to pay?\nBy card.\n# Why?\nSo.",
         "## FAQ\n\n**Q: How to pay?**\nA: By card.\n\n**Q: Why?**\n\n**A:** So.",
         "<h2>How to pay?</h2><p>By card.</p><h2>Why?</h2><p>So.</p>",
         "Help<h2>How to pay?</h2><p>By card.</p><h2>Why?</h2><p>So.</p>",
@@ -148,6 +149,7 @@ def test_questions_need_no_question_mark():
 
 def test_a_page_that_asks_nothing_has_no_entries():
     assert entries("# Notes\n\n## Install\n\nRun it.") == []
+    assert entries("## Step\nDo it.\n" * 9 + "## What next?\nRest.") == []
 
 
 WORDS = st.lists(st.sampled_from(["tea", "£4.50", "a_b", "R&D", "x < y"]), min_size=1, max_size=4)

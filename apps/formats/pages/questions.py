@@ -11,6 +11,7 @@ from apps.formats import markdown
 from apps.formats.pages import outline, web
 from apps.formats.pages.outline import Section
 
+_LEAST_ASKING = 0.2
 _WEB_PAGE = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body)\b", re.I | re.S
 )
@@ -18,6 +19,8 @@ _WEB_TITLE = re.compile(r"<(h[1-6]|dt|summary)\b", re.IGNORECASE)
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]).*?\n\1[ \t]*$", re.S | re.M
 )
+# Text copied from a web page may have a no-break space there, which Markdown takes for no heading.
+_PASTED_HEADING = re.compile("^(#{1,6})[\xa0\u202f\u3000]", re.MULTILINE)
 _UNSEEN = re.compile(r"<!--.*?-->|<a\s+(?:name|id)=[^>]*>\s*</a>", re.DOTALL)
 _DEFINITION_LIST = re.compile(r"^<dl\b.*?</dl>", re.DOTALL | re.MULTILINE)
 _LABEL = re.compile(r"(?:Q(?:uestion)? ?\d*[:.)]|\d+(?:\.\d+)*[.)])\s+")
@@ -56,7 +59,7 @@ def is_web_page(text: str) -> bool:
 
 
 def read_page(text: str) -> Page:
-    """It has no items if no heading asks anything."""
+    """It has no items if hardly any heading asks something."""
     is_web = is_web_page(text)
     source, definitions = (web.as_markdown(text), {}) if is_web else _content(text)
     has_lines = not is_web and source.count("\n") == text.count("\n")
@@ -64,7 +67,7 @@ def read_page(text: str) -> Page:
     attempts: list[tuple[list[Section], Callable[[Section], object]]] = [
         (roots, _is_marked),
         (outline.sections(source, bold_titles=True), _is_marked),
-        (roots, lambda it: it.level == outline.FOLD or _WORDED.match(_question(it))),
+        (roots, lambda it: _WORDED.match(_question(it))),
     ]
     for sections, asks in attempts:
         if (page := _Reader(source, definitions, asks, is_web, has_lines).read(sections)).items:
@@ -89,6 +92,9 @@ class _Reader:
         if not self.question_levels:
             return Page()
         found = list(self._entries(roots, ""))
+        # A manual with the odd question among its headings is no FAQ.
+        if sum(bool(self.asks(section)) for section, _ in found) < len(found) * _LEAST_ASKING:
+            return Page()
         answers = [self._text(section.start, section.end) for section, _ in found]
         self._cut_footer(answers)
         items = [self._item(*entry, answer) for entry, answer in zip(found, answers, strict=True)]
@@ -165,6 +171,7 @@ class _Reader:
 
 def _content(text: str) -> tuple[str, dict[str, str]]:
     """Without front matter, comments and link definitions."""
+    text = _PASTED_HEADING.sub(r"\1 ", text)
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     text = _replaced(text, _UNSEEN, lambda unseen: "\n" * unseen.count("\n"))
     text = _replaced(text, _DEFINITION_LIST, web.as_markdown)

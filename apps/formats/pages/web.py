@@ -23,7 +23,7 @@ _SURROUND = re.compile(
 
 def as_markdown(page: str) -> str:
     """`<details>` and `<dt>` come out as `<details>` on lines of their own, as in Markdown."""
-    soup = BeautifulSoup(page, "lxml")
+    soup = BeautifulSoup(re.sub(r"\A\s*<\?xml[^>]*>", "", page), "lxml")
     content = soup.select_one("main, [role=main]") or soup.body or soup
     _drop_surround(content)
     _fold_definitions(content, soup)

@@ -12,4 +12,4 @@ class AppCommand(BaseCommand):
         try:
             return super().execute(*args, **options)
         except AppError as error:
-            raise CommandError(error.message) from error
+            raise CommandError(str(error)) from error

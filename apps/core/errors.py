@@ -14,8 +14,10 @@ class AppError(Exception):
         code: str | None = None,
         field: str | None = None,
         retry_after: int | None = None,
+        advice: str = "",
     ) -> None:
-        super().__init__(message)
+        """`advice` is for the operator alone. `str(error)` has it, and `message` does not."""
+        super().__init__(f"{message} {advice}" if advice else message)
         self.message = message
         self.code = code or self.code
         self.field = field

@@ -43,7 +43,7 @@ def _probe(embedder: Embedder) -> str | None:
         deadline = settings.QUERY_EMBEDDING_SECONDS
         first, second = embedder.embed(_UNRELATED_TEXTS, deadline_seconds=deadline)
     except ModelError as error:
-        return error.message
+        return str(error)
     if first @ second < _SAME_DIRECTION:
         return None
     return (

@@ -46,10 +46,11 @@ def test_the_domain_and_the_model_are_part_of_the_key(api, assistant, settings):
     assert tier(ask(api, GENERAL, domain="physics")) == "computed"
 
 
-def test_with_no_model_the_notice_says_how_to_set_one_and_is_not_cached(api):
+def test_with_no_model_the_notice_names_no_setting_and_is_not_cached(api):
     answers = [ask(api, GENERAL) for _ in range(2)]
 
-    assert "DEPTHAWARE_MODEL" in answers[0]["answer"]
+    assert answers[0]["answer"] == "I don't have an answer to that."
+    assert answers[0]["metadata"]["unanswered"]
     assert [tier(answer) for answer in answers] == ["computed", "computed"]
 
 

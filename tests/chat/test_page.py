@@ -3,6 +3,7 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
+from tests.answercache.faq.shop import ANSWERS, REFUND, VAGUE, open_shop
 from tests.chat.support import DEPOSIT, GENERAL, LEASE
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.model_server import Say
@@ -133,3 +134,12 @@ def test_too_many_failed_sign_ins_are_a_429(client, user, settings):
 
     assert [response.status_code for response in tries] == [200, 429]
     assert int(tries[1]["Retry-After"]) <= 60
+
+
+def test_a_suggestion_is_a_button_that_serves_its_entry(chat):
+    open_shop()
+
+    send(chat, VAGUE).get_by_role("button", name=REFUND).click()
+
+    expect(chat.locator(".turn").nth(1)).to_contain_text(ANSWERS[REFUND])
+    expect(chat.locator(".suggestions")).to_have_count(0)

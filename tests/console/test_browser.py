@@ -12,7 +12,10 @@ from tests.support.browser import browser, page  # noqa: F401
 
 MARKUP = "<img src=x onerror=alert(1)>"
 POPULAR = f"Is {MARKUP} valid HTML?"
-FILE = f"Our FAQ\n\nAnswer;Question\nUse the **menu**. {MARKUP};{EXPORT}\nYes.;{MARKUP}?\n"
+FILE = (
+    "Our FAQ\n\nAnswer;Question;Answer format\n"
+    f"Use the **menu**. {MARKUP};{EXPORT};markdown\nYes.;{MARKUP}?;\n"
+)
 
 
 def go(page, link):  # noqa: F811

@@ -22,7 +22,8 @@ def refit(*, now: datetime) -> bool:
     embedder_id, budget = registry.embedder().id, settings.ERROR_BUDGET
     version = versions.read_versions(None).faq
     stored = FaqFit.objects.filter(embedder=embedder_id, error_budget=budget)
-    if not version or stored.filter(faq_version=version).exists():
+    # A fit of format 1 holds no answers.
+    if not version or stored.filter(faq_version=version).exclude(answers={}).exists():
         return False
     reembed_questions(Phrasing.objects.filter(user=None))
     served = index.served_wordings(embedder_id)

@@ -26,6 +26,7 @@ class Vetter:
         self._question = Query(entry.question_text)
         if self._question.gist is None:
             raise EmbedderUnavailable("The embedder gave no vector.")
+        self._vector = self._question.gist
         embedder_id = self._question.embedder.id
         self._scale = scale_named(embedder_id)
         served = index.served_wordings(embedder_id)
@@ -59,8 +60,8 @@ class Vetter:
         return found
 
     def _is_this_entrys(self, query: Query) -> bool:
-        assert query.gist is not None and self._question.gist is not None
-        own = float(self._scale.standard(float(query.gist @ self._question.gist)))
+        assert query.gist is not None
+        own = float(self._scale.standard(float(query.gist @ self._vector)))
         if own < max(NEAR, self._to_rivals(query).max(initial=0) + _LEAD):
             return False
         objection = thin_entries.find_objection(

@@ -1,6 +1,7 @@
 """A user's answer falls when what staff have written on its subject changes.
 
 Each is checked before it is next served, so an edit costs the same however many there are.
+One that a client made has no record of such sources, and falls only by `overrides`.
 """
 
 from datetime import datetime
@@ -19,17 +20,12 @@ def passes(entry: Entry, question: Query, versions: Versions, domain: str, now: 
         return True
     row = AnswerCache.objects.filter(pk=entry.id)
     recorded = row.values_list("curated_sources", flat=True).first()
-    if question.gist is None:
-        # Nothing can be found near it, so only an answer that had no such source is trusted.
-        return not recorded
-    near = curated.near(question, versions, domain)
-    current = curated.digests(near)
-    if recorded is None:
-        holds = all(each.written_at <= entry.answered_at for each in near)
-    else:
-        holds = recorded == current
-    if holds:
-        row.update(curated_stamp=curated.stamp(versions), curated_sources=current)
-    else:
-        invalidate(row, Cause.CURATED_CHANGED, now)
-    return holds
+    if recorded is not None:
+        if question.gist is None:
+            # Nothing can be found near it, so only an answer that had no such source is trusted.
+            return not recorded
+        if recorded != curated.digests(curated.near(question, versions, domain)):
+            invalidate(row, Cause.CURATED_CHANGED, now)
+            return False
+    row.update(curated_stamp=curated.stamp(versions))
+    return True

@@ -62,7 +62,7 @@ class Lookup:
         for tier, propose in tiers:
             self.on_miss.clear()
             admitted = self._admit(propose(self))
-            entry_id = admitted and str(admitted.entry.article_id or admitted.entry.id)
+            entry_id = str(admitted.entry.article_id or admitted.entry.id) if admitted else None
             self.run.note("lookup", tier=tier, hit=admitted is not None, entry_id=entry_id)
             if admitted:
                 yield self.hit(tier, admitted)

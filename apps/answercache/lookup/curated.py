@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import chain, zip_longest
 from typing import cast
 from uuid import UUID
@@ -24,7 +23,6 @@ class Curated:
     id: UUID
     question: str
     answer: str
-    written_at: datetime
     similarity: float
 
     @property
@@ -66,7 +64,4 @@ def _near(query: Query, versions: Versions, domain: str) -> list[Curated]:
 def _in_the_faq(query: Query, versions: Versions) -> list[Curated]:
     nearest = index.load(versions.faq, query.embedder.id).nearest(query, NEAREST)
     entries = FaqEntry.objects.served().filter(pk__in=nearest) if nearest else []
-    return [
-        Curated(it.pk, it.question_text, it.answer_text, it.last_validated_at, nearest[it.pk])
-        for it in entries
-    ]
+    return [Curated(it.pk, it.question_text, it.answer_text, nearest[it.pk]) for it in entries]

@@ -84,7 +84,8 @@ def _fits(outputs: Matrix, nearest: Matrix, sizes: Labels) -> Vector:
     """Of each row with its best entry, where that is near."""
     rows, best = np.arange(len(outputs)), outputs.argmax(axis=1)
     similarities = nearest[rows, best]
-    return fits(outputs[rows, best], similarities, sizes[best])[similarities >= NEAR]
+    is_near: Flags = similarities >= NEAR
+    return fits(outputs[rows, best], similarities, sizes[best])[is_near]
 
 
 def _mean(values: Vector, presumed: float) -> float:

@@ -26,7 +26,7 @@ def find_objection(
     known: Query, asked: Query, cosine: float, *, strictness: float, allowance: Allowance
 ) -> Objection | None:
     """`known` is the entry's nearest wording."""
-    pair = screening.aligned(*(without_courtesies(each.text) for each in (known, asked)), cosine)
+    pair = screening.aligned(without_courtesies(known.text), without_courtesies(asked.text), cosine)
     if _is_a_near_copy(pair.alignment):
         match = pairs.compare(known, asked, strictness=strictness, allowance=allowance)
         found = None if match.verdict is Verdict.SAME else Objection(match.verdict, match.reason)

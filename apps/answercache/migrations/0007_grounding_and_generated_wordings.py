@@ -84,8 +84,4 @@ class Migration(migrations.Migration):
                 name="users_wordings_have_an_owner",
             ),
         ),
-        # The stored fit serves on, and is made again with the entries' answers.
-        migrations.RunSQL(
-            "UPDATE answercache_faqfit SET faq_version = NULL", migrations.RunSQL.noop
-        ),
     ]

@@ -20,7 +20,7 @@ from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import tidied
 from apps.answercache.faq.review import open_flags
-from apps.answercache.faq.selectors import live_entries
+from apps.answercache.faq.selectors import generated_wordings, live_entries
 from apps.answercache.models import AnswerCache, AnswerCacheScope, FaqEntry, PhrasingKind
 from apps.console import roles
 from apps.console.admin import changes, entry_pages, gaps, question_box, review, transfer
@@ -125,7 +125,8 @@ class EntryAdmin(ServiceAdmin):
     ) -> HttpResponse:
         entry = self.get_object(request, object_id)
         flags = open_flags().filter(entry=entry).order_by("-created_at")[:_FLAGS_SHOWN]
-        context = {"open_flags": flags, "gap": _gap_of(request)}
+        generated = generated_wordings().filter(entry=entry).defer("embedding").order_by("pk")
+        context = {"open_flags": flags, "generated": generated, "gap": _gap_of(request)}
         response: HttpResponse = super().change_view(request, object_id, form_url, context)
         return response
 

@@ -2,15 +2,18 @@
 
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts.authentication import user_of
-from apps.answercache.faq import services
+from apps.answercache import tasks
+from apps.answercache.faq import generation, services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import LONGEST_TEXT, MOST_PHRASINGS, Content, tidied
+from apps.answercache.faq.selectors import generated_wordings
 from apps.answercache.models import FaqEntry, Revision
 from apps.console import roles
 from apps.console.admin.base import console_page, reporting, route, stamp, uuid_or_none
@@ -19,6 +22,7 @@ from apps.console.drafting import draft_answer
 from apps.console.templatetags.console import render_markdown
 from apps.core.api.error_responses import json_error
 from apps.core.errors import AppError
+from apps.core.queue import enqueue
 
 _EDITOR = "admin:answercache_answercache_change"
 
@@ -33,6 +37,7 @@ def urls() -> list[URLPattern]:
         route(f"{entry}/history/<int:revision_id>/", roll_back, "faq_roll_back", roles.CHANGE_FAQ),
         route(f"{entry}/delete/", retire, "faq_retire", roles.CHANGE_FAQ),
         route(f"{entry}/restore/", restore, "faq_restore", roles.CHANGE_FAQ),
+        route(f"{entry}/generated/", remove_generated, "faq_remove_generated", roles.CHANGE_FAQ),
     ]
 
 
@@ -92,4 +97,15 @@ def retire(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 def restore(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     with reporting(request, "Restored."):
         services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
+    return redirect(_EDITOR, entry_id)
+
+
+@require_POST
+def remove_generated(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    chosen, wordings = request.POST.get("wording", ""), generated_wordings().filter(entry=entry_id)
+    if chosen != "all":
+        wordings = wordings.filter(pk__in=[chosen[:18]] if chosen.isdecimal() else [])
+    if generation.remove(wordings):
+        enqueue(tasks.refit_faq)
+        messages.success(request, "Removed.")
     return redirect(_EDITOR, entry_id)

@@ -10,7 +10,7 @@ from django.utils.http import content_disposition_header
 
 from apps.answercache.faq.files import exporting, importing, reading
 from apps.answercache.faq.files.planning import Effect
-from apps.answercache.faq.selectors import live_entries, load
+from apps.answercache.faq.selectors import exported_entries, load
 from apps.answercache.models import FaqEntry
 from apps.console import roles
 from apps.console.admin.base import console_page, route, stamp
@@ -45,7 +45,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
 def export(request: HttpRequest, kind: str) -> HttpResponse:
     if kind not in exporting.FORMATS:
         raise Http404
-    return download(live_entries(), kind)
+    return download(exported_entries(), kind)
 
 
 def download(entries: QuerySet[FaqEntry], kind: str) -> HttpResponse:

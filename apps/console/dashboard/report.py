@@ -14,12 +14,15 @@ from apps.accounts.authentication import user_of
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger, Vote
 from apps.answercache.quality import audit
 from apps.answercache.types import Tier
+from apps.chat.writing.notices import HOW_TO_ADD_A_MODEL
 from apps.console import roles
 from apps.console.dashboard.charts import BarChart, stacked_bars
 from apps.console.dashboard.sums import Prices, ratio
 from apps.console.dashboard.tallies import Tallies, is_behind, read_tallies
 from apps.console.dashboard.traffic import CACHED_TIERS, Slice, cut, over_time
 from apps.core.modes import Mode
+from apps.providers import registry
+from apps.providers.health import model_problem
 from apps.vault.models import Document, Status
 
 
@@ -95,6 +98,7 @@ def build_report(period: Period, now: datetime) -> dict[str, Any]:
         "goals": _goals(tallies, overall, wrong_hits.rate),
         "money": {"spent": prices.spent(overall.sums), "saved": prices.saved(overall.sums)},
         "wrong_hits": wrong_hits,
+        "model_advice": model_problem() if registry.main_model() else HOW_TO_ADD_A_MODEL,
         "strictness": audit.strictness(),
         "acceptance": _acceptance(starts[0]),
         "invalidations": _invalidations(starts[0]),

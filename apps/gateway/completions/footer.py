@@ -18,7 +18,7 @@ def footer(answer: dict[str, Any]) -> str:
     sections = []
     if citations := answer["citations"]:
         sections.append("\n".join([f"{_SOURCES}\n", *map(_source_line, citations)]))
-    if answer["suggestions"] and answer["metadata"].get("unanswered"):
+    if answer.get("suggestions") and answer["metadata"].get("unanswered"):
         numbered = enumerate(answer["suggestions"], 1)
         lines = (f"{number}. {_as_text(each['question'])}" for number, each in numbered)
         sections.append("\n".join([f"{_SUGGESTIONS}\n", *lines]))

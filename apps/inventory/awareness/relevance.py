@@ -52,8 +52,8 @@ class Evidence:
     asked: float
     holds_identifier: NDArray[np.bool_]
     breadth: Scores
-    # Whether a general nearness to the vault is known to mean something.
-    tells_subject: bool = True
+    # How far a general nearness to the vault is taken to mean that it is the subject.
+    subject_trust: float = 1
 
 
 def without_background(evidence: Evidence) -> Evidence:
@@ -61,8 +61,9 @@ def without_background(evidence: Evidence) -> Evidence:
     closeness = evidence.closeness
     known = closeness[~np.isnan(closeness)]
     usual = min(max(float(np.median(known)), 0), _MOST_BACKGROUND) if len(known) else 0
-    trust = _BACKGROUND_SHARE * len(known) / (len(known) + _FACETS_TO_HALF_TRUST)
-    return replace(evidence, closeness=closeness - trust * usual, tells_subject=False)
+    trust = len(known) / (len(known) + _FACETS_TO_HALF_TRUST)
+    closeness = closeness - trust * _BACKGROUND_SHARE * usual
+    return replace(evidence, closeness=closeness, subject_trust=(1 - trust) ** 2)
 
 
 def rarity(holders: NDArray[np.int64], facets: int) -> Scores:
@@ -108,11 +109,9 @@ def facet_features(evidence: Evidence) -> list[Scores | float]:
 
 def on_subject(evidence: Evidence) -> float:
     """The part of the vault's size that does not count against this question."""
-    if not evidence.tells_subject:
-        return 0
     facets = len(evidence.closeness)
     share = float(np.nansum(evidence.closeness)) / facets / _ON_SUBJECT
-    return min(max(share, 0), 1) * math.log(facets)
+    return evidence.subject_trust * min(max(share, 0), 1) * math.log(facets)
 
 
 def _weigh(values: list[Scores | float], weights: Weights) -> Scores:

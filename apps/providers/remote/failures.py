@@ -41,8 +41,11 @@ def complaint(error: BaseException | None) -> str:
 
 def _explain_status(error: Exception, status: int, model_id: str, server: Server) -> ModelError:
     if status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
-        message = f"The server of {model_id} refused the key. Check {server.key_setting}."
-        return ModelRejected(message, code="model_unauthorized")
+        message, advice = (
+            f"The server of {model_id} refused the key.",
+            f"Check {server.key_setting}.",
+        )
+        return ModelRejected(message, code="model_unauthorized", advice=advice)
     if status == HTTPStatus.NOT_FOUND or status < HTTPStatus.BAD_REQUEST:
         message = f"{model_id} was not found. Check the model's name and {server.url_setting}."
         return ModelRejected(message, code="model_not_found")

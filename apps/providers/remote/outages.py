@@ -10,9 +10,7 @@ def record_failure(model_id: str, error: ModelError) -> None:
     # A refusal of one request says nothing of the next, and may quote its text.
     if error.code not in {ModelRejected.code, ToolsUnsupported.code}:
         key = _key(model_id)
-        redis.attempt(
-            lambda client: client.set(key, error.message, ex=_SECONDS_KEPT), otherwise=None
-        )
+        redis.attempt(lambda client: client.set(key, str(error), ex=_SECONDS_KEPT), otherwise=None)
 
 
 def record_success(model_id: str) -> None:

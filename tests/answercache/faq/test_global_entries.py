@@ -125,8 +125,10 @@ def test_a_refit_follows_edits_of_wordings_and_is_cheap_otherwise(db, worker, se
         assert not refit()
     assert len(queries) == 2
 
-    edit(entry, answer_text="Only the answer changed.")
+    edit(entry, category="Only the category changed")
     assert not refit()
+    edit(entry, answer_text="The answer changed.")
+    assert refit()
     settings.ERROR_BUDGET = 0.01
     assert refit()
     assert FaqFit.objects.get().error_budget == 0.01

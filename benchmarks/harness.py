@@ -46,6 +46,13 @@ def fresh_install(home: Path | None = None, **settings: str) -> Iterator[None]:
             yield
 
 
+def forget_traffic() -> None:
+    """So that the next FAQ starts as cautious as a new installation's."""
+    from apps.core import redis
+
+    redis.attempt(lambda client: client.flushdb(), otherwise=None)
+
+
 def median_ms(action: Callable[[T], object], inputs: Iterable[T]) -> float:
     timings = []
     for item in inputs:

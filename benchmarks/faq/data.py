@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import read_jsonl
-from benchmarks.matching.data import read_pairs
+from benchmarks.matching.data import Pair, read_pairs
 
 Row = dict[str, Any]
+
+_TRAPS = "reworded traps"
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,21 @@ def read_faq(data: Path, name: str, *, is_held_out: bool) -> Faq:
 def everyday_faq(data: Path, *, is_held_out: bool) -> Faq:
     """Model-written. A third of the queries differ from an entry in one detail."""
     pairs = read_pairs(data, "everyday")[is_held_out]
-    pairs = [pair for pair in pairs if pair.kind != "reworded traps"]
+    pairs = [pair for pair in pairs if pair.kind != _TRAPS]
+    return _of_pairs("everyday", pairs)
+
+
+def trap_faq(data: Path, *, is_held_out: bool) -> Faq:
+    """Model-written. Every query rewords an entry freely, and changes one detail."""
+    pairs = [pair for pair in read_pairs(data, "everyday")[is_held_out] if pair.kind == _TRAPS]
+    return _of_pairs(_TRAPS, pairs)
+
+
+def _of_pairs(name: str, pairs: list[Pair]) -> Faq:
     answers = {pair.cached: f"Answer {number}." for number, pair in enumerate(pairs)}
     entries = [{"question": q, "answer": a, "phrasings": []} for q, a in answers.items()]
     queries = [
         {"question": pair.asked, "answer": answers[pair.cached] if pair.is_same else None}
         for pair in pairs
     ]
-    return Faq("everyday", entries, queries)
+    return Faq(name, entries, queries)

@@ -13,9 +13,9 @@ from rest_framework.test import APIClient
 from apps.accounts.keys import create_key
 from apps.accounts.services import ensure_user
 from apps.answercache.faq import traffic
-from apps.core import redis, sql
-from benchmarks.faq.data import Faq, everyday_faq, read_faq
-from benchmarks.harness import print_table, verdict
+from apps.core import sql
+from benchmarks.faq.data import Faq, everyday_faq, read_faq, trap_faq
+from benchmarks.harness import forget_traffic, print_table, verdict
 
 HINT3_PRECISION = 0.92
 _HEADER = ["FAQ", "Queries", "With no entry", "Served rightly", "Precision", "Served or suggested"]
@@ -64,6 +64,8 @@ class Report:
         rows = [[*found.cells(), found.meets(0.6, 0.98, 0.95)]]
         rows += [[*self._measure(faq).cells(), ""] for faq in others]
         print_table([*_HEADER, "60%; 98%; 95%"], rows)
+        traps = self._measure(trap_faq(self._data, is_held_out=self._is_held_out))
+        print(f"Of {len(traps.faq.queries)} reworded traps, {traps.served} were served.\n")
 
     def hint3(self) -> None:
         rows = []
@@ -108,7 +110,7 @@ def _load(faq: Faq) -> None:
         file.flush()
         quiet = {"stdout": StringIO(), "stderr": StringIO()}
         call_command("seed_global_cache", file.name, "--replace", **quiet)
-    redis.attempt(lambda client: client.flushdb(), otherwise=None)
+    forget_traffic()
 
 
 def _peers(faq: Faq) -> dict[str, int]:

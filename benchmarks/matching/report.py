@@ -23,7 +23,7 @@ SERVED_TARGETS = {"quora same": 0.32, "comqa same": 0.55} | {
     "everyday near repeats": 0.9,
 }
 WRONG_LIMIT, KEPT_TARGET = 0.02, 0.85
-FAQ_COVERAGE, FAQ_PRECISION = 0.65, 0.98
+FAQ_COVERAGE, FAQ_PRECISION = 0.72, 0.98
 TIMED_PAIRS = 400
 
 

@@ -27,7 +27,7 @@ from apps.core.versions import read_versions
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.run import Run
-from benchmarks import peers
+from benchmarks import harness, peers
 
 # GPTCache keeps every cache that it has made until its process ends.
 _TRIALS_A_PROCESS = 250
@@ -70,6 +70,7 @@ class Product:
         started, quiet = time.perf_counter(), io.StringIO()
         files = [str(path)] if path else []
         call_command("seed_global_cache", *files, "--replace", stdout=quiet, stderr=quiet)
+        harness.forget_traffic()
         return time.perf_counter() - started
 
     def _key(self, question: str, context: str) -> Key:

@@ -9,7 +9,8 @@ from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
 from apps.answercache.matching.faq_training import Expectation
 from apps.core import redis
 
-LEAST_SHARE, MOST_SHARE = 0.03, 0.9
+# Past the upper bound, more caution loses right answers and spares no wrong ones.
+LEAST_SHARE, MOST_SHARE = 0.03, 0.6
 _CAUTIOUS_LOOKUPS = 20
 _REMEMBERED_LOOKUPS = 1000
 _SECONDS_A_REPEAT = 86_400
@@ -35,8 +36,6 @@ def unanswered_share() -> float:
 
 def estimate(count: float, total: float) -> float:
     share = (total + _CAUTIOUS_LOOKUPS * CAUTIOUS_SHARE) / (count + _CAUTIOUS_LOOKUPS)
-    # A poor fit also means that the wordings say little of what users ask, so it counts doubly.
-    share += max(share, 0) ** 2
     return min(max(share, LEAST_SHARE), MOST_SHARE)
 
 

@@ -30,7 +30,7 @@ _PRESUMED_WORDINGS = 40
 class Expectation:
     """The mean `Evidence.fit` of near questions that have an entry, and of those that have none."""
 
-    answered: float = 0.8
+    answered: float = 0.78
     unanswered: float = 0.42
 
 

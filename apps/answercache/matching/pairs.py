@@ -88,11 +88,11 @@ def verify(pair: Pair, allowance: Allowance) -> Evidence | None:
     nearness = _COSINE_WEIGHT * (pair.cosine - _USUAL_COSINE)
     low, high = sorted(each.log_odds for each in both)
     mutual = _WEAKER_DIRECTION * low + (1 - _WEAKER_DIRECTION) * high
-    has_clash = mutual + nearness > _LEAST_SERVED and _rest_clashes(pair)
+    has_clash = mutual + nearness > _LEAST_SERVED and rest_clashes(pair)
     return Evidence(mutual + nearness, high + 2 * nearness, has_clash)
 
 
-def _rest_clashes(pair: Pair) -> bool:
+def rest_clashes(pair: Pair) -> bool:
     """Amid much that agrees it overlooks "spend" for "collect". Shown those alone, it does not."""
     rests = [[word.text for word in side.extra(Kind.CONTENT)] for side in pair.alignment.sides]
     verifier = registry.verifier()

@@ -19,7 +19,7 @@ from apps.language.words import Kind
 from apps.providers.query import Query
 
 _FEW_WORDS = 3
-_CONTRADICTED = 0.8
+_CONTRADICTED = 0.6
 
 
 def find_objection(
@@ -62,6 +62,6 @@ def _by_the_verifier(pair: Pair, allowance: Allowance) -> Objection | None:
         return None
     if (both := pairs.read(pair, allowance)) is None:
         return Objection(Verdict.UNSURE, "the verifier did not read it")
-    if any(each.contradiction > _CONTRADICTED for each in both):
+    if sum(each.contradiction for each in both) / 2 > _CONTRADICTED or pairs.rest_clashes(pair):
         return Objection(Verdict.UNSURE, "it seems to ask something else")
     return None

@@ -68,7 +68,8 @@ def store(
         source_conversation_id=conversation_id,
         tokens=tokens,
         curated_sources=curated_sources,
-        curated_stamp=curated.stamp(key.versions),
+        # With no vector nothing could be found near it, so it is checked when next looked up.
+        curated_stamp=0 if key.query.gist is None else curated.stamp(key.versions),
         created_at=now,
         last_used_at=now,
         last_validated_at=now,

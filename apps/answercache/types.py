@@ -83,6 +83,8 @@ class Hit:
     quoted: bool = False
     uncited: bool = False
     needs_review: bool = False
+    # The user picked it, so it says nothing of the matcher.
+    is_chosen: bool = False
     # The entries that answered a message's further questions. `answer` holds theirs too.
     companions: tuple["Hit", ...] = ()
 
@@ -104,7 +106,7 @@ class Hit:
     @property
     def was_similar(self) -> bool:
         """An alias is found by its hash, but it is another wording all the same."""
-        return self.is_alias or not self.is_exact
+        return not self.is_chosen and (self.is_alias or not self.is_exact)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class Answer:
 
     @property
     def is_private(self) -> bool:
-        return bool(self.source_ids or self.bases - {Basis.KEY, Basis.CURATED})
+        return bool(self.source_ids or self.bases - {Basis.KEY})
 
     @property
     def missed_documents(self) -> bool:

@@ -58,7 +58,7 @@ def offer_for_review(*, user_id: int, entry_id: UUID, now: datetime) -> Entry:
     """Put a draft before staff, who decide whether anyone else is served it."""
     entry = selectors.get_entry(selectors.for_reader(user_id, now), entry_id)
     if entry.is_private:
-        message = "This draft was made from your documents, profile or history, so it stays yours."
+        message = "This draft rests on your documents, profile, history or the FAQ, so it is yours."
         raise Conflict(message, code="private_draft")
     entry.is_offered = bool(
         selectors.own_drafts(user_id).filter(pk=entry_id).update(is_offered=True)

@@ -82,7 +82,7 @@ def canonical_near(*, query: Query, versions: Versions, domain: str, **_: Any) -
     index = _indexes(versions.encyclopedia, query.embedder.id).get(place)
     near = index.nearest(query, scale_named(query.embedder.id).raw(RELEVANT)) if index else {}
     entries = Entry.objects.filter(pk__in=near, is_shared=True, status=Status.CANONICAL)
-    return [Curated(it.pk, it.question, it.answer, near[it.pk]) for it in entries]
+    return [Curated(it.pk, it.question, it.answer, it.updated_at, near[it.pk]) for it in entries]
 
 
 def _own_drafts(lookup: Lookup) -> Iterator[Candidate]:

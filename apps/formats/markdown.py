@@ -44,7 +44,11 @@ class _Converter(MarkdownConverter):
         return _FALSE_HEADING.sub(r"\1\\", escaped)
 
     def convert_sup(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        return text.translate(_RAISED)
+        is_raisable = all(ord(character) in _RAISED for character in text)
+        return text.translate(_RAISED) if is_raisable else f"^({text})"
+
+    def convert_strike(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return f"~~{text.strip()}~~" if text.strip() else text
 
     def convert_iframe(self, el: Any, text: str, parent_tags: set[str]) -> str:
         return link(el.get("title", ""), el["src"]) if el.get("src") else ""
@@ -200,6 +204,9 @@ def _between(text: str, result: str) -> str:
 
 
 def _joined(result: str, name: str, markup: str) -> str:
+    # An empty element amid a sentence is a snippet to copy, as in "add <div id=x></div> to".
+    if result.endswith(" ") and name not in _EMPTY and not from_html(markup):
+        return result + markup
     if name == "br":
         is_second = result.endswith("\n")
         return result.rstrip() + ("\n\n" if is_second else "  \n")

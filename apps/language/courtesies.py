@@ -25,8 +25,10 @@ _FAREWELL = (
     r"|all the best|(?:yours )?sincerely|please (?:help|advise)|any help (?:is |would be )?"
     r"appreciated|much appreciated|sent from my \w+)\b"
 )
-# A name, and then a few short lines that ask nothing.
-_SIGNATURE = rf"(?:[ ,.!\n–—-]+(?:{_NAME}|(?<=[,\n-] )\w+)(?:\n(?!p\.?s\b)[^\n?]{{0,60}}){{0,5}})?"
+# A title, a firm, an address or a number. A line in ordinary words may change the question.
+_DETAIL = r"(?:(?-i:[^\sa-z?])[^\s?]*|\S+@\S+|(?:www\.|https?:)\S+|of|and|at)"
+_DETAILS = rf"(?:\n+{_DETAIL}(?: {_DETAIL}){{0,7}} ?){{0,5}}"
+_SIGNATURE = rf"(?:[ ,.!\n–—-]+(?:{_NAME}|(?<=[,\n-] )\w+){_DETAILS})?"
 _CLOSINGS = (
     rf"(?:(?<=[?.!\n])|,)\s*{_FAREWELL}{_SIGNATURE}",
     # With no mark before it, it may be what is asked about: "the French for please".
@@ -34,6 +36,8 @@ _CLOSINGS = (
 )
 _OPENING = re.compile(rf"(?:(?:{'|'.join(_OPENINGS)})\s*){{1,4}}", re.IGNORECASE)
 _CLOSING = re.compile(rf"(?:{'|'.join(_CLOSINGS)})[\s?.!:)]*\Z", re.IGNORECASE)
+# After "Proofread this:", a sign-off is part of what is asked about.
+_MATERIAL = re.compile(r"\w:\s")
 _LONGEST_CLOSING = 400
 _MOST_CLOSINGS = 3
 
@@ -45,6 +49,8 @@ def without_courtesies(message: str) -> str:
         text = text[opening.end() :]
     for _ in range(_MOST_CLOSINGS):
         if not (closing := _CLOSING.search(text, max(len(text) - _LONGEST_CLOSING, 0))):
+            break
+        if _MATERIAL.search(text, 0, closing.start()):
             break
         text = text[: closing.start()].rstrip()
     return text if any(map(str.isalnum, text)) else message

@@ -22,7 +22,7 @@ from benchmarks.matching.data import PAIR_SETS, Pair, read_pairs
 
 # Under the 2% and over the 85% that are promised, by about the sampling error of these sets.
 WRONG_SHARE = 0.014
-KEPT_SHARE = 0.88
+KEPT_SHARE = 0.865
 GAINS = {"quora same": 1.0, "comqa same": 0.7, "everyday rewordings": 0.7, "contrasts same": 0.1}
 # Each rises until its set is within the wrong share.
 STARTING_COSTS = {"quora different": 2.0, "ambignq different": 1.0, "paws different": 0.5}

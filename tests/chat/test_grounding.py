@@ -4,7 +4,9 @@ import pytest
 
 from apps.answercache.faq import services
 from apps.answercache.faq.content import Content
+from apps.answercache.models import AnswerCache
 from apps.chat.writing.notices import HOW_TO_ADD_A_MODEL
+from apps.providers.query import Query
 from tests.answercache.faq.factories import saved_entry, stamp
 from tests.answercache.faq.shop import ANSWERS, CANADA, REFUND, VAGUE, open_shop, refit
 from tests.chat.support import GENERAL, ask, calls, reply, tier
@@ -116,6 +118,32 @@ def test_an_edit_while_the_model_writes_is_not_missed(api, shop, assistant):
     assistant.handler = lambda asked: "Nine days."
 
     assert ask(api, VAGUE)["answer"] == "Nine days."
+
+
+def test_an_answer_written_while_the_embedder_was_down_ends_when_it_is_back(api, shop, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Query, "_embed", lambda *_: None)
+        ask(api, VAGUE)
+        assert tier(ask(api, VAGUE)) == "exact"
+
+    assert ask(api, VAGUE)["metadata"]["grounded_on"]
+
+
+def test_an_answer_of_format_1_ends_only_with_a_later_change(api, shop):
+    ask(api, VAGUE)
+    AnswerCache.objects.filter(scope="user").update(curated_sources=None, curated_stamp=0)
+    assert tier(ask(api, VAGUE)) == "exact"
+
+    edit(shop)
+
+    assert tier(ask(api, VAGUE)) == "computed"
+
+
+def test_a_draft_that_rests_on_the_faq_is_not_shared(api, shop, assistant):
+    assistant.handler = lambda asked: ANSWERS[REFUND]
+    draft_id = ask(api, VAGUE, mode="council")["metadata"]["draft_id"]
+
+    assert api.post(f"/api/v1/encyclopedia/{draft_id}/share").status_code == 409
 
 
 def test_confined_it_asks_no_model_about_other_things(api, shop, assistant, settings):

@@ -7,6 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.answercache.faq import services, suggestions
+from apps.answercache.models import Audit, Flag
 from apps.chat.models import Turn
 from apps.language.normalize import question_hash
 from tests.accounts.factories import UserFactory
@@ -115,3 +116,17 @@ def test_the_command_lists_them_and_tells_the_operator_of_models(monkeypatch, is
     assert f"1. {REFUND}" in out.getvalue()
     assert (ANSWERS[REFUND] in out.getvalue()) is is_a_terminal
     assert "ANTHROPIC_API_KEY" in errors.getvalue()
+
+
+def test_a_choice_is_not_counted_for_or_against_the_matcher(api, shop, model, settings):
+    settings.AUDIT_SHARE = 1
+
+    complain(api, ask(api, GENERAL, suggestion_id=str(shop[CANADA].pk)))
+
+    assert not Audit.objects.exists()
+
+
+def test_wrong_on_two_answers_in_one_reaches_both_entries(api, shop):
+    complain(api, ask(api, f"{CANADA} {REFUND}"))
+
+    assert {flag.entry_id for flag in Flag.objects.all()} == {shop[CANADA].pk, shop[REFUND].pk}

@@ -66,3 +66,15 @@ def test_no_word_is_lost_and_only_html_changes(text):
 def test_a_link_survives_any_label():
     assert link("a [b]", "https://x.test/(c)") == r"[a \[b\]](https://x.test/%28c%29)"
     assert link("One\n\nTwo", "https://x.test") == "One\n\nTwo\n\n<https://x.test>"
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("Now <strike>£10</strike> £5", "Now ~~£10~~ £5"),
+        ("It takes 2<sup>n</sup> steps", "It takes 2^(n) steps"),
+        ('Add <div id="widget"></div> to your page.', 'Add <div id="widget"></div> to your page.'),
+    ],
+)
+def test_what_markdown_cannot_say_alike_keeps_its_meaning(written, stored):
+    assert without_html(written) == stored

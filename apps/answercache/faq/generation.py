@@ -17,7 +17,7 @@ from apps.core.text import truncate_to_tokens
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.structured import ask_json
-from apps.providers.types import ChatModel, ChatRequest, Message, ModelError
+from apps.providers.types import ChatModel, ChatRequest, Message, ModelError, ModelRejected
 
 logger = logging.getLogger(__name__)
 
@@ -80,13 +80,15 @@ def _as_read(entry: FaqEntry) -> QuerySet[FaqEntry]:
 
 
 def _write_for(entry: FaqEntry, model: ChatModel, now: datetime) -> bool:
-    """A reply that cannot be used counts as the one try; an outage does not."""
+    """A refusal, or a reply that cannot be used, counts as the one try; an outage does not."""
     unclaimed = _as_read(entry).filter(is_phrased=False)
     if not unclaimed.update(is_phrased=True):
         return False
     try:
         rows = _vetted(entry, model, now)
-    except ModelError:
+    except ModelError as error:
+        if error.code == ModelRejected.code:
+            return True
         _as_read(entry).update(is_phrased=False)
         raise
     with transaction.atomic():

@@ -106,23 +106,23 @@ class FaqIndex:
         return {key: near[key] for key in sorted(wanted, key=lambda key: (-near[key], key))[:most]}
 
     def match(
-        self, query: Query, allowance: Allowance | None = None, *, counts: bool = False
+        self, query: Query, allowance: Allowance | None = None, *, asker_id: int | None = None
     ) -> list[FaqMatch]:
         """The model's ranking, best first, and then entries that it has yet to learn.
 
-        A question that `counts` goes into the estimate of how many have no entry.
+        A question with an asker goes into the estimate of how many have no entry.
         """
         if not (self._model or self._unlearnt) or query.gist is None:
             return []
         allowance = allowance or Allowance()
         paired = self._paired(query, query.gist, allowance)
-        ranked = self._ranked(query, allowance, counts=counts)
+        ranked = self._ranked(query, allowance, asker_id)
         if ranked and paired and paired[0].similarity > ranked[0].similarity:
             ranked[0] = _doubted(ranked[0])
         countered = self._countered.get(query.hash, set())
         return [match for match in [*ranked, *paired] if match.entry_id not in countered]
 
-    def _ranked(self, query: Query, allowance: Allowance, *, counts: bool) -> list[FaqMatch]:
+    def _ranked(self, query: Query, allowance: Allowance, asker_id: int | None) -> list[FaqMatch]:
         if self._model is None:
             return []
         is_near = self.best_similarity(query) >= scale_named(query.embedder.id).raw(NEAR)
@@ -134,9 +134,9 @@ class FaqIndex:
             allowance=allowance,
             unanswered_share=traffic.unanswered_share() if is_near else CAUTIOUS_SHARE,
         )
-        if counts and ranking.candidates and ranking.candidates[0].evidence.similarity >= NEAR:
+        if asker_id and ranking.candidates and ranking.candidates[0].evidence.similarity >= NEAR:
             fit = ranking.candidates[0].evidence.fit
-            traffic.note(query.hash, traffic.shortfall(fit, self._model.expectation))
+            traffic.note(asker_id, query, traffic.shortfall(fit, self._model.expectation))
         floor = _relevant(query)
         return [
             FaqMatch(

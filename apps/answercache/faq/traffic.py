@@ -8,19 +8,23 @@ from django.utils.crypto import salted_hmac
 from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
 from apps.answercache.matching.faq_training import Expectation
 from apps.core import redis
+from apps.language.normalize import question_hash
+from apps.providers.query import Query
 
 # Past the upper bound, more caution loses right answers and spares no wrong ones.
 LEAST_SHARE, MOST_SHARE = 0.03, 0.6
 _CAUTIOUS_LOOKUPS = 20
 _REMEMBERED_LOOKUPS = 1000
-_SECONDS_A_REPEAT = 86_400
+_A_DAY, _MOST_A_USER = 86_400, 200
 _SMALLEST_GAP = 0.1
 # Wordings that were written together are more alike than users' questions.
 _FLATTERY = 0.04
 _NAME = "faq-traffic"
 # Each lookup fades the earlier ones, so the estimate follows a change in the FAQ or its users.
 _ADD = f"""
-    if not redis.call('SET', KEYS[2], 1, 'NX', 'EX', {_SECONDS_A_REPEAT}) then return end
+    if not redis.call('SET', KEYS[2], 1, 'NX', 'EX', {_A_DAY}) then return end
+    redis.call('SET', KEYS[3], 0, 'NX', 'EX', {_A_DAY})
+    if redis.call('INCR', KEYS[3]) > {_MOST_A_USER} then return end
     local sums = redis.call('HMGET', KEYS[1], 'count', 'total')
     local fade = 1 - 1 / {_REMEMBERED_LOOKUPS}
     redis.call('HSET', KEYS[1], 'count', (sums[1] or 0) * fade + 1,
@@ -45,7 +49,8 @@ def shortfall(fit: float, expected: Expectation) -> float:
     return (answered - fit) / max(answered - expected.unanswered, _SMALLEST_GAP)
 
 
-def note(question_hash: str, its_shortfall: float) -> None:
-    """A wording counts once a day, however often it is asked."""
-    names = _NAME, f"{_NAME}:{salted_hmac(_NAME, question_hash).hexdigest()[:16]}"
-    redis.attempt(lambda client: client.eval(_ADD, 2, *names, its_shortfall), otherwise=None)
+def note(user_id: int, query: Query, its_shortfall: float) -> None:
+    """A wording counts once a day, and no user can make up most of what is remembered."""
+    wording = salted_hmac(_NAME, question_hash(query.plain_text)).hexdigest()[:16]
+    names = _NAME, f"{_NAME}:{wording}", f"{_NAME}:user:{user_id}"
+    redis.attempt(lambda client: client.eval(_ADD, 3, *names, its_shortfall), otherwise=None)

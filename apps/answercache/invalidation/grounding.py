@@ -19,13 +19,21 @@ def passes(entry: Entry, question: Query, versions: Versions, domain: str, now: 
     if entry.id is None or entry.is_global or entry.curated_stamp == curated.stamp(versions):
         return True
     row = AnswerCache.objects.filter(pk=entry.id)
-    recorded = row.values_list("curated_sources", flat=True).first()
-    if recorded is not None:
+    facts = row.values_list("curated_sources", "source_conversation_id").first()
+    recorded, conversation_id = facts or (None, None)
+    if recorded is not None or conversation_id:
         if question.gist is None:
             # Nothing can be found near it, so only an answer that had no such source is trusted.
             return not recorded
-        if recorded != curated.digests(curated.near(question, versions, domain)):
+        if not _holds(entry, recorded, curated.near(question, versions, domain)):
             invalidate(row, Cause.CURATED_CHANGED, now)
             return False
     row.update(curated_stamp=curated.stamp(versions))
     return True
+
+
+def _holds(entry: Entry, recorded: dict[str, str] | None, near: list[curated.Curated]) -> bool:
+    """Format 1 recorded no such sources, so its answers go by date."""
+    if recorded is None:
+        return all(each.written_at <= entry.answered_at for each in near)
+    return recorded == curated.digests(near)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain, zip_longest
 from typing import cast
 from uuid import UUID
@@ -23,6 +24,7 @@ class Curated:
     id: UUID
     question: str
     answer: str
+    written_at: datetime
     similarity: float
 
     @property
@@ -34,7 +36,7 @@ def near(query: Query, versions: Versions, domain: str) -> list[Curated]:
     """Nearest first. Of several questions in one message, each has its turn."""
     if not (versions.faq or versions.encyclopedia):
         return []
-    parts = questions_in(query.text)
+    parts = questions_in(query.text)[:_MOST_ENTRIES]
     queries = [*map(Query, parts), query] if len(parts) > 1 else [query]
     in_turn = chain.from_iterable(zip_longest(*(_near(it, versions, domain) for it in queries)))
     distinct: dict[UUID, Curated] = {}
@@ -64,4 +66,7 @@ def _near(query: Query, versions: Versions, domain: str) -> list[Curated]:
 def _in_the_faq(query: Query, versions: Versions) -> list[Curated]:
     nearest = index.load(versions.faq, query.embedder.id).nearest(query, NEAREST)
     entries = FaqEntry.objects.served().filter(pk__in=nearest) if nearest else []
-    return [Curated(it.pk, it.question_text, it.answer_text, nearest[it.pk]) for it in entries]
+    return [
+        Curated(it.pk, it.question_text, it.answer_text, it.last_validated_at, nearest[it.pk])
+        for it in entries
+    ]

@@ -1,6 +1,7 @@
 """The FAQ entries that a question may have meant, and a user's choice among them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
@@ -43,7 +44,9 @@ def choose(lookup: Lookup, entry_id: UUID) -> Hit:
     if is_evidence:
         _record(lookup, entry, similarity)
     lookup.run.note("choice", entry_id=str(entry_id), recorded=is_evidence)
-    return lookup.hit(Tier.SIMILAR, Candidate(entry, key.query, similarity))
+    return replace(
+        lookup.hit(Tier.SIMILAR, Candidate(entry, key.query, similarity)), is_chosen=True
+    )
 
 
 def _suggested(key: Key, matches: Iterable[FaqMatch]) -> list[Entry]:

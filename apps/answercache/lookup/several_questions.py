@@ -15,12 +15,14 @@ from apps.language.turns.several import only_asks, questions_in
 from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
+_MOST_ANSWERED = 3
+
 
 def parts_of(message: Query) -> list[Query]:
-    """Empty unless it holds several questions that each stand alone."""
-    parts = questions_in(message.text)
-    stand_alone = len(parts) > 1 and not any(map(is_incomplete, parts[1:]))
-    return list(map(Query, parts)) if stand_alone else []
+    """Those of its questions that stand alone, if there are several."""
+    found = questions_in(message.text)
+    alone = [*found[:1], *(part for part in found[1:] if not is_incomplete(part))]
+    return list(map(Query, alone[: _MOST_ANSWERED + 1])) if len(alone) > 1 else []
 
 
 def are_unrelated(parts: Sequence[Query]) -> bool:
@@ -31,7 +33,10 @@ def are_unrelated(parts: Sequence[Query]) -> bool:
 
 def answered(lookup: Lookup, parts: Sequence[Query], tiers: Sequence[Source]) -> Candidate | None:
     """Only if each part is a sure match, and they do not all match one entry."""
-    if not (parts and only_asks(lookup.key.query.text)):
+    message = lookup.key.query.text
+    if not (0 < len(parts) <= _MOST_ANSWERED and len(parts) == len(questions_in(message))):
+        return None
+    if not only_asks(message):
         return None
     options, hits = replace(lookup.options, include_own=False), {}
     for part in parts:

@@ -56,9 +56,8 @@ def _nearest(lookup: Lookup) -> Iterator[Candidate]:
     # These come first, so that the FAQ does not use up the verifier's readings.
     while own and own[0].similarity > faq.best_similarity(key.query):
         yield own.pop(0)
-    matches = lookup.faq_matches = faq.match(
-        key.query, lookup.allowance, counts=not lookup.is_trial
-    )
+    asker_id = None if lookup.is_trial else key.user_id
+    matches = lookup.faq_matches = faq.match(key.query, lookup.allowance, asker_id=asker_id)
     possible = [
         each for each in _with_agreed(key, matches) if each.verdict is not Verdict.DIFFERENT
     ]

@@ -23,7 +23,7 @@ _PLAIN_SCORE = 0.95
 _UNREAD_FLOOR = 0.7
 _SECOND_READING_FLOOR = 0.75
 _COSINE_WEIGHT, _USUAL_COSINE = 15.0, 0.88
-_WEAKER_DIRECTION = 0.7
+_WEAKER_DIRECTION, _DENIAL_WEIGHT = 0.7, 5.0
 # Under this evidence nothing is served, at any strictness.
 _LEAST_SERVED = -2.0
 _LONGEST_REST, _CLASH = 2, 0.9
@@ -89,7 +89,8 @@ def verify(pair: Pair, allowance: Allowance) -> Evidence | None:
     low, high = sorted(each.log_odds for each in both)
     mutual = _WEAKER_DIRECTION * low + (1 - _WEAKER_DIRECTION) * high
     has_clash = mutual + nearness > _LEAST_SERVED and rest_clashes(pair)
-    return Evidence(mutual + nearness, high + 2 * nearness, has_clash)
+    denial = _DENIAL_WEIGHT * min(each.contradiction for each in both)
+    return Evidence(mutual + nearness, high + 2 * nearness - denial, has_clash)
 
 
 def rest_clashes(pair: Pair) -> bool:

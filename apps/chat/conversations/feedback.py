@@ -1,6 +1,7 @@
 """Passes a user's opinion of an answer on to the entries that it came from or went into."""
 
 from datetime import datetime
+from uuid import UUID, uuid5
 
 from apps.answercache.quality.feedback import record_feedback
 from apps.answercache.quality.rejection import reject
@@ -23,12 +24,30 @@ def give_verdict(
     question = (turn.message if turn.is_follow_up else turn.question) if share_question else ""
     _vote(turn, now, accepted=not is_wrong, explicit=True, comment=comment, question=question)
     if is_wrong:
+        _flag_companions(turn, comment=comment, question=question, now=now)
         reject(user_id=turn.user_id, texts=notices.forms_of(turn.answer), now=now)
 
 
 def infer_verdict(*, turn: Turn, accepted: bool, now: datetime) -> None:
     if not turn.verdict:
         _vote(turn, now, accepted=accepted, explicit=False)
+
+
+def _flag_companions(turn: Turn, *, comment: str, question: str, now: datetime) -> None:
+    """Of several answers in one, any may be the wrong one."""
+    for entry in turn.metadata.get("entries", [])[1:]:
+        record_feedback(
+            user_id=turn.user_id,
+            entry_id=UUID(entry["id"]),
+            answer_id=uuid5(turn.id, entry["id"]),
+            accepted=False,
+            explicit=True,
+            is_correction=True,
+            was_similar=False,
+            question=question,
+            comment=comment,
+            now=now,
+        )
 
 
 def _vote(

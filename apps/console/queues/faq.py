@@ -53,7 +53,7 @@ def _describe_flag(flag: Flag) -> Item:
 
 def _describe_suggestion(suggestion: suggestions.Suggestion) -> Item:
     entry = FaqEntry.objects.get(pk=suggestion.entry_id)
-    verdict = "the judge agrees" if suggestion.is_confirmed else "not judged"
+    verdict = "chosen, or the judge agrees" if suggestion.is_confirmed else "not judged"
     return Item(
         suggestion.text,
         facts=[f"asked by {suggestion.users} users", verdict],

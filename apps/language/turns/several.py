@@ -15,20 +15,17 @@ _LEAD_IN = re.compile(
 )
 _OPENS = re.compile(_OPENER, re.IGNORECASE)
 _LONGEST_MESSAGE = 600
-_MOST_QUESTIONS = 3
+_ANNOUNCEMENT = re.compile(r"(?:i have )?(?:[\w ]{1,12} )?(?:quick )?questions?[:.]", re.IGNORECASE)
 
 
 def questions_in(message: str) -> list[str]:
-    """Empty if there are more than three."""
-    if len(message) > _LONGEST_MESSAGE:
-        return []
-    found = [part for part in _parts(message) if _is_a_question(part)]
-    return found if len(found) <= _MOST_QUESTIONS else []
+    """Empty for a long message."""
+    return list(filter(_is_a_question, _parts(message))) if len(message) <= _LONGEST_MESSAGE else []
 
 
 def only_asks(message: str) -> bool:
     """Whether it states nothing that could bear on its questions."""
-    return all(part.endswith(":") or _is_a_question(part) for part in _parts(message))
+    return all(_ANNOUNCEMENT.fullmatch(part) or _is_a_question(part) for part in _parts(message))
 
 
 def _parts(message: str) -> list[str]:

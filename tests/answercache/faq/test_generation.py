@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from apps.answercache import tasks
-from apps.answercache.faq import services
+from apps.answercache.faq import generation, services
 from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import generated_wordings, load_one
 from tests.answercache.factories import find
@@ -98,3 +98,16 @@ def test_the_setting_turns_it_off_and_takes_them_back(refund, settings, worker):
     worker.drain()
 
     assert not written()
+
+
+def test_an_entry_that_the_model_refuses_holds_up_no_other(db, model, settings, worker):
+    settings.FAQ_MODEL_PHRASINGS = True
+    model.default = Say(status=400)
+
+    open_shop()
+    worker.drain()
+    tasks.refit_faq()
+    worker.drain()
+
+    assert {each.last for each in model.requests if REFUND in each.last}
+    assert not generation.is_due()

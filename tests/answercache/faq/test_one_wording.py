@@ -5,6 +5,7 @@ import pytest
 from apps.answercache.faq import traffic
 from apps.answercache.lookup.explain import explain
 from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
+from apps.providers.query import Query
 from tests.answercache.factories import find
 from tests.answercache.faq.factories import answer_to
 from tests.answercache.faq.shop import ADS, ANSWERS, CANADA, PASSWORD, REFUND, open_shop
@@ -65,7 +66,13 @@ def test_two_questions_get_both_answers(user, shop, message):
 
 
 @pytest.mark.parametrize(
-    "message", [f"{PASSWORD} Who founded the company?", f"I live in Peru. {CANADA} {REFUND}"]
+    "message",
+    [
+        f"{PASSWORD} Who founded the company?",
+        f"I live in Peru. {CANADA} {REFUND}",
+        f"Translate into French:\n{CANADA} {REFUND}",
+        f"{CANADA} Is it free? Can I pay later? Who is your CEO? Who owns the firm?",
+    ],
 )
 def test_half_an_answer_is_not_served(user, message):
     assert find(user, message) is None
@@ -81,6 +88,17 @@ def test_questions_that_fit_poorly_make_it_more_cautious_and_each_counts_once(us
     for thing in ("a replacement", "an exchange", "a repair", "a credit note"):
         find(user, f"Can I get {thing} instead of a refund?")
     raised = traffic.unanswered_share()
-    find(user, "Can I get a repair instead of a refund?")
+    find(user, "Hello Sam, can I get a repair instead of a refund?")
 
     assert first < raised == traffic.unanswered_share()
+
+
+def test_one_user_counts_for_only_so_much_a_day(user, other_user):
+    for number in range(200):
+        traffic.note(user.pk, Query(f"Question {number}"), 0.3)
+    before = traffic.unanswered_share()
+
+    traffic.note(user.pk, Query("One more"), -1)
+    assert traffic.unanswered_share() == before
+    traffic.note(other_user.pk, Query("Another"), -1)
+    assert traffic.unanswered_share() < before

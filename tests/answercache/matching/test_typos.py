@@ -75,3 +75,15 @@ def test_any_two_swapped_letters_are_forgiven(place):
 @given(st.text(max_size=60))
 def test_what_is_left_of_any_text_is_part_of_it(text):
     assert without_courtesies(text) in (text + text.replace("\r\n", "\n"))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Do you ship to Canada? Thanks\nSorry, I meant Mexico",
+        "What is the dose of paracetamol?\nThanks,\nSam\nThis is for a baby",
+        "Proofread this: We met today. Regards, Tom",
+    ],
+)
+def test_what_follows_or_holds_a_sign_off_may_matter_and_stays(message):
+    assert without_courtesies(message) == message

@@ -12,6 +12,7 @@ from apps.answercache.matching.verdicts import Verdict
 from apps.core.text import one_line
 from apps.language.turns.followups import is_incomplete
 from apps.language.turns.several import only_asks, questions_in
+from apps.language.words import Kind, read_words
 from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
@@ -19,10 +20,13 @@ _MOST_ANSWERED = 3
 
 
 def parts_of(message: Query) -> list[Query]:
-    """Those of its questions that stand alone, if there are several."""
-    found = questions_in(message.text)
-    alone = [*found[:1], *(part for part in found[1:] if not is_incomplete(part))]
-    return list(map(Query, alone[: _MOST_ANSWERED + 1])) if len(alone) > 1 else []
+    """Its questions, if there are several. "What should I do?" is none of its own."""
+    found = [
+        part
+        for part in questions_in(message.text)
+        if any(word.kind is Kind.CONTENT for word in read_words(part))
+    ]
+    return list(map(Query, found[: _MOST_ANSWERED + 1])) if len(found) > 1 else []
 
 
 def are_unrelated(parts: Sequence[Query]) -> bool:
@@ -33,10 +37,9 @@ def are_unrelated(parts: Sequence[Query]) -> bool:
 
 def answered(lookup: Lookup, parts: Sequence[Query], tiers: Sequence[Source]) -> Candidate | None:
     """Only if each part is a sure match, and they do not all match one entry."""
-    message = lookup.key.query.text
-    if not (0 < len(parts) <= _MOST_ANSWERED and len(parts) == len(questions_in(message))):
+    if not (0 < len(parts) <= _MOST_ANSWERED and only_asks(lookup.key.query.text)):
         return None
-    if not only_asks(message):
+    if any(is_incomplete(part.text) for part in parts[1:]):
         return None
     options, hits = replace(lookup.options, include_own=False), {}
     for part in parts:

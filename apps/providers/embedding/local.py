@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.conf import settings
 
-from apps.core.vectors import Matrix, Vector
+from apps.core.vectors import Matrix
 from apps.providers.embedding import model_files
 from apps.providers.local.loading import OnFirstUse
 from apps.providers.types import EmbedderUnavailable, TokenVectors
@@ -28,7 +28,7 @@ class LocalEmbedder:
         self._name = name
         self._max_tokens = max_tokens
         self._encoder = OnFirstUse(self._load, pause_seconds=_SECONDS_BETWEEN_LOADS)
-        self._remembered = lru_cache(_REMEMBERED_TEXTS)(lambda text: self._loaded().vectors(text))
+        self._remembered = lru_cache(_REMEMBERED_TEXTS)(lambda text: self._loaded().vector(text))
 
     @property
     def max_tokens(self) -> int:
@@ -37,8 +37,8 @@ class LocalEmbedder:
     def embed(self, texts: Sequence[str], *, deadline_seconds: float | None = None) -> Matrix:
         if not texts:
             return np.empty((0, 0), dtype=np.float32)
-        if len(texts) == 1:
-            return np.stack([self._vectors(texts[0])[0]])
+        if len(texts) == 1 and len(texts[0]) <= _LONGEST_REMEMBERED:
+            return np.stack([self._remembered(texts[0])])
         encoder = self._loaded()
         if len(texts) < _SMALLEST_PARALLEL_BATCH:
             return np.stack([encoder.vector(text) for text in texts])
@@ -46,7 +46,7 @@ class LocalEmbedder:
             return np.stack(list(pool.map(encoder.vector, texts)))
 
     def token_vectors(self, text: str) -> TokenVectors:
-        return self._vectors(text)[1]
+        return self._loaded().vectors(text)[1]
 
     def count_tokens(self, text: str) -> int:
         return self._loaded().count_tokens(text)
@@ -56,11 +56,6 @@ class LocalEmbedder:
             return self._loaded().reads(text)
         except EmbedderUnavailable:
             return False
-
-    def _vectors(self, text: str) -> tuple[Vector, TokenVectors]:
-        if len(text) <= _LONGEST_REMEMBERED:
-            return self._remembered(text)
-        return self._loaded().vectors(text)
 
     def _loaded(self) -> "Encoder":
         if (encoder := self._encoder.get()) is None:

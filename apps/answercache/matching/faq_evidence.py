@@ -14,7 +14,7 @@ from apps.core.vectors import Vector
 
 # Of a match whose odds of being wrong are this many times the error budget, or less, most are far
 # safer, so that together they keep to the budget.
-_BUDGETS_AT_THE_MARGIN = 10
+_BUDGETS_AT_THE_MARGIN = 11
 _MOST_ANSWER_LEAD = 0.15
 # Of the questions near an FAQ, the share presumed to have no entry until its traffic is known.
 CAUTIOUS_SHARE = 0.3

@@ -10,7 +10,6 @@ import numpy as np
 from apps.answercache.matching import faq_evidence, faq_guards, pairs, screening, thin_entries
 from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
 from apps.answercache.matching.faq_model import Candidate, FaqModel
-from apps.answercache.matching.faq_training import NEAR
 from apps.answercache.matching.guards import Objection
 from apps.answercache.matching.pairs import Allowance
 from apps.answercache.matching.verdicts import Match, Verdict
@@ -121,7 +120,7 @@ class _Decision:
         limit = min((math.log(best.score / (1 - best.score)) - needed) / _REACH, 1)
         is_sure, similarity = self.strictness < limit, best.evidence.similarity
         is_likely = is_sure or best.score >= _FAIR_CHANCE
-        if similarity < (NEAR if is_likely else _VERY_NEAR):
+        if similarity < (self.model.expectation.least_similarity if is_likely else _VERY_NEAR):
             return Match(Verdict.DIFFERENT, best.score, "no entry is close")
         if screening.is_degenerate(plain(best.phrasing), self.query.plain_text, best.similarity):
             return Match(Verdict.DIFFERENT, 0, screening.DEGENERATE)

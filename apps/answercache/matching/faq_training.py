@@ -24,6 +24,7 @@ _DIRECT_SIZE = 256
 NEAR = 0.45
 # What is presumed of an FAQ counts for as much as this many of its own wordings.
 _PRESUMED_WORDINGS = 40
+_OUTLYING_SHARE, _HIGHEST_FLOOR = 0.03, 0.62
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Expectation:
 
     answered: float = 0.78
     unanswered: float = 0.42
+    # Hardly any of the FAQ's own wordings is further than this from the rest of its entry.
+    least_similarity: float = NEAR
 
 
 def kernel(cosines: Matrix) -> Matrix:
@@ -57,7 +60,8 @@ def train(
     unanswered = _fits_without_own_entry(groups, targets, weights, factor, nearest)
     presumed = Expectation()
     means = _mean(answered, presumed.answered), _mean(unanswered, presumed.unanswered)
-    return weights, Expectation(*means)
+    to_own = nearest[np.arange(len(labels)), labels][has_sibling]
+    return weights, Expectation(*means, _least_similarity(to_own))
 
 
 def _gram_and_nearest(cosines: Matrix, groups: list[Labels]) -> tuple[Matrix, Matrix]:
@@ -86,6 +90,12 @@ def _fits(outputs: Matrix, nearest: Matrix, sizes: Labels) -> Vector:
     similarities = nearest[rows, best]
     is_near: Flags = similarities >= NEAR
     return fits(outputs[rows, best], similarities, sizes[best])[is_near]
+
+
+def _least_similarity(to_own_entry: Vector) -> float:
+    if len(to_own_entry) < _PRESUMED_WORDINGS:
+        return NEAR
+    return float(np.clip(np.quantile(to_own_entry, _OUTLYING_SHARE), NEAR, _HIGHEST_FLOOR))
 
 
 def _mean(values: Vector, presumed: float) -> float:

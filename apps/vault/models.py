@@ -32,6 +32,9 @@ class Document(models.Model):
     file_name = models.CharField(max_length=LONGEST_NAME)
     file_type = models.CharField(max_length=16)
     source_path = models.TextField(blank=True, help_text="Where `ingest` found the file.")
+    path = models.TextField(
+        blank=True, db_default="", default="", help_text="From the imported folder down."
+    )
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     error = models.TextField(blank=True)
     warnings = models.JSONField(default=list, blank=True)
@@ -125,6 +128,7 @@ class Chunk(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
     position = models.PositiveIntegerField()
     page = models.PositiveIntegerField(null=True)
+    heading = models.TextField(blank=True, db_default="", default="", help_text="Its heading path.")
     text = models.TextField()
     embedding = EmbeddingField()
     embedder = models.CharField(max_length=200)

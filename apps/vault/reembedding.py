@@ -14,10 +14,10 @@ from apps.vault.models import Chunk, Document
 
 
 def reembed_all(*, progress: Progress, **_: object) -> None:
-    heading_of = lru_cache(1)(lambda title: chunking.heading_of(title, registry.embedder()))
+    lead_of = lru_cache(1)(partial(chunking.lead_of, window=registry.embedder()))
     reembed(
         Chunk.objects.select_related("document"),
-        heading=lambda chunk: heading_of(chunk.document.title),
+        heading=lambda chunk: lead_of(chunk.document.title, chunk.heading),
         batch_by="document_id",
         saving=_one_document,
         report=partial(progress, "Documents"),

@@ -13,7 +13,7 @@ from django.utils import timezone
 from apps.accounts.services import ensure_user
 from apps.core.vectors import Vector
 from apps.core.versions import bump_own
-from apps.formats.documents.types import Section
+from apps.formats.documents.types import Block
 from apps.inventory.receivers import record_document
 from apps.providers import registry
 from apps.providers.query import Query
@@ -61,8 +61,8 @@ def load_trials(data: Path) -> list[Trial]:
 
 def embedded(row: dict[str, Any]) -> Text:
     embedder, title = registry.embedder(), row["title"][:290]
-    texts = [part.text for part in chunking.split([Section(row["text"], None)], title, embedder)]
-    vectors = embedder.embed([chunking.heading_of(title, embedder) + text for text in texts])
+    texts = [part.text for part in chunking.split([Block(row["text"])], title, embedder)]
+    vectors = embedder.embed([chunking.lead_of(title, "", embedder) + text for text in texts])
     return Text(row.get("id", title), title, list(zip(texts, vectors, strict=True)))
 
 

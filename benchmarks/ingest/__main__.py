@@ -46,7 +46,7 @@ def summarise(label: str, name: str, documents: list[dict[str, Any]], rounds: in
 def measure(username: str, documents: list[dict[str, Any]]) -> tuple[float, float, float]:
     """Chunks made, seconds for the `ingest` command, and seconds to embed those chunks alone."""
     from apps.providers import registry
-    from apps.vault.chunking import heading_of
+    from apps.vault.chunking import lead_of
     from apps.vault.models import Chunk
 
     with tempfile.TemporaryDirectory() as folder:
@@ -56,7 +56,7 @@ def measure(username: str, documents: list[dict[str, Any]]) -> tuple[float, floa
         ingesting = time.perf_counter() - started
     embedder = registry.embedder()
     chunks = Chunk.objects.filter(user__username=username).values_list("document__title", "text")
-    texts = [heading_of(title, embedder) + text for title, text in chunks]
+    texts = [lead_of(title, "", embedder) + text for title, text in chunks]
     started = time.perf_counter()
     embedder.embed(texts)
     return len(texts), ingesting, time.perf_counter() - started

@@ -11,7 +11,7 @@ from django.db import transaction
 from apps.accounts.models import User
 from apps.core import sql
 from apps.core.vectors import literal, unit
-from apps.formats.documents.types import Section
+from apps.formats.documents.types import Block
 from apps.providers import registry
 from apps.providers.query import Query
 from apps.retrieval.search.hybrid import search
@@ -58,14 +58,14 @@ def compare(user_id: int, questions: Sequence[str]) -> tuple[float, float]:
     return of_plain, of_hybrid
 
 
-def _documents(data: Path) -> Iterator[tuple[str, list[Section]]]:
+def _documents(data: Path) -> Iterator[tuple[str, list[chunking.Passage]]]:
     for row in read_jsonl(data / "vault/scifact-documents.jsonl"):
         title = row["title"][:300]
-        yield title, chunking.split([Section(row["text"])], title, registry.embedder())
+        yield title, chunking.split([Block(row["text"])], title, registry.embedder())
 
 
 @transaction.atomic
-def _add(user_id: int, title: str, passages: Sequence[Section]) -> None:
+def _add(user_id: int, title: str, passages: Sequence[chunking.Passage]) -> None:
     embedder = registry.embedder()
     document = Document.objects.create(
         user_id=user_id, title=title, status=Status.READY, searchable=True

@@ -6,7 +6,7 @@ from importlib import import_module
 from apps.core.errors import AppError
 from apps.core.text import clean
 from apps.formats.documents import file_types
-from apps.formats.documents.types import Extracted, Limits, Section, Unreadable
+from apps.formats.documents.types import Block, Extracted, Kind, Limits, Unreadable
 
 _INVISIBLE = " \t\n\r\f\v\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
 
@@ -27,15 +27,19 @@ def extract(content: bytes, extension: str, limits: Limits) -> Extracted:
     except Exception as error:  # A damaged file can fail anywhere in its reader.
         kind = file_type.upper() or "uploaded"
         raise Unreadable(f"The {kind} file is damaged and cannot be read.") from error
-    return replace(found, sections=_with_text(found.sections), file_type=file_type)
+    return replace(found, blocks=_with_text(found.blocks), file_type=file_type)
 
 
 def out_of_memory(limits: Limits) -> Unreadable:
     return Unreadable(f"Reading the file went over the memory limit of {limits.memory_mb:,} MB.")
 
 
-def _with_text(sections: list[Section]) -> list[Section]:
-    cleaned = (Section(clean(section.text), section.page) for section in sections)
-    if kept := [each for each in cleaned if each.text.strip(_INVISIBLE).strip()]:
-        return kept
-    raise Unreadable("The file is empty: it holds no text.")
+def _with_text(blocks: list[Block]) -> list[Block]:
+    cleaned = [replace(it, text=clean(it.text), label=clean(it.label)) for it in blocks]
+    if not any(map(_has_text, cleaned)):
+        raise Unreadable("The file is empty: it holds no text.")
+    return [block for block in cleaned if _has_text(block) or block.kind == Kind.HEADING]
+
+
+def _has_text(block: Block) -> bool:
+    return bool(block.text.strip(_INVISIBLE).strip())

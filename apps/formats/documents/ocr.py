@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from apps.formats.documents import layout
-from apps.formats.documents.types import Extracted, Limits, Section, Unreadable, check_page_count
+from apps.formats.documents.types import Block, Extracted, Limits, Unreadable, check_page_count
 
 # About 160 dots an inch on an A4 page.
 LONGEST_SIDE = 1900
@@ -55,9 +55,9 @@ def recognise(image: Image.Image) -> str:
 
 def with_unread_pages(texts: Sequence[str], unread: Sequence[int]) -> Extracted:
     """Names the scanned pages that were not read: in an error if that leaves nothing."""
-    sections = [Section(text, number) for number, text in enumerate(texts, start=1)]
+    blocks = [Block(text, page=number) for number, text in enumerate(texts, start=1)]
     if not unread:
-        return Extracted(sections)
+        return Extracted(blocks)
     pages = f"pages {_as_ranges(unread)}" if len(unread) > 1 else f"page {unread[0]}"
     message = (
         f"OCR ran out of time before scanned {pages}. {_OUT_OF_TIME}"
@@ -66,7 +66,7 @@ def with_unread_pages(texts: Sequence[str], unread: Sequence[int]) -> Extracted:
     )
     if not any(texts):
         raise Unreadable(message)
-    return Extracted(sections, [message])
+    return Extracted(blocks, [message])
 
 
 def _as_ranges(numbers: Sequence[int]) -> str:

@@ -15,9 +15,9 @@ from apps.formats import containers
 from apps.formats.documents import markup
 from apps.formats.documents.types import (
     CELL_SEPARATOR,
+    Block,
     Extracted,
     Limits,
-    Section,
     check_page_count,
 )
 
@@ -49,14 +49,14 @@ def read_docx(content: bytes, limits: Limits) -> Extracted:
         link.target_part for link in body.rels.values() if link.reltype.endswith(_WORD_MARGINS)
     ]
     texts = (markup.text_of(markup.parse_xml(part.blob), _OFFICE) for part in [body, *margins])
-    return Extracted([Section(text) for text in dict.fromkeys(texts)])
+    return Extracted([Block(text) for text in dict.fromkeys(texts)])
 
 
 def read_pptx(content: bytes, limits: Limits) -> Extracted:
     slides = pptx.Presentation(io.BytesIO(content)).slides
     check_page_count(len(slides), limits)
     texts = ("\n\n".join(filter(None, _slide_texts(slide))) for slide in slides)
-    return Extracted([Section(text, number) for number, text in enumerate(texts, start=1)])
+    return Extracted([Block(text, page=number) for number, text in enumerate(texts, start=1)])
 
 
 def read_open_document(content: bytes, limits: Limits) -> Extracted:
@@ -68,8 +68,8 @@ def read_open_document(content: bytes, limits: Limits) -> Extracted:
     slides = body.findall("{*}presentation/{*}page")
     check_page_count(len(slides), limits)
     texts = (markup.text_of(slide, _OPEN_DOCUMENT) for slide in slides)
-    pages = [Section(text, number) for number, text in enumerate(texts, start=1)]
-    return Extracted(pages or [Section(markup.text_of(body, _OPEN_DOCUMENT))])
+    pages = [Block(text, page=number) for number, text in enumerate(texts, start=1)]
+    return Extracted(pages or [Block(markup.text_of(body, _OPEN_DOCUMENT))])
 
 
 def _slide_texts(slide: Any) -> Iterator[str]:

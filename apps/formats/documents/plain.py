@@ -8,9 +8,10 @@ from typing import Any
 from apps.core.errors import Invalid
 from apps.formats import decoding, tables
 from apps.formats.documents import file_types, tabular
-from apps.formats.documents.types import CELL_SEPARATOR, Extracted, Limits, Section
+from apps.formats.documents.types import CELL_SEPARATOR, Block, Extracted, Kind, Limits
 
 _NOT_SPACE = re.compile(r"\S")
+_HEADING = re.compile(r"(?:\A|(?<=\n\n))(#{1,6}) (\S.{0,100})(?=\n\n)")
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -19,7 +20,12 @@ class _Pairs(list[tuple[str, Any]]):
 
 def read_text(content: bytes, limits: Limits) -> Extracted:
     text, warnings = decoded(content)
-    return Extracted([Section(text)], warnings)
+    # Text that is pasted or sent through the API often has Markdown's headings.
+    before, *parts = _HEADING.split(text)
+    blocks = [Block(before.rstrip("\n") if parts else before)]
+    for marks, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        blocks += [Block(heading, Kind.HEADING, len(marks)), Block(body.strip("\n"))]
+    return Extracted(blocks, warnings)
 
 
 def read_table(content: bytes, limits: Limits) -> Extracted:
@@ -28,7 +34,7 @@ def read_table(content: bytes, limits: Limits) -> Extracted:
         text = tabular.render(tables.parse_delimited(text))
     except Invalid as error:
         warnings.append(f"{error.message} The file was read as plain text.")
-    return Extracted([Section(text)], warnings)
+    return Extracted([Block(text)], warnings)
 
 
 def read_json(content: bytes, limits: Limits) -> Extracted:
@@ -39,7 +45,7 @@ def read_json(content: bytes, limits: Limits) -> Extracted:
         warnings.append(f"The JSON is damaged on line {error.lineno}, so it was read as text.")
     except RecursionError:
         warnings.append("The JSON is nested too deeply, so it was read as text.")
-    return Extracted([Section(text)], warnings)
+    return Extracted([Block(text)], warnings)
 
 
 def decoded(content: bytes, declared: str | None = None) -> tuple[str, list[str]]:

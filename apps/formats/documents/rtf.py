@@ -3,7 +3,7 @@ import re
 from striprtf.striprtf import rtf_to_text
 
 from apps.formats.documents import plain, tabular
-from apps.formats.documents.types import Extracted, Limits, Section
+from apps.formats.documents.types import Block, Extracted, Limits
 
 # The library ends each cell with a bar, and each row with a line end.
 _TABLE = re.compile(r"((?:^.*\|[ \t]*(?:\n|\Z))+)", re.MULTILINE)
@@ -20,4 +20,4 @@ def read_rtf(content: bytes, limits: Limits) -> Extracted:
         else "\n\n".join(filter(None, map(str.strip, part.splitlines())))
         for index, part in enumerate(parts)
     )
-    return Extracted([Section("\n\n".join(filter(None, blocks)))])
+    return Extracted([Block("\n\n".join(filter(None, blocks)))])

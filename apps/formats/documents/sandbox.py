@@ -15,7 +15,7 @@ from typing import Any
 from apps.core.errors import AppError
 from apps.formats.documents import file_types
 from apps.formats.documents.extract import extract, out_of_memory
-from apps.formats.documents.types import Extracted, Limits, Section, Unreadable
+from apps.formats.documents.types import Block, Extracted, Kind, Limits, Unreadable
 
 # Starting a process costs more than indexing a note, and small plain files cannot do harm.
 _LARGEST_READ_IN_PROCESS = 1024 * 1024
@@ -30,8 +30,8 @@ def extract_bounded(content: bytes, extension: str, limits: Limits) -> Extracted
     reply = _ask_child(content, extension, limits)
     if "error" in reply:
         raise Unreadable(reply["error"])
-    sections = [Section(**section) for section in reply["sections"]]
-    return Extracted(sections, reply["warnings"], reply["file_type"])
+    blocks = [Block(**block | {"kind": Kind(block["kind"])}) for block in reply["blocks"]]
+    return Extracted(**reply | {"blocks": blocks})
 
 
 def _ask_child(content: bytes, extension: str, limits: Limits) -> Any:

@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from statistics import median_high
 
 from apps.formats import tables
-from apps.formats.documents.types import CELL_SEPARATOR, Extracted, Limits, Section
+from apps.formats.documents.types import CELL_SEPARATOR, Block, Extracted, Limits
 from apps.formats.tables import Row
 
 _MOST_TITLE_ROWS = 10
@@ -19,7 +19,7 @@ _AMOUNT = re.compile(r"[\W\d]*\d[\W\d]*([A-Z]{3})?")
 
 def read_workbook(content: bytes, limits: Limits) -> Extracted:
     sheets = tables.read_workbook(content, max_unpacked_mb=limits.unpacked_mb)
-    return Extracted([Section(f"{it.name}\n{render(it.rows)}") for it in sheets if it.rows])
+    return Extracted([Block(f"{it.name}\n{render(it.rows)}") for it in sheets if it.rows])
 
 
 def render_cells(grid: Sequence[Sequence[str]]) -> str:

@@ -10,7 +10,7 @@ from lxml import etree
 
 from apps.formats import containers
 from apps.formats.documents import markup, plain
-from apps.formats.documents.types import Extracted, Limits, Section, Unreadable
+from apps.formats.documents.types import Block, Extracted, Limits, Unreadable
 
 _HTML = markup.Dialect(
     paragraphs={
@@ -41,7 +41,7 @@ def read_html(content: bytes, limits: Limits) -> Extracted:
     root = etree.fromstring(_SELF_CLOSED.sub("", text).encode() or b"<p>", parser)
     if any(problem.level_name == "FATAL" for problem in parser.error_log):
         warnings.append("The page is damaged or nested too deeply, so its end may be missing.")
-    return Extracted([] if root is None else [Section(markup.text_of(root, _HTML))], warnings)
+    return Extracted([] if root is None else [Block(markup.text_of(root, _HTML))], warnings)
 
 
 def read_epub(content: bytes, limits: Limits) -> Extracted:
@@ -51,7 +51,7 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
             raise Unreadable("The book is encrypted with DRM. Upload a copy without it.")
         chapters = [read_html(book.read(path), limits) for path in paths]
     warnings = {warning for chapter in chapters for warning in chapter.warnings}
-    return Extracted([part for chapter in chapters for part in chapter.sections], sorted(warnings))
+    return Extracted([part for chapter in chapters for part in chapter.blocks], sorted(warnings))
 
 
 def declared_encoding(content: bytes) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,7 +13,7 @@ from apps.core import sql
 from apps.core.errors import AppError, Unavailable
 from apps.core.vectors import Vector
 from apps.formats.documents.sandbox import extract_bounded
-from apps.formats.documents.types import Extracted, Limits, Section
+from apps.formats.documents.types import Extracted, Limits
 from apps.providers import registry
 from apps.providers.embedding.scale import scale_of
 from apps.providers.types import Embedder, ModelError
@@ -30,8 +31,8 @@ _OUR_FAULT = "Indexing failed on our side, and the cause was logged."
 class _Piece(NamedTuple):
     claim: Claim
     position: int
-    passage: Section
-    heading: str
+    passage: chunking.Passage
+    lead: str
 
 
 def index_revisions(revision_ids: Sequence[UUID | str]) -> list[UUID]:
@@ -89,7 +90,7 @@ def _extract(claim: Claim) -> Extracted:
 def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[Claim, list[Chunk]]:
     """The files share the embedder's batches, so that short ones too use all of its threads."""
     pieces = [piece for claim, text in texts.items() for piece in _pieces(claim, text, embedder)]
-    vectors = _embed(embedder, [piece.heading + piece.passage.text for piece in pieces])
+    vectors = _embed(embedder, [piece.lead + piece.passage.text for piece in pieces])
     chunks: dict[Claim, list[Chunk]] = {claim: [] for claim in texts}
     for (claim, position, passage, _), vector in zip(pieces, vectors, strict=True):
         if claim.is_lost:
@@ -100,6 +101,7 @@ def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[
                 user_id=claim.user_id,
                 position=position,
                 page=passage.page,
+                heading=passage.heading,
                 text=passage.text,
                 embedding=vector,
                 embedder=embedder.id,
@@ -109,9 +111,10 @@ def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[
 
 
 def _pieces(claim: Claim, extracted: Extracted, embedder: Embedder) -> list[_Piece]:
-    heading = chunking.heading_of(claim.revision.title, embedder)
-    passages = chunking.split(extracted.sections, claim.revision.title, embedder)
-    return [_Piece(claim, position, passage, heading) for position, passage in enumerate(passages)]
+    title = claim.revision.title
+    lead_of = cache(lambda heading: chunking.lead_of(title, heading, embedder))
+    passages = enumerate(chunking.split(extracted.blocks, title, embedder))
+    return [_Piece(claim, position, it, lead_of(it.heading)) for position, it in passages]
 
 
 def _embed(embedder: Embedder, texts: Sequence[str]) -> Iterator[Vector]:

@@ -118,7 +118,7 @@ def test_word_gives_tracked_insertions_and_content_controls_but_not_deletions():
 
 
 def test_slides_are_pages_with_their_notes():
-    sections = extract(files.slides("One", "Two", notes="Say it"), "pptx", LIMITS).sections
+    sections = extract(files.slides("One", "Two", notes="Say it"), "pptx", LIMITS).blocks
     assert [(it.page, it.text) for it in sections] == [(1, "One\n\nSay it"), (2, "Two\n\nSay it")]
 
 

@@ -65,7 +65,7 @@ def test_a_word_broken_at_a_line_end_is_mended(source, expected):
 
 def test_pages_keep_their_numbers_past_a_blank_one():
     extracted = read(files.pdf("One", "", "Three"))
-    assert [(it.page, it.text) for it in extracted.sections] == [(1, "One"), (3, "Three")]
+    assert [(it.page, it.text) for it in extracted.blocks] == [(1, "One"), (3, "Three")]
     assert extracted.warnings == []
 
 
@@ -94,7 +94,7 @@ def test_a_scan_or_an_image_fails_with_the_remedy(without_ocr):
 def test_ocr_reads_scanned_pages_and_images():
     limits = replace(LIMITS, seconds=300)
     extracted = extract_bounded(files.merged_pdf(files.pdf("One"), SCAN), "pdf", limits)
-    assert [(it.page, it.text) for it in extracted.sections] == [
+    assert [(it.page, it.text) for it in extracted.blocks] == [
         (1, "One"),
         (2, "The boiler was serviced in March"),
     ]

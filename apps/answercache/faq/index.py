@@ -95,12 +95,12 @@ class FaqIndex:
         """The relevant entries with their cosines, whatever the matcher makes of them."""
         if query.gist is None:
             return {}
-        found = dict(self._model.nearness(query.gist)) if self._model else {}
+        floor, countered = _relevant(query), self._countered.get(query.hash, set())
+        found = self._model.near(query.gist, floor) if self._model else {}
         for wording, vector in self._unlearnt:
             if not wording.is_counter:
                 cosine = float(vector @ query.gist)
                 found[wording.entry_id] = max(found.get(wording.entry_id, 0), cosine)
-        floor, countered = _relevant(query), self._countered.get(query.hash, set())
         near = {UUID(key): cosine for key, cosine in found.items() if cosine >= floor}
         wanted = (near.keys() & self._served) - countered
         return {key: near[key] for key in sorted(wanted, key=lambda key: (-near[key], key))[:most]}

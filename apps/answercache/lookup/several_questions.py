@@ -21,11 +21,9 @@ _MOST_ANSWERED = 3
 
 def parts_of(message: Query) -> list[Query]:
     """Its questions, if there are several. "What should I do?" is none of its own."""
-    found = [
-        part
-        for part in questions_in(message.text)
-        if any(word.kind is Kind.CONTENT for word in read_words(part))
-    ]
+    if len(questions := questions_in(message.text)) < 2:
+        return []
+    found = [it for it in questions if any(word.kind is Kind.CONTENT for word in read_words(it))]
     return list(map(Query, found[: _MOST_ANSWERED + 1])) if len(found) > 1 else []
 
 

@@ -56,6 +56,9 @@ def _nearest(lookup: Lookup) -> Iterator[Candidate]:
     # These come first, so that the FAQ does not use up the verifier's readings.
     while own and own[0].similarity > faq.best_similarity(key.query):
         yield own.pop(0)
+    if not faq.nearest(key.query, 1):
+        yield from own
+        return
     asker_id = None if lookup.is_trial else key.user_id
     matches = lookup.faq_matches = faq.match(key.query, lookup.allowance, asker_id=asker_id)
     possible = [

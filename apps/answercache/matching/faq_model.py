@@ -3,7 +3,7 @@
 import io
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
@@ -123,13 +123,13 @@ class FaqModel:
             found.append(Candidate(entry_id, score, similarity, phrasing, evidence, nearness))
         return found
 
-    def nearness(self, vector: Vector) -> Iterable[tuple[str, float]]:
-        """Each entry's best cosine, by a wording or by its answer."""
+    def near(self, vector: Vector, floor: float) -> dict[str, float]:
+        """The entries whose best cosine, by a wording or by the answer, reaches the floor."""
         if not self.entry_ids:
-            return []
+            return {}
         best = self.answers @ vector
         np.maximum.at(best, self.labels, np.where(self.is_counter, 0, self.vectors @ vector))
-        return zip(self.entry_ids, best.tolist(), strict=True)
+        return {self.entry_ids[at]: best.item(at) for at in np.flatnonzero(best >= floor)}
 
     def nearest_first(self, entry_id: str, cosines: Vector) -> Labels:
         """The rows of an entry's phrasings."""

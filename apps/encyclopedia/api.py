@@ -32,6 +32,8 @@ class DraftCitationSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
     document_id = serializers.UUIDField()
     title = serializers.CharField()
+    path = serializers.CharField(required=False)
+    heading = serializers.CharField(required=False, allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     excerpt = serializers.CharField()
 

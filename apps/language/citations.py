@@ -1,12 +1,18 @@
-"""Citation markers such as [1]: reading them, and keeping only those that point at a source."""
+"""Citation markers such as [1]: telling them from other brackets, which stay as they are written.
+
+`disks[4]`, "the range is [0, 5]" and a source's own "[3]" are no markers.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import UUID
 
-_MARKER = re.compile(r"( ?)\[(\d{1,3}(?: ?[,;–-] ?\d{1,3})*)\]")
-_LATE_MARKERS = re.compile(rf"([.!?。][\"”’)]?)((?:{_MARKER.pattern})+)")
+HEADING_SEPARATOR = " › "
+
+_BRACKET = re.compile(r"( ?)\[(\d{1,3}(?: ?[,;–-] ?\d{1,3})*)\]")
+_LATE_MARKERS = re.compile(rf"([.!?。][\"”’)]?)((?:{_BRACKET.pattern})+)")
 _RANGE = re.compile(r"(\d+)(?: ?[–-] ?(\d+))?")
 # Each kind of token is greedy, so one that stops before the end of the buffer is complete.
 _TOKEN = re.compile(
@@ -15,6 +21,15 @@ _TOKEN = re.compile(
     r"|(?P<brackets> ?\[[\d\[\],;– -]{0,200})"
     r"| \Z"
 )
+_CONTEXT = 40
+_LAST_WORD = re.compile(r"\S*\Z")
+_SUBSCRIPTED = re.compile(r"[A-Za-z0-9_](?:\[[^\[\]]*\])*\Z")
+_ENDS_A_CLAUSE = re.compile(r"(?:\[[\d,;– -]*\])*(?:[.,;:!?)*\n]|\Z)")
+# After these the bracket is a part of the sentence, or of a larger bracket.
+_NEEDS_A_VALUE = re.compile(
+    r"(?:\b(?:is|are|was|were|of|in|to|from|range|interval|array|list)|[=∈+]|\[[^\]]*)\Z", re.I
+)
+_ANY_NUMBER = range(1, 1000)
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,63 @@ class Source:
     score: float = 0.0
     cited: bool = False
     chunk_id: int = 0
+    # The headings above the excerpt, and its file's name with any folders above that.
+    heading: str = ""
+    path: str = ""
+
+    @property
+    def place(self) -> str:
+        return place_of(self.title, self.heading, self.path, self.page)
+
+
+def place_of(title: str, heading: str = "", path: str = "", page: int | None = None) -> str:
+    """Where a passage stands, in a line. A file's bare name would only repeat the title."""
+    named = HEADING_SEPARATOR.join(filter(None, [title, heading]))
+    return named + (f" ({path})" if "/" in path else "") + (f", page {page}" if page else "")
+
+
+def place_of_citation(citation: Mapping[str, Any]) -> str:
+    """One that an earlier release stored has no heading or path."""
+    within = (citation.get("heading", ""), citation.get("path", ""), citation["page"])
+    return place_of(citation["title"], *within)
+
+
+@dataclass(frozen=True)
+class _Bracket:
+    """Numbers in square brackets, with the text on either side."""
+
+    found: re.Match[str]
+
+    @property
+    def numbers(self) -> list[int]:
+        spans = _RANGE.findall(self.found[2])
+        return list(dict.fromkeys(n for a, b in spans for n in range(int(a), int(b or a) + 1)))
+
+    @property
+    def with_its_word(self) -> str:
+        word = _LAST_WORD.search(self._before)
+        return (word[0] if word else "") + self.found[0]
+
+    def cites(self, known: Container[int]) -> bool:
+        if not (self.numbers and all(number in known for number in self.numbers)):
+            return False
+        if self._is_subscript:
+            return bool(_ENDS_A_CLAUSE.match(self.found.string, self.found.end()))
+        return self.found[2].isdigit() or not _NEEDS_A_VALUE.search(self._before)
+
+    @property
+    def is_like_a_marker(self) -> bool:
+        """Nothing else could it be, and the sentence is whole without it."""
+        is_one_number = self.found[2].isdigit() and int(self.found[2]) > 0
+        return is_one_number and not (self._is_subscript or _NEEDS_A_VALUE.search(self._before))
+
+    @property
+    def _is_subscript(self) -> bool:
+        return not self.found[1] and bool(_SUBSCRIPTED.search(self._before))
+
+    @property
+    def _before(self) -> str:
+        return self.found.string[max(0, self.found.start() - _CONTEXT) : self.found.start()]
 
 
 class MarkerFilter:
@@ -41,50 +113,61 @@ class MarkerFilter:
         # The numbers that the text has cited so far, in order.
         self.cited: list[int] = []
         self._known = {source.number for source in sources}
+        theirs = [bracket for source in sources for bracket in _brackets(source.excerpt)]
+        self._copied = {bracket.with_its_word for bracket in theirs}
+        self._their_numbers = {bracket.found[2] for bracket in theirs if bracket.is_like_a_marker}
+        self._read = ""
         self._held = ""
         self._in_fence = False
 
     def feed(self, piece: str) -> str:
-        return self._drain(self._held + piece, is_last=False)
+        return self._drain(piece, is_last=False)
 
     def flush(self) -> str:
-        return self._drain(self._held, is_last=True)
+        return self._drain("", is_last=True)
 
-    def _drain(self, text: str, *, is_last: bool) -> str:
-        ready, position = [], 0
+    def _drain(self, piece: str, *, is_last: bool) -> str:
+        text, position, ready = self._read + self._held + piece, len(self._read), []
+        end = len(text)
         while token := _TOKEN.search(text, position):
-            ready.append(text[position : token.start()])
             if token.end() == len(text) and not is_last:
-                self._held = token[0]
-                return "".join(ready)
+                end = token.start()
+                break
+            ready.append(text[position : token.start()])
             is_stray_backtick = token["opening"] and not token["closing"]
             taken = token["opening"] if is_stray_backtick else token[0]
             self._in_fence ^= bool(token["fence"])
-            ready.append(self._check(taken) if token["brackets"] and not self._in_fence else taken)
+            ready.append(self._check(token) if token["brackets"] and not self._in_fence else taken)
             position = token.start() + len(taken)
-        self._held = ""
-        return "".join(ready) + text[position:]
+        self._read, self._held = text[max(0, end - _CONTEXT) : end], text[end:]
+        return "".join(ready) + text[position:end]
 
-    def _check(self, brackets: str) -> str:
-        # Dropping the [9] of [[9]7] makes a new marker, so repeat until nothing changes.
-        while (checked := _MARKER.sub(self._known_only, brackets)) != brackets:
-            brackets = checked
-        found = (int(marker[2]) for marker in _MARKER.finditer(brackets))
-        self.cited = list(dict.fromkeys([*self.cited, *found]))
-        return self._written(brackets)
+    def _check(self, token: re.Match[str]) -> str:
+        # One character past the token is all that every way of cutting the stream has seen.
+        text, position, pieces = token.string[: token.end() + 1], token.start(), []
+        for found in _BRACKET.finditer(text, token.start(), token.end()):
+            pieces += [text[position : found.start()], self._checked(_Bracket(found))]
+            position = found.end()
+        return "".join(pieces) + text[position : token.end()]
 
-    def _known_only(self, marker: re.Match[str]) -> str:
-        kept = "".join(f"[{number}]" for number in _numbers(marker[2]) if number in self._known)
-        is_followed = marker.string.startswith("[", marker.end())
-        return marker[1] + kept if kept or is_followed else ""
+    def _checked(self, bracket: _Bracket) -> str:
+        found = bracket.found
+        if bracket.with_its_word in self._copied:
+            return found[0]
+        if bracket.cites(self._known):
+            self.cited = list(dict.fromkeys([*self.cited, *bracket.numbers]))
+            return found[1] + "".join(f"[{self._shown(number)}]" for number in bracket.numbers)
+        if not bracket.is_like_a_marker or found[2] in self._their_numbers:
+            return found[0]
+        return found[1] if found.string.startswith("[", found.end()) else ""
 
-    def _written(self, brackets: str) -> str:
-        return brackets
+    def _shown(self, number: int) -> int:
+        return number
 
 
 class _Renumbering(MarkerFilter):
-    def _written(self, brackets: str) -> str:
-        return _MARKER.sub(lambda m: f"{m[1]}[{self.cited.index(int(m[2])) + 1}]", brackets)
+    def _shown(self, number: int) -> int:
+        return self.cited.index(number) + 1
 
 
 def check_citations(text: str, sources: Sequence[Source]) -> tuple[str, list[Source]]:
@@ -102,11 +185,12 @@ def renumber(text: str, sources: Sequence[Source]) -> tuple[str, Mapping[int, in
 
 
 def cited_numbers(text: str) -> frozenset[int]:
-    return frozenset(n for marker in _MARKER.finditer(text) for n in _numbers(marker[2]))
+    markers = (bracket for bracket in _brackets(text) if bracket.cites(_ANY_NUMBER))
+    return frozenset(number for marker in markers for number in marker.numbers)
 
 
 def strip_markers(text: str) -> str:
-    return _MARKER.sub("", text)
+    return _BRACKET.sub(lambda found: "" if _Bracket(found).cites(_ANY_NUMBER) else found[0], text)
 
 
 def markers_before_stops(text: str) -> str:
@@ -114,11 +198,5 @@ def markers_before_stops(text: str) -> str:
     return _LATE_MARKERS.sub(r"\2\1", text)
 
 
-def escape_markers(text: str) -> str:
-    """Make a document's own "[3]" unlike a marker, while it stays readable."""
-    return _MARKER.sub(r"\1⟦\2⟧", text)
-
-
-def _numbers(listing: str) -> list[int]:
-    spans = (range(int(low), int(high or low) + 1) for low, high in _RANGE.findall(listing))
-    return list(dict.fromkeys(number for span in spans for number in span))
+def _brackets(text: str) -> Iterator[_Bracket]:
+    return map(_Bracket, _BRACKET.finditer(text))

@@ -31,6 +31,8 @@ class SearchRequestSerializer(serializers.Serializer[Any]):
 class PassageSerializer(serializers.Serializer[Any]):
     document_id = serializers.UUIDField()
     title = serializers.CharField()
+    path = serializers.CharField()
+    heading = serializers.CharField(allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     excerpt = serializers.CharField()
     score = serializers.FloatField()

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from uuid import UUID
 
-from apps.language.citations import Source
+from apps.language.citations import HEADING_SEPARATOR, Source
 
 
 class Method(StrEnum):
@@ -48,15 +48,23 @@ class Passage:
     title: str
     page: int | None
     text: str
+    heading: str = ""
+    path: str = ""
     score: float = 0.0
     # See `Scale.strength`. None if either side has no vector of the current embedder.
     closeness: float | None = None
     # Reached by the second hop, so it can matter while sharing no word with the question.
     is_second_hop: bool = False
 
+    @property
+    def section(self) -> str:
+        """Its innermost heading."""
+        return self.heading.rpartition(HEADING_SEPARATOR)[2].rstrip(":.")
+
     def as_source(self, number: int, *, cited: bool) -> Source:
         where = (self.document_id, self.title, self.page)
-        return Source(number, *where, self.text, round(self.score, 4), cited, self.chunk_id)
+        facts = (round(self.score, 4), cited, self.chunk_id, self.heading, self.path)
+        return Source(number, *where, self.text, *facts)
 
 
 @dataclass(frozen=True)

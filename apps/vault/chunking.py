@@ -11,8 +11,7 @@ from semantic_text_splitter import TextSplitter
 
 from apps.core.text import one_line
 from apps.formats.documents.types import CELL_SEPARATOR, Block, Kind, fenced, paragraphs_of
-
-HEADING_SEPARATOR = " › "
+from apps.language.citations import HEADING_SEPARATOR
 
 # A wider window is not used, since a long passage blurs both search and citations.
 _MOST_TOKENS = 256

@@ -21,9 +21,17 @@ function textNodes(root) {
 }
 
 function linkMarkers(node, citations) {
-  const parts = node.data.split(MARKER).map((part) => {
+  const parts = node.data.split(MARKER);
+  const linked = parts.map((part, at) => {
     const cited = citations.find(({ number }) => part === `[${number}]`);
-    return cited ? marker(cited) : part;
+    return cited && !isOtherBracket(parts, at, citations) ? marker(cited) : part;
   });
-  node.replaceWith(...parts);
+  node.replaceWith(...linked);
+}
+
+/** An index such as disks[1], or a bracket that a source has after the same word. */
+function isOtherBracket(parts, at, citations) {
+  const word = parts.slice(0, at).join("").match(/\S* ?$/)[0];
+  if (/\w$/.test(word) && /^ \w/.test(parts[at + 1])) return true;
+  return word.trim() !== "" && citations.some(({ excerpt }) => excerpt.includes(word + parts[at]));
 }

@@ -9,6 +9,10 @@ export function marker(cited) {
   return button(String(cited.number), () => openPassage(cited), look);
 }
 
+export function placeOf({ title, heading, page }, pageWord) {
+  return [title, heading].filter(Boolean).join(" › ") + (page ? `, ${pageWord} ${page}` : "");
+}
+
 export async function openDocument({ id, title }) {
   const { text } = await call("GET", `documents/${id}/text`);
   const note = text.length > LONGEST_PREVIEW ? "Only the beginning is shown." : "";
@@ -17,14 +21,14 @@ export async function openDocument({ id, title }) {
 }
 
 /** Shows a cited excerpt, marked in its place in the document when it is still there. */
-async function openPassage({ document_id, title, page, excerpt, deleted }) {
+async function openPassage(cited) {
+  const { document_id, path, excerpt, deleted } = cited;
   const current = deleted ? null : await call("GET", `documents/${document_id}/text`).catch(() => null);
   const place = current && locate(current.text, excerpt);
   const mark = element("mark", {}, place ? current.text.slice(...place) : excerpt);
   const note = deleted ? "This document is no longer in your vault." : "As it was when it was cited.";
-  const heading = page ? `${title}, page ${page}` : title;
-  if (place) show(heading, "", ...surround(current.text, place, mark));
-  else show(heading, note, mark);
+  if (place) show(placeOf(cited, "page"), path ?? "", ...surround(current.text, place, mark));
+  else show(placeOf(cited, "page"), note, mark);
   mark.scrollIntoView({ block: "center" });
 }
 

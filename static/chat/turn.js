@@ -2,7 +2,7 @@ import { call } from "./api.js";
 import { badge, isNotice, warning } from "./badge.js";
 import { button, element, focusQuestion } from "./dom.js";
 import { renderMarkdown } from "./markdown.js";
-import { marker } from "./passage.js";
+import { marker, placeOf } from "./passage.js";
 
 const QUIET = { className: "quiet" };
 const THANKS = "Thanks. This answer is now marked as wrong.";
@@ -83,12 +83,13 @@ export class TurnView {
   }
 }
 
-/** One chip for each page of a document, however many of its passages are cited. */
+/** One chip for each page or section of a document, however many of its passages are cited. */
 function sources({ citations }) {
-  const pages = Map.groupBy(citations, (cited) => `${cited.document_id} ${cited.page}`);
-  const chips = [...pages.values()].map((cited) => {
-    const { title, page } = cited[0];
-    return element("span", { className: "source" }, ...cited.map(marker), page ? `${title}, p. ${page}` : title);
+  const places = Map.groupBy(citations, (cited) => `${cited.document_id} ${cited.page} ${cited.heading}`);
+  const chips = [...places.values()].map((cited) => {
+    const { path } = cited[0];
+    const folders = path?.includes("/") ? [element("span", { className: "muted" }, ` ${path}`)] : [];
+    return element("span", { className: "source" }, ...cited.map(marker), placeOf(cited[0], "p."), ...folders);
   });
   return chips.length > 0 && element("div", { className: "sources" }, ...chips);
 }

@@ -9,7 +9,6 @@ from apps.language.citations import (
     MarkerFilter,
     check_citations,
     cited_numbers,
-    escape_markers,
     markers_before_stops,
     renumber,
     strip_markers,
@@ -30,8 +29,11 @@ def texts(pieces):
         ("It is 800 [2].", "It is 800 [2].", [2]),
         ("It is 800 [9].", "It is 800.", []),
         ("Both [1, 2] and [2][1].", "Both [1][2] and [2][1].", [1, 2]),
-        ("Some [9, 1] and [9][2].", "Some [1] and [2].", [1, 2]),
-        ("All [1-9]", "All [1][2]", [1, 2]),
+        ("Some [1][9] and [9][2].", "Some [1] and [2].", [1, 2]),
+        ("All [1-2]", "All [1][2]", [1, 2]),
+        ("It is 800 euros[2].", "It is 800 euros[2].", [2]),
+        ("押金是八百[2]。", "押金是八百[2]。", [2]),
+        ("According to [2], it is due.", "According to [2], it is due.", [2]),
         ("Use `items[0]` or ``a[2]`` [1].", "Use `items[0]` or ``a[2]`` [1].", [1]),
         ("```\nx = a[7]\n```\nSee [7].", "```\nx = a[7]\n```\nSee.", []),
         ("A stray ` mark [9]\nand [1]", "A stray ` mark\nand [1]", [1]),
@@ -44,8 +46,24 @@ def test_only_markers_that_point_at_a_source_are_kept(text, checked, cited):
     assert [source.number for source in sources if source.cited] == cited
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Take disks[4] last; the range is [0, 5].",
+        "Take disks[1] first, and grid[2][7] next.",
+        "The interval is [1, 2].",
+        "Open ports [1, 80] and pages [1-9].",
+        "Set x = [7], or [[9], [3]].",
+        "Then use retries[9].",
+    ],
+)
+def test_other_brackets_stay_as_written_and_cite_nothing(text):
+    assert check_citations(text, SOURCES) == (text, [])
+    assert renumber(text, SOURCES) == (text, {})
+
+
 @settings(max_examples=300)
-@given(texts([*PROSE, "`", "```"]), st.lists(st.integers(0, 60)))
+@given(texts([*PROSE, "`", "```", " is", "x" * 39]), st.lists(st.integers(0, 60)))
 def test_a_stream_gives_the_same_text_however_it_is_cut(text, cuts):
     markers = MarkerFilter(SOURCES)
     pieces = [text[start:end] for start, end in pairwise([0, *sorted(cuts), None])]
@@ -53,11 +71,18 @@ def test_a_stream_gives_the_same_text_however_it_is_cut(text, cuts):
     assert streamed == check_citations(text, SOURCES)[0]
 
 
-@given(texts(PROSE))
-@example("[[9]7]")
+@given(texts(["[1]", "[9]", "[2]", " [7]", " due ", ". ", "\n"]))
 def test_no_unknown_marker_survives(text):
     checked, _ = check_citations(text, SOURCES)
     assert set(re.findall(r"\[(\d{1,3})\]", checked)) <= {"1", "2"}
+
+
+@given(texts(PROSE))
+@example("[[9]7]")
+@example("[1 [9]]")
+def test_dropping_a_marker_never_makes_another(text):
+    checked, _ = check_citations(text, SOURCES)
+    assert cited_numbers(checked) <= cited_numbers(text)
 
 
 def test_plain_words_are_not_held_back():
@@ -70,7 +95,15 @@ def test_markers_are_renumbered_as_they_appear():
 
 @given(texts(PROSE))
 def test_a_documents_own_brackets_cite_nothing(text):
-    assert check_citations(escape_markers(text), SOURCES) == (escape_markers(text), [])
+    assert check_citations(text, [SourceFactory(number=1, excerpt=text)]) == (text, [])
+
+
+def test_a_sources_own_reference_survives_beside_our_marker():
+    sources = [SourceFactory(number=n, excerpt="For four hours [2] or so [3].") for n in (1, 2)]
+    text = "It takes four hours [2], the audit [3] found [1]. See also [9]."
+    checked, cited = check_citations(text, sources)
+    assert checked == "It takes four hours [2], the audit [3] found [1]. See also."
+    assert [source.number for source in cited] == [1]
 
 
 def test_markers_are_read_and_stripped_in_every_form():

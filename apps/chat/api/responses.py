@@ -16,6 +16,8 @@ class CitationSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
     document_id = serializers.UUIDField()
     title = serializers.CharField()
+    path = serializers.CharField(required=False)
+    heading = serializers.CharField(required=False, allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     excerpt = serializers.CharField()
     deleted = serializers.BooleanField(required=False)

@@ -10,15 +10,19 @@ from apps.chat.writing import notices
 DELETED_TITLE = "Deleted document"
 _DELETED_QUOTE = "(deleted)"
 _DELETED_LIST = "This list named a document that has since been deleted."
-# Each quote ends in its marker, and a document's own markers were escaped.
-_QUOTE = re.compile(r"(?P<start>\s*(?:> )?).+? \[(?P<number>\d+)\]", re.DOTALL)
+# Each quote ends a line with its marker. Code stands in a fence, with the marker below it.
+_QUOTE = re.compile(
+    r"(?P<start>\s*(?:> )?)(?:(?P<fence>`{3,})\n.*?\n(?P=fence)\n|.+? )\[(?P<number>\d+)\]$",
+    re.DOTALL | re.MULTILINE,
+)
+_ERASED = {"title": DELETED_TITLE, "path": "", "heading": "", "excerpt": "", "page": None}
 
 
 def erase_from(turn: Turn, titles: Mapping[UUID, str]) -> None:
     """`titles` has each deleted document's, or an empty one where that is no longer known."""
     deleted = set(map(str, titles))
     numbers = {cited["number"] for cited in turn.citations if cited["document_id"] in deleted}
-    erased = {"title": DELETED_TITLE, "excerpt": "", "page": None, "deleted": True}
+    erased = {**_ERASED, "deleted": True}
     turn.citations = [
         {**cited, **erased} if cited["number"] in numbers else cited for cited in turn.citations
     ]

@@ -23,7 +23,7 @@ from apps.core.modes import Mode
 from apps.core.text import one_line
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
-from apps.language.citations import Source, check_citations, escape_markers
+from apps.language.citations import Source, check_citations
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, Stop
@@ -127,7 +127,7 @@ def _cite(
         # It is cached only with its warning, which a JSON answer cannot carry.
         is_reusable = answer.is_reusable and question.request.json_schema is None
         answer = replace(answer, uncited=True, needs_review=True, is_reusable=is_reusable)
-        quotes = (f"> {escape_markers(one_line(it.excerpt))} [{it.number}]" for it in cited)
+        quotes = (f"> {one_line(it.excerpt)} [{it.number}]" for it in cited)
         answer = yield from remark(question, answer, "\n\n".join([notices.UNCITED, *quotes]))
     is_mixed = question.mode.deliberates or answer.uncited
     source = KnowledgeSource.HYBRID if is_mixed else KnowledgeSource.VAULT
@@ -146,7 +146,7 @@ def _scored(question: Question, answer: Answer, written: Written, task: Task) ->
     material = integrity.Material(
         answer=written.text.removesuffix(written.disagreements),
         question=question.text,
-        evidence={source.number: source.excerpt for source in task.sources},
+        evidence={it.number: f"{it.heading}\n\n{it.excerpt}".strip() for it in task.sources},
         is_complete=written.stop is Stop.COMPLETE and written.had_every_step,
         panel=written.opinions,
         disputed=written.is_disputed,
@@ -164,6 +164,8 @@ def _citations(sources: Sequence[Source]) -> list[dict[str, Any]]:
             "number": source.number,
             "document_id": str(source.document_id),
             "title": source.title,
+            "path": source.path,
+            "heading": source.heading,
             "page": source.page,
             "excerpt": source.excerpt,
         }

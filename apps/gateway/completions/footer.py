@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from apps.language.citations import place_of_citation
+
 _RULE = "\n\n---\n\n"
 _SOURCES = "**Sources**"
 _HOW_TO_REPLY = "Reply yes or no."
@@ -35,8 +37,7 @@ def without_footer(text: str) -> str:
 
 
 def _source_line(citation: dict[str, Any]) -> str:
-    page = f", page {citation['page']}" if citation["page"] else ""
-    return f"- [{citation['number']}] {_as_text(citation['title'])}{page}"
+    return f"- [{citation['number']}] {_as_text(place_of_citation(citation))}"
 
 
 def _as_text(text: str) -> str:

@@ -1,10 +1,10 @@
 from apps.core import prompts
-from apps.core.text import truncate_to_tokens
-from apps.language.citations import Source, escape_markers, renumber
+from apps.core.text import one_line, truncate_to_tokens
+from apps.language.citations import Source, place_of, renumber
 from apps.retrieval.research import reports
 from apps.retrieval.types import Findings, Passage, Research
 
-_LONGEST_TITLE = 80
+_LONGEST_NAME = 80
 
 
 class Ledger:
@@ -35,7 +35,7 @@ class Ledger:
         self._relevant.update(passage.chunk_id for passage in findings.passages)
         quoted = reports.by_passage(reports.for_a_model(findings, reports.SizeLimit(tokens)))
         shown = [
-            {"number": number, "title": shown_title(passage.title), "text": " … ".join(runs)}
+            {"number": number, "place": shown_place(passage), "text": " … ".join(runs)}
             for passage, runs in quoted.items()
             if (number := self._enter(passage, findings.confidence))
         ]
@@ -66,5 +66,6 @@ class Ledger:
         return self._numbers[passage.chunk_id]
 
 
-def shown_title(title: str) -> str:
-    return escape_markers(" ".join(title.split())[:_LONGEST_TITLE])
+def shown_place(passage: Passage | Source) -> str:
+    heading, path = passage.heading[-_LONGEST_NAME:], passage.path[-_LONGEST_NAME:]
+    return one_line(place_of(passage.title[:_LONGEST_NAME], heading, path))

@@ -15,7 +15,7 @@ from apps.providers import registry
 from apps.providers.query import Query
 from apps.providers.types import ChatRequest, Message, ModelError, Stop, Tool, ToolCall
 from apps.retrieval.agent.budget import Budget
-from apps.retrieval.agent.ledger import Ledger, shown_title
+from apps.retrieval.agent.ledger import Ledger, shown_place
 from apps.retrieval.research import outlines
 from apps.retrieval.research.plan import Planner
 from apps.retrieval.search import passages
@@ -142,8 +142,8 @@ class Toolbox:
             reply = self._budget.call(model, request)
             answer, cited = check_citations(reply.text, self._ledger.sources)
             if cited and reply.stop == Stop.COMPLETE:
-                titles = {source.number: shown_title(source.title) for source in cited}
-                return prompts.render("retrieval/answer", answer=answer, sources=titles)
+                places = {source.number: shown_place(source) for source in cited}
+                return prompts.render("retrieval/answer", answer=answer, sources=places)
         return shown
 
     def _remember(self, question: str, findings: Findings) -> None:

@@ -20,6 +20,7 @@ from apps.retrieval.types import Passage, Quote
 logger = logging.getLogger(__name__)
 
 _HEADING = re.compile(r"#+ [^\n]*|[^\W\d]+(?:[ '&-]+[^\W\d]+){0,4}|.*[:?？]", re.S)
+_CODE = re.compile(r"^(`{3,})\n.*?\n\1$", re.S | re.M)
 _LONGEST = 500
 _LONGEST_LEAD_IN = 120
 _MOST_EMBEDDED = 12
@@ -28,9 +29,17 @@ _CLOSENESS_WEIGHT = 0.4
 
 
 def quotes_in(passage: Passage) -> list[Quote]:
-    text = passage.text
-    spans = _with_lead_ins(text, list(sentence_spans(text)))
-    return [Quote(passage, *piece) for span in spans for piece in _shortened(text, *span)]
+    """Short code is quoted whole, since its lines say little apart."""
+    text, spans, position = passage.text, [], 0
+    for code in _CODE.finditer(text):
+        if len(code[0]) <= _LONGEST:
+            spans += [*_prose_spans(text, position, code.start()), code.span()]
+            position = code.end()
+    return [Quote(passage, *span) for span in [*spans, *_prose_spans(text, position, len(text))]]
+
+
+def is_code(text: str) -> bool:
+    return _CODE.fullmatch(text) is not None
 
 
 def rank_sentences(
@@ -76,6 +85,12 @@ def _scored_by_wording(passages: Sequence[Passage], weights: Mapping[str, float]
 
 def _best_first(quotes: list[Quote]) -> list[Quote]:
     return sorted(quotes, key=lambda quote: -quote.score)
+
+
+def _prose_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    found = [(start + left, start + right) for left, right in sentence_spans(text[start:end])]
+    for span in _with_lead_ins(text, found):
+        yield from _shortened(text, *span)
 
 
 def _with_lead_ins(text: str, spans: list[Span]) -> Iterator[Span]:

@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterable, Mapping
 from statistics import fmean
 
-from apps.language.own_documents import titles
-from apps.language.terms import folded, identifiers, index_terms
+from apps.language.terms import folded, identifiers
+from apps.retrieval.search.indexing import passage_terms
 from apps.retrieval.types import Passage
 
 # The more passages a vault has, the better its best match by chance, so the bar rises.
@@ -42,7 +42,7 @@ def bar(chunk_count: int, *, is_personal: bool, is_chosen: bool) -> float:
 def lacks_the_code(question: str, passages: Iterable[Passage]) -> bool:
     """Another invoice is very like the one asked for, and no answer at all."""
     codes = [_compact(code) for code in identifiers(question) if not code.isdigit()]
-    texts = (_compact(passage.title + passage.text) for passage in passages)
+    texts = (_compact(passage.title + passage.heading + passage.text) for passage in passages)
     return bool(codes) and not any(code in text for text in texts for code in codes)
 
 
@@ -51,7 +51,7 @@ def confidence(best_strength: float) -> float:
 
 
 def terms_of(passage: Passage) -> set[str]:
-    return set(index_terms(f"{titles.without_extension(passage.title)}\n{passage.text}"))
+    return set(passage_terms(passage.title, passage.path, passage.heading, passage.text))
 
 
 def _compact(text: str) -> str:

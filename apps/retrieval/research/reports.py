@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from apps.core.text import estimate_tokens, truncate_to_tokens
-from apps.language.citations import escape_markers
+from apps.core.text import estimate_tokens, one_line, truncate_to_tokens
 from apps.language.sentences import is_row
+from apps.retrieval.research.quoting import is_code
 from apps.retrieval.types import Findings, Passage, Quote, Research
 
 NOT_FOUND = "I could not find this in your documents."
@@ -17,7 +17,7 @@ _SHARE_FOR_OTHER_DOCUMENTS = 0.4
 # Rows of a table are all much alike, and the wrong one misleads.
 _MARGIN_FOR_ROWS = 0.12
 _MOST_TRIED = 200
-# A heading would be shown as one, and a stray fence would turn the markers after it into code.
+# Of text that was not read as Markdown: a stray fence would turn the markers after it into code.
 _MARKUP = re.compile(r"^#{1,6} |`{3,}", re.M)
 
 
@@ -91,8 +91,17 @@ def by_passage(quotes: Sequence[Quote]) -> dict[Passage, list[str]]:
 
 
 def _written(quotes: Sequence[Quote]) -> str:
-    numbered = enumerate(by_passage(quotes).values(), 1)
-    return "\n".join(f"{run} [{number}]" for number, runs in numbered for run in runs)
+    """Every line ends in its marker, by which a deleted document's lines are found again."""
+    lines = []
+    for number, (passage, runs) in enumerate(by_passage(quotes).items(), 1):
+        section = passage.section
+        for run in runs:
+            if is_code(run):
+                lines.append(f"{run}\n[{number}]")
+            else:
+                lines.append(f"{section}: {run} [{number}]" if section else f"{run} [{number}]")
+                section = ""
+    return "\n".join(lines)
 
 
 def _is_near(quote: Quote, best: Quote) -> bool:
@@ -124,8 +133,11 @@ def _cut_to_fit(quote: Quote, limit: SizeLimit) -> list[Quote]:
 def _runs(passage: Passage, quotes: list[Quote]) -> Iterator[str]:
     spans: list[list[int]] = []
     for quote in sorted(quotes, key=lambda quote: quote.start):
-        if spans and not passage.text[spans[-1][1] : quote.start].strip():
-            spans[-1][1] = quote.end
-        else:
+        gap = passage.text[spans[-1][1] : quote.start] if spans else "\n"
+        if gap.strip(" "):
             spans.append([quote.start, quote.end])
-    return (escape_markers(_MARKUP.sub("", passage.text[start:end])) for start, end in spans)
+        else:
+            spans[-1][1] = quote.end
+    for start, end in spans:
+        text = passage.text[start:end]
+        yield text if is_code(text) else one_line(_MARKUP.sub("", text))

@@ -11,7 +11,7 @@ from django.db.models import F
 
 from apps.core import sql
 from apps.language.own_documents import titles
-from apps.language.terms import index_terms
+from apps.language.terms import index_terms, terms
 from apps.retrieval.models import IndexedDocument, TermIndex
 from apps.retrieval.search import bm25
 from apps.vault.models import Chunk, Document
@@ -48,20 +48,27 @@ _TAKE_POSTINGS = """
 """
 
 
+def passage_terms(title: str, path: str, heading: str, text: str) -> list[str]:
+    """A passage is also found by where it stands."""
+    named = index_terms(f"{titles.without_extension(title)}\n{heading}")
+    filed = [term for term in terms(titles.without_extension(path)) if not term.isdigit()]
+    return [*named, *(term for term in filed if term not in named), *index_terms(text)]
+
+
 def add_to_index(*, document: Document, chunks: Sequence[Chunk]) -> None:
-    title = index_terms(titles.without_extension(document.title))
-    terms = {chunk.pk: title + index_terms(chunk.text) for chunk in chunks}
+    names = (document.title, document.path or document.file_name)
+    held = {chunk.pk: passage_terms(*names, chunk.heading, chunk.text) for chunk in chunks}
     values = {
         "user": document.user_id,
         "document": document.pk,
         "name": titles.search_name(document.title),
-        "terms": " ".join(set().union(*terms.values())),
+        "terms": " ".join(set().union(*held.values())),
         "chunks": len(chunks),
-        "length": sum(map(len, terms.values())),
+        "length": sum(map(len, held.values())),
         "segment_chunks": _SEGMENT_CHUNKS,
     }
     [(number, segment)] = sql.rows(_ADD_DOCUMENT, values)
-    _append(document.user_id, segment, _pack(number, terms))
+    _append(document.user_id, segment, _pack(number, held))
 
 
 def remove_from_index(*, document: Document) -> None:
@@ -81,8 +88,8 @@ def remove_from_index(*, document: Document) -> None:
 
 def _pack(document_number: int, chunks: Mapping[int, list[str]]) -> Mapping[str, bytearray]:
     packed: dict[str, bytearray] = defaultdict(bytearray)
-    for chunk_id, terms in chunks.items():
-        for term, posting in bm25.pack(chunk_id, document_number, terms):
+    for chunk_id, held in chunks.items():
+        for term, posting in bm25.pack(chunk_id, document_number, held):
             packed[term] += posting
     return packed
 

@@ -8,7 +8,8 @@ from apps.core import sql
 from apps.retrieval.types import Passage, Scope
 
 _PASSAGES = """
-    SELECT chunk.id, document.id, document.title, chunk.page, chunk.text
+    SELECT chunk.id, document.id, document.title, chunk.page, chunk.text, chunk.heading,
+        coalesce(nullif(document.path, ''), document.file_name)
     FROM vault_chunk chunk JOIN vault_document document ON document.id = chunk.document_id
     WHERE document.user_id = %s AND document.searchable AND chunk.id = ANY(%s::bigint[])
 """

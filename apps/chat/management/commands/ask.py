@@ -22,6 +22,7 @@ from apps.core.commands import AppCommand
 from apps.core.modes import Mode
 from apps.core.text import clean_question
 from apps.escalation import offers
+from apps.language.citations import place_of_citation
 from apps.language.turns.yes_or_no import read_consent
 from apps.providers.run import Run
 
@@ -83,8 +84,7 @@ class Command(AppCommand):
     def _show_origin(self, answer: dict[str, Any]) -> None:
         self._print("\n\n" if answer["citations"] else "\n")
         for cited in answer["citations"]:
-            page = f", page {cited['page']}" if cited["page"] else ""
-            self._print(f"[{cited['number']}] {cited['title']}{page}\n")
+            self._print(f"[{cited['number']}] {place_of_citation(cited)}\n")
         facts = answer["metadata"]
         source = "global cache" if facts["curated"] else facts["knowledge_source"]
         calls = facts["usage"]["model_calls"]

@@ -68,7 +68,7 @@ class _Converter(MarkdownConverter):
 def from_html(markup: str) -> str:
     from bs4 import BeautifulSoup
 
-    soup = BeautifulSoup(f"<body>{_without_false_tags(markup)}", "lxml")
+    soup = BeautifulSoup(f"<body>{without_false_tags(markup)}", "lxml")
     for element in soup.find_all(["head", "title", "template", "svg"]):
         element.extract()
     for anchor in soup.select("a[href]"):
@@ -81,7 +81,7 @@ def from_html(markup: str) -> str:
 
 
 def holds_html(text: str) -> bool:
-    return "<" in text and (_is_html(text) or any(_elements(without_code(text))))
+    return "<" in text and (_is_html(text) or any(elements(without_code(text))))
 
 
 def without_html(text: str) -> str:
@@ -91,7 +91,7 @@ def without_html(text: str) -> str:
     if _is_html(text):
         return from_html(text)
     result, position = "", 0
-    for start, end, name in _elements(without_code(text)):
+    for start, end, name in elements(without_code(text)):
         before = _between(text[position:start], result)
         result, position = _joined(result + before, name, text[start:end]), end
     return (result + _between(text[position:], result)).strip()
@@ -118,7 +118,7 @@ def link(label: str, address: str) -> str:
     return f"[{escaped}]({target})"
 
 
-def _without_false_tags(markup: str) -> str:
+def without_false_tags(markup: str) -> str:
     """A parser would drop <your name> and <help@example.com>, as tags that it does not know."""
     from lxml.html.defs import tags
 
@@ -144,12 +144,12 @@ def _is_html(text: str) -> bool:
         return False
     if not re.search(rf"</{name}\s*>", text, re.IGNORECASE):
         return name in ("p", "li", "ul", "ol") and not _MID_SENTENCE.match(text, first.end())
-    spans = list(_elements(text[first.start() :]))
+    spans = list(elements(text[first.start() :]))
     is_whole = text.rstrip().endswith(">") or "\n\n" not in text
     return is_whole and bool(spans) and spans[0][0] == 0
 
 
-def _elements(text: str) -> Iterator[tuple[int, int, str]]:
+def elements(text: str) -> Iterator[tuple[int, int, str]]:
     """Where the outermost elements are that mark text up, as opposed to being talked about."""
     tags, position = list(_TAG.finditer(text)), 0
     closers = _closers(tags)

@@ -47,7 +47,7 @@ def text_of(element: Element, dialect: Dialect) -> str:
 
 
 def _walk(element: Element, dialect: Dialect) -> Iterator[str]:
-    name = _name(element)
+    name = name_of(element)
     if not name or name in dialect.skipped:
         return
     if name in dialect.characters:
@@ -64,7 +64,7 @@ def _walk(element: Element, dialect: Dialect) -> Iterator[str]:
 
 
 def _contents(element: Element, dialect: Dialect) -> Iterator[str]:
-    holds_text = not dialect.text_holders or _name(element) in dialect.text_holders
+    holds_text = not dialect.text_holders or name_of(element) in dialect.text_holders
     if holds_text and element.text:
         yield _SPACES.sub(" ", element.text)
     for child in element:
@@ -75,7 +75,7 @@ def _contents(element: Element, dialect: Dialect) -> Iterator[str]:
 
 def _table(table: Element, dialect: Dialect) -> str:
     """Empty for a table that only lays out a page, which is then read as paragraphs."""
-    if any(_name(inner) == dialect.table for inner in table.iterdescendants()):
+    if any(name_of(inner) == dialect.table for inner in table.iterdescendants()):
         return ""
     grid = list(_grid(table, dialect))
     if any(len(cell) > _LONGEST_DATA_CELL for row in grid for cell in row):
@@ -108,12 +108,12 @@ def _span(value: str) -> int:
 
 def _nearest(element: Element, names: set[str], dialect: Dialect) -> Iterator[Element]:
     for child in element:
-        if _name(child) in names:
+        if name_of(child) in names:
             yield child
-        elif _name(child) not in dialect.skipped:
+        elif name_of(child) not in dialect.skipped:
             yield from _nearest(child, names, dialect)
 
 
-def _name(element: Element) -> str:
+def name_of(element: Element) -> str:
     """Without its namespace. Comments and processing instructions have none."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""

@@ -4,54 +4,60 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import unquote
 
 from lxml import etree
 
+from apps.core.text import one_line
 from apps.formats import containers
 from apps.formats.documents import markup, plain
-from apps.formats.documents.types import Block, Extracted, Limits, Unreadable
+from apps.formats.documents.hypertext.page import Page
+from apps.formats.documents.types import Extracted, Limits, Unreadable
+from apps.formats.documents.writing import titles, writer
 
-_HTML = markup.Dialect(
-    paragraphs={
-        *("address", "article", "aside", "blockquote", "caption", "dd", "details", "div", "dl"),
-        *("dt", "figcaption", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr"),
-        *("legend", "main", "ol", "p", "section", "summary", "title", "ul"),
-    },
-    skipped={"script", "style", "template", "noscript", "nav", "svg", "iframe", "rt", "xml"},
-    table="table",
-    row="tr",
-    cells={"td", "th"},
-    characters={"br": "\n", "li": "\n", "option": "\n", "button": " ", "label": " "},
-    width="@colspan",
-)
 _DECLARED_ENCODING = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)=[\"']?([\w-]+)", re.I)
 # As in browsers, these labels mean the wider Windows encodings that pages really use.
 _MEANT = {
     **dict.fromkeys(["iso-8859-1", "us-ascii"], "cp1252"),
     **{"shift_jis": "cp932", "gb2312": "gb18030", "euc-kr": "cp949"},
 }
-# XHTML's <title/> would open an element that an HTML parser never closes.
-_SELF_CLOSED = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*/>", re.I)
+# XHTML's <title/> would open an element that an HTML parser never closes,
+# and lxml drops what follows </html>.
+_MISREAD = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*/>|</(?:html|body)>", re.I)
 
 
 def read_html(content: bytes, limits: Limits) -> Extracted:
     text, warnings = plain.decoded(content, declared_encoding(content))
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    root = etree.fromstring(_SELF_CLOSED.sub("", text).encode() or b"<p>", parser)
-    if any(problem.level_name == "FATAL" for problem in parser.error_log):
-        warnings.append("The page is damaged or nested too deeply, so its end may be missing.")
-    return Extracted([] if root is None else [Block(markup.text_of(root, _HTML))], warnings)
+    page = blocks_of(text)
+    return replace(page, warnings=[*warnings, *page.warnings])
+
+
+def blocks_of(html: str) -> Extracted:
+    out = writer.Writer()
+    stated = _write_page(html, out)
+    page = out.finished()
+    opening = titles.opening_heading(page.blocks)
+    # A page's <title> often adds the site's name to its heading.
+    return replace(page, title=opening if not stated or (opening and opening in stated) else stated)
 
 
 def read_epub(content: bytes, limits: Limits) -> Extracted:
+    out = writer.Writer()
     with containers.open_zip(content, max_unpacked_mb=limits.unpacked_mb) as book:
-        paths = list(_chapter_paths(book))
+        container = markup.parse_xml(book.read("META-INF/container.xml"))
+        package_path = container.find(".//{*}rootfile").get("full-path")
+        package = markup.parse_xml(book.read(package_path))
+        paths = list(_chapter_paths(package, posixpath.dirname(package_path)))
         if _locked_paths(book) & set(paths):
             raise Unreadable("The book is encrypted with DRM. Upload a copy without it.")
-        chapters = [read_html(book.read(path), limits) for path in paths]
-    warnings = {warning for chapter in chapters for warning in chapter.warnings}
-    return Extracted([part for chapter in chapters for part in chapter.blocks], sorted(warnings))
+        for chapter in map(book.read, paths):
+            text, warnings = plain.decoded(chapter, declared_encoding(chapter))
+            for warning in warnings:
+                out.warn(warning)
+            _write_page(text, out)
+    out.title = titles.stated(package.findtext(".//{*}title", ""))
+    return out.finished()
 
 
 def declared_encoding(content: bytes) -> str | None:
@@ -60,14 +66,23 @@ def declared_encoding(content: bytes) -> str | None:
     return None if label.startswith("utf") else _MEANT.get(label, label)
 
 
-def _chapter_paths(book: zipfile.ZipFile) -> Iterator[str]:
-    container = markup.parse_xml(book.read("META-INF/container.xml"))
-    package_path = container.find(".//{*}rootfile").get("full-path")
-    package = markup.parse_xml(book.read(package_path))
+def _write_page(html: str, out: writer.Writer) -> str:
+    """Returns the page's <title>."""
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    root = etree.fromstring(_MISREAD.sub("", html).encode(errors="replace") or b"<p>", parser)
+    if any(problem.level_name == "FATAL" for problem in parser.error_log):
+        out.warn("The page is damaged or nested too deeply, so its end may be missing.")
+    if root is None:
+        return ""
+    Page(root, out).read(root)
+    out.end()
+    return titles.stated(one_line(root.findtext("head/title", "")))
+
+
+def _chapter_paths(package: markup.Element, folder: str) -> Iterator[str]:
     addresses = {item.get("id"): item.get("href") for item in package.iter("{*}item")}
     for chapter in dict.fromkeys(item.get("idref") for item in package.iter("{*}itemref")):
-        path = posixpath.join(posixpath.dirname(package_path), unquote(addresses[chapter]))
-        yield posixpath.normpath(path)
+        yield posixpath.normpath(posixpath.join(folder, unquote(addresses[chapter])))
 
 
 def _locked_paths(book: zipfile.ZipFile) -> set[str]:

@@ -1,0 +1,1 @@
+"""HTML as a reader of the page sees it."""

@@ -1,0 +1,145 @@
+"""Collects text into blocks, and keeps notes until the block that they are about has ended."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from apps.core.text import one_line
+from apps.formats.documents.types import Block, Extracted, Kind
+from apps.formats.documents.writing import scripts
+from apps.formats.documents.writing.scripts import Run, Script
+
+STRUCK = "Struck-out text was left out."
+HIDDEN = "Hidden text was left out."
+DELETED = "Text that a tracked change deletes was left out."
+
+BULLET = "-"
+PARAGRAPH = Block("")
+
+_DEEPEST_LEVEL = 10
+_MOST_NAMED = 5
+_BLANK_LINES = re.compile(r"\n{3,}")
+
+
+@dataclass(frozen=True)
+class Look:
+    """The formatting that changes what text means."""
+
+    script: Script = Script.NONE
+    # The warning to give, if the text is to be left out.
+    omission: str = ""
+
+
+PLAIN = Look()
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.title = ""
+        # The block that the text being written will become.
+        self.shape = PARAGRAPH
+        self._runs: list[Run] = []
+        self._notes: list[Block] = []
+        # Each warning, with the names of the things that it is about.
+        self._warnings: dict[str, list[str]] = {}
+
+    def write(self, text: str | None, look: Look = PLAIN) -> None:
+        if text and look.omission and text.strip():
+            self.warn(look.omission)
+        elif text:
+            self._runs.append((text, look.script))
+
+    def warn(self, warning: str, name: str = "") -> None:
+        self._warnings.setdefault(warning, []).extend(filter(None, [one_line(name)[:80]]))
+
+    def end(self) -> None:
+        """Ends the paragraph. An item's later paragraphs do not repeat its label."""
+        if text := self._take_text():
+            self.blocks.append(_filled(self.shape, text))
+            self.shape = replace(self.shape, label="")
+        self.blocks += self._notes
+        self._notes = []
+
+    def add(self, *blocks: Block) -> None:
+        self.end()
+        self.blocks += blocks
+
+    @contextmanager
+    def within(self, shape: Block) -> Iterator[None]:
+        self.end()
+        outer, self.shape, count = self.shape, shape, len(self.blocks)
+        yield
+        self.end()
+        if shape.kind == Kind.HEADING and len(self.blocks) == count and self._warnings:
+            # What stood under a struck heading does not belong to the section before it.
+            self.blocks.append(replace(shape, label=""))
+        self.shape = outer
+
+    @contextmanager
+    def apart(self) -> Iterator[list[Block]]:
+        """Gives the blocks written meanwhile, such as a cell's, without placing them."""
+        outer = self.blocks, self.shape, self._runs, self._notes
+        self.blocks, self.shape, self._runs, self._notes = [], PARAGRAPH, [], []
+        yield self.blocks
+        self.end()
+        self.blocks, self.shape, self._runs, self._notes = outer
+
+    def note(self, label: str, blocks: Iterable[Block]) -> None:
+        texts, notes = split_notes(blocks)
+        if text := "\n".join(texts):
+            self._notes.append(Block(text, Kind.NOTE, label=label))
+        self._notes += notes
+
+    def footnote(self, mark: str, blocks: Iterable[Block], kind: str = "Footnote") -> None:
+        self.write(f" ({'note' if kind == 'Footnote' else kind.lower()} {mark})")
+        self.note(f"{kind} {mark}", blocks)
+
+    def comment(self, author: str | None, blocks: Iterable[Block]) -> None:
+        self.note(f"Comment by {one_line(author)}" if author else "Comment", blocks)
+
+    def finished(self) -> Extracted:
+        self.end()
+        warnings = [_naming(warning, names) for warning, names in self._warnings.items()]
+        return Extracted(self.blocks, warnings, title=one_line(self.title))
+
+    def _take_text(self) -> str:
+        lines = scripts.joined(self._runs).replace("\xad", "").split("\n")
+        self._runs = []
+        return _BLANK_LINES.sub("\n\n", "\n".join(map(one_line, lines))).strip()
+
+
+def heading(level: int, label: str = "") -> Block:
+    return Block("", Kind.HEADING, min(max(level, 1), _DEEPEST_LEVEL), label)
+
+
+def item(level: int, label: str) -> Block:
+    return Block("", Kind.ITEM, min(max(level, 1), _DEEPEST_LEVEL), label)
+
+
+def check_box(is_checked: bool) -> str:
+    return " ☒ " if is_checked else " ☐ "
+
+
+def split_notes(blocks: Iterable[Block]) -> tuple[list[str], list[Block]]:
+    """The blocks' texts, for where they must become one, and the notes among them."""
+    texts, notes = [], []
+    for block in blocks:
+        if block.kind == Kind.NOTE:
+            notes.append(block)
+        elif block.text:
+            texts.append(f"{block.label} {block.text}".lstrip())
+    return texts, notes
+
+
+def _filled(shape: Block, text: str) -> Block:
+    if shape.kind == Kind.HEADING:
+        return replace(shape, text=one_line(f"{shape.label} {text}"), label="")
+    return replace(shape, text=text)
+
+
+def _naming(warning: str, names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
+    return f"{warning[:-1]}: {', '.join(distinct[:_MOST_NAMED])}{more}." if names else warning

@@ -30,6 +30,8 @@ class Row:
     cells: tuple[str, ...]
     # By column, a workbook's cells that have a number format or a link, if they were asked for.
     details: Mapping[int, Cell] = field(default_factory=dict, compare=False)
+    # One cell that was merged across its table: a title, or the name of the rows below.
+    is_banner: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Tables as text. Each row names its own columns, so it can be understood in any chunk."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
+from dataclasses import replace
+from itertools import accumulate, groupby, pairwise, zip_longest
 from statistics import median_high
 
 from apps.formats import tables
@@ -10,6 +12,7 @@ from apps.formats.documents.types import CELL_SEPARATOR, Block, Extracted, Limit
 from apps.formats.tables import Row
 
 _MOST_TITLE_ROWS = 10
+_MOST_HEADER_ROWS = 4
 _LONGEST_HEADER = 120
 # A short table of two columns is as often a form, whose first row is no header.
 _LONGEST_FORM = 500
@@ -22,12 +25,33 @@ def read_workbook(content: bytes, limits: Limits) -> Extracted:
     return Extracted([Block(f"{it.name}\n{render(it.rows)}") for it in sheets if it.rows])
 
 
-def render_cells(grid: Sequence[Sequence[str]]) -> str:
-    return render(tables.as_rows(enumerate(grid, start=1)))
+def render_cells(grid: Sequence[Sequence[str]], header_rows: int | None = None) -> str:
+    """`header_rows` is how many rows at the top are headers, if the file says. They are guessed
+    otherwise. A merged cell's text is expected in each cell that it covers.
+    """
+    rows = tables.as_rows(enumerate(grid, start=1))
+    width = max((len(row.cells) for row in rows), default=0)
+    rows = [_as_banner(row) if _is_one_cell(row, width) else row for row in rows]
+    if header_rows is None:
+        return render(rows)
+    stated = [at for at, row in enumerate(rows) if row.line <= header_rows and not row.is_banner]
+    if header_rows and not stated:
+        return render(rows)
+    positions = range(stated[0], stated[-1] + 1) if stated and width > 1 else range(0)
+    return "\n".join(_lines(rows, positions))
 
 
 def render(rows: Sequence[Row]) -> str:
-    return "\n\n".join("\n".join(_lines(table)) for table in _stacked(rows))
+    return "\n\n".join("\n".join(_lines(it, _header_positions(it))) for it in _stacked(rows))
+
+
+def _is_one_cell(row: Row, width: int) -> bool:
+    is_repeated = len(row.cells) == width > 1 and len(set(row.cells)) == 1
+    return is_repeated and not _AMOUNT.fullmatch(row.cells[0])
+
+
+def _as_banner(row: Row) -> Row:
+    return replace(row, cells=row.cells[:1], is_banner=True)
 
 
 def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
@@ -54,29 +78,82 @@ def _starts_table(previous: Row, rows: Sequence[Row]) -> bool:
     )
 
 
-def _lines(rows: Sequence[Row]) -> Iterator[str]:
-    position = _header_position(rows)
-    headers: Sequence[str] = ()
-    for index, row in enumerate(rows):
-        pairs = zip_longest(headers, row.cells, fillvalue="")
-        cells = (f"{header}: {cell}" if header else cell for header, cell in pairs if cell)
-        yield " ".join(CELL_SEPARATOR.join(cells).split())
-        if index == position:
-            headers = [cell.rstrip(":") for cell in row.cells]
+def _lines(rows: Sequence[Row], positions: range) -> Iterator[str]:
+    """`positions` are those of the rows of headers, which come out as one line."""
+    headers = _combined(rows[positions.start : positions.stop])
+    yield from (_line(row.cells) for row in rows[: positions.start])
+    if positions:
+        yield _line(headers)
+    labels = [header.rstrip(":") for header in headers]
+    for row in rows[positions.stop :]:
+        yield _line(row.cells, () if row.is_banner else labels)
 
 
-def _header_position(rows: Sequence[Row]) -> int | None:
+def _line(cells: Sequence[str], headers: Sequence[str] = ()) -> str:
+    pairs = zip_longest(headers, cells, fillvalue="")
+    labelled = (f"{header}: {cell}" if header else cell for header, cell in pairs if cell)
+    return " ".join(CELL_SEPARATOR.join(labelled).split())
+
+
+def _combined(rows: Sequence[Row]) -> list[str]:
+    """Each column's headers from the top down, as in "2025 Sales"."""
+    tiers = [row.cells for row in rows if not row.is_banner]
+    tiers = [*(_spread(upper, tiers[-1]) for upper in tiers[:-1]), *tiers[-1:]]
+    columns = zip_longest(*tiers, fillvalue="")
+    return [" ".join(text for text, _ in groupby(filter(None, column))) for column in columns]
+
+
+def _spread(upper: Sequence[str], lower: Sequence[str]) -> tuple[str, ...]:
+    """Without merged cells, a group's name stands only over the first of its columns."""
+    padded = [*upper, *[""] * (len(lower) - len(upper))]
+    filled = accumulate(padded, lambda last, cell: cell or last)
+    counts = Counter(filter(None, lower))
+    columns = zip_longest(padded, filled, lower, fillvalue="")
+    return tuple(group if counts[header] > 1 else own for own, group, header in columns)
+
+
+def _header_positions(rows: Sequence[Row]) -> range:
     """The first full row, if it reads as headers. Rows above it, or set apart, are titles."""
     width = median_high([len(row.cells) for row in rows if len(row.cells) > 1] or [0])
     if width < 2 or _is_form(rows, width):
-        return None
+        return range(0)
     for index, (row, below) in enumerate(pairwise(rows[: _MOST_TITLE_ROWS + 2])):
+        if depth := _stack_depth(rows[index : index + _MOST_HEADER_ROWS + 1]):
+            return range(index, index + depth)
         is_full = len(row.cells) >= width and sum(map(bool, row.cells)) > width / 2
         if is_full and _is_header(row, below):
-            return index
+            return range(index, index + 1)
         if is_full and below.line == row.line + 1:
             break
-    return None
+    return range(0)
+
+
+def _stack_depth(rows: Sequence[Row]) -> int:
+    """How many rows of headers there are, if the first only names groups of columns."""
+    groups = 0
+    while groups + 2 < len(rows) and _names_groups(rows[groups], rows[groups + 1], rows[-1]):
+        groups += 1
+    return groups + 1 if groups else 0
+
+
+def _names_groups(upper: Row, lower: Row, body: Row) -> bool:
+    is_next = lower.line <= upper.line + 1 + sum(cell.count("\n") for cell in upper.cells)
+    if not is_next or len(upper.cells) < 2 or not _is_header(upper, body):
+        return False
+    spread = _spread(upper.cells, lower.cells)
+    columns = list(zip_longest(spread, lower.cells, body.cells, fillvalue=""))
+    divided = [
+        right
+        for left, right in pairwise(columns)
+        if left[0] and left[0] == right[0] and left[1] and right[1] and left[1] != right[1]
+    ]
+    # Two columns may just share a name, over rows of words.
+    is_marked = (
+        len({group for group, _, _ in divided}) > 1
+        or any(_AMOUNT.fullmatch(value) for _, _, value in divided)
+        or columns[0][0] in ("", columns[0][1])
+    )
+    return bool(divided) and is_marked and _is_header(lower, body)
 
 
 def _is_form(rows: Sequence[Row], width: int) -> bool:

@@ -27,7 +27,9 @@ _SUBSCRIPTED = re.compile(r"[A-Za-z0-9_](?:\[[^\[\]]*\])*\Z")
 _ENDS_A_CLAUSE = re.compile(r"(?:\[[\d,;– -]*\])*(?:[.,;:!?)*\n]|\Z)")
 # After these the bracket is a part of the sentence, or of a larger bracket.
 _NEEDS_A_VALUE = re.compile(
-    r"(?:\b(?:is|are|was|were|of|in|to|from|range|interval|array|list)|[=∈+]|\[[^\]]*)\Z", re.I
+    r"(?:\b(?:is|are|was|were|of|in|to|from|range|interval|array|list)|[=∈+]"
+    r"|\[(?:[^\[\]]|\[[^\[\]]*\])*)\Z",
+    re.I,
 )
 _ANY_NUMBER = range(1, 1000)
 

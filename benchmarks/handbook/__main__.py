@@ -4,6 +4,8 @@ The questions are model-written, and were fixed before any was tried. Even-numbe
 for tuning; odd-numbered ones were held out.
 """
 
+import logging
+
 from benchmarks.harness import arguments, fresh_install
 
 
@@ -11,7 +13,8 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     options = parser.parse_args()
-    with fresh_install(RATE_LIMIT="off", LOG_LEVEL="WARNING"):
+    with fresh_install(RATE_LIMIT="off"):
+        logging.disable(logging.INFO)
         from benchmarks.handbook.measures import report
 
         report(options.data / "handbook", is_held_out=options.half == "held-out")

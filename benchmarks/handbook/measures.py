@@ -38,9 +38,15 @@ class Employee:
         return self._client.post(f"/api/v1/{route}", body, content_type="application/json").json()
 
 
+def questions(*, is_held_out: bool) -> list[dict[str, Any]]:
+    half = read_jsonl(Path(__file__).with_name("questions.jsonl"))[is_held_out::2]
+    more = read_jsonl(Path(__file__).with_name("more_for_tuning.jsonl"))
+    return half if is_held_out else half + more
+
+
 def report(handbook: Path, *, is_held_out: bool) -> None:
     employee = Employee(handbook)
-    rows = read_jsonl(Path(__file__).with_name("questions.jsonl"))[is_held_out::2]
+    rows = questions(is_held_out=is_held_out)
     outcomes = [outcome(row, employee.quoted_answer(row["question"])) for row in rows]
     answerable = [each for each in outcomes if each.is_answerable]
     others = [each for each in outcomes if not each.is_answerable]

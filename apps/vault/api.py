@@ -29,12 +29,14 @@ _ENVELOPE_BYTES = 64 * 1024
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     error = serializers.SerializerMethodField()
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+    path = serializers.CharField(source="path_or_name", read_only=True)
 
     class Meta:
         model = Document
         fields = read_only_fields = (
             *("id", "title", "status", "error", "warnings"),
-            *("file_name", "file_type", "searchable", "created_at", "updated_at"),
+            *("file_name", "path", "file_type", "searchable"),
+            *("created_at", "updated_at", "content_changed_at"),
         )
 
     def get_error(self, document: Document) -> str | None:
@@ -180,10 +182,10 @@ def _upload(request: Request, replacing: Document | None = None) -> dict[str, An
     if request.FILES:
         raise Invalid("Send a file or a text, not both.", field="file")
     body = validated(TextReplacementSerializer if replacing else TextUploadSerializer, request.data)
-    title = body.get("title", replacing.title if replacing else "")
+    title = body.get("title", "")
     return {
         "title": title,
-        "file_name": uploads.text_file_name(title),
+        "file_name": uploads.text_file_name(title or (replacing.title if replacing else "")),
         "content": body["text"].encode(),
     }
 

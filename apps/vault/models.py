@@ -43,6 +43,9 @@ class Document(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
+    content_changed_at = models.DateTimeField(
+        null=True, blank=True, help_text="When a file with other bytes last replaced it."
+    )
 
     class Meta:
         indexes = [
@@ -67,6 +70,10 @@ class Document(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def path_or_name(self) -> str:
+        return self.path or self.file_name
+
 
 class Revision(models.Model):
     """One uploaded file. A document has at most its current one, and one meant to succeed it."""
@@ -75,7 +82,11 @@ class Revision(models.Model):
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="revisions")
     state = models.CharField(max_length=16, choices=State, default=State.WAITING)
     title = models.CharField(max_length=LONGEST_NAME)
+    is_title_chosen = models.BooleanField(
+        db_default=False, default=False, help_text="Otherwise the title follows the file."
+    )
     file_name = models.CharField(max_length=LONGEST_NAME)
+    path = models.TextField(blank=True, db_default="", default="")
     file = models.FileField()
     size = models.PositiveBigIntegerField()
     content_hash = models.CharField(max_length=64)

@@ -18,7 +18,7 @@ from django.db import transaction
 
 from apps.core import sql, versions
 from apps.formats.documents.types import Extracted
-from apps.vault import signals
+from apps.vault import signals, uploads
 from apps.vault.models import Chunk, Document, Revision, State, Status
 from apps.vault.uploads import Upload
 
@@ -47,21 +47,26 @@ _END_CLAIMS = """
 """
 # Plain SQL, since an import runs these for every file.
 _WITH_CURRENT = """
-    SELECT document_id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'current'
+    SELECT document_id, content_hash FROM vault_revision
+    WHERE document_id = ANY(%s) AND state = 'current'
 """
 _MAKE_CURRENT = """
     WITH given AS (
-        SELECT * FROM unnest(%s::uuid[], %s::text[], %s::text[], %s::jsonb[])
-        AS given (id, text, file_type, warnings)
+        SELECT * FROM unnest(
+            %s::uuid[], %s::text[], %s::text[], %s::text[], %s::jsonb[], %s::bool[]
+        ) AS given (id, title, text, file_type, warnings, is_edit)
     ), made AS (
-        UPDATE vault_revision revision SET state = 'current', text = given.text
+        UPDATE vault_revision revision SET state = 'current', title = given.title, text = given.text
         FROM given WHERE revision.id = given.id
-        RETURNING document_id, title, file_name, file_type, warnings
+        RETURNING document_id, given.title, file_name, path, file_type, warnings, is_edit
     )
     UPDATE vault_document document
-    SET title = made.title, file_name = made.file_name, file_type = made.file_type,
+    SET title = made.title, file_name = made.file_name, path = made.path,
+        file_type = made.file_type,
         warnings = document.warnings || made.warnings, status = 'ready', searchable = true,
-        updated_at = statement_timestamp()
+        updated_at = statement_timestamp(),
+        content_changed_at = CASE WHEN is_edit THEN statement_timestamp()
+            ELSE content_changed_at END
     FROM made WHERE document.id = made.document_id RETURNING document.*
 """
 
@@ -82,12 +87,26 @@ def new(document: Document, upload: Upload, *, stored_as: str, now: datetime) ->
     return Revision(
         document=document,
         title=upload.title,
+        is_title_chosen=upload.is_title_chosen,
         file_name=upload.file_name,
+        path=upload.path,
         file=stored_as,
         size=upload.content.size,
         content_hash=upload.content_hash,
         queued_at=now,
     )
+
+
+def title_for(revision: Revision, extracted: Extracted) -> str:
+    """The uploader's, else the document's own, else the file's name."""
+    if revision.is_title_chosen:
+        return revision.title
+    return uploads.safe_title(extracted.title) or uploads.title_of(revision.file_name)
+
+
+def keep_title(revision: Revision) -> None:
+    """Its automatic title has now been chosen, and no longer follows the file."""
+    Revision.objects.filter(pk=revision.pk).update(is_title_chosen=True)
 
 
 def supersede(revision: Revision) -> None:
@@ -130,13 +149,13 @@ def make_current(texts: Mapping[Claim, Extracted], chunks: Mapping[Claim, Sequen
     """The claims were taken together."""
     held = list(texts)
     versions.bump_own("vault", held[0].user_id)
-    replaced = _with_current_revision(list(_end_claims(held)))
+    replaced = _current_hashes(list(_end_claims(held)))
     if replaced:
         old = Revision.objects.filter(document_id__in=replaced, state=State.CURRENT)
         old.defer("text").delete()
         Chunk.objects.filter(document_id__in=replaced).delete()
     Chunk.objects.bulk_create([chunk for claim in held for chunk in chunks[claim]], batch_size=500)
-    documents = _mark_ready(texts)
+    documents = _mark_ready(texts, replaced)
     for claim, made in chunks.items():
         document = documents[claim.revision.document_id]
         is_new = document.pk not in replaced
@@ -148,7 +167,7 @@ def fail(claim: Claim, error: str, *, retry_at: datetime | None = None) -> None:
     versions.bump_own("vault", claim.user_id)
     [document] = _end_claims([claim]).values()
     Revision.objects.filter(pk=claim.revision.pk).update(state=State.FAILED, retry_at=retry_at)
-    document.searchable = bool(_with_current_revision([document.pk]))
+    document.searchable = bool(_current_hashes([document.pk]))
     kept = " The previous version is still in use." if document.searchable else ""
     document.status, document.error = Status.FAILED, error + kept
     document.save()
@@ -175,11 +194,18 @@ def _end_claims(held: Sequence[Claim]) -> dict[UUID, Document]:
     return documents
 
 
-def _mark_ready(texts: Mapping[Claim, Extracted]) -> dict[UUID, Document]:
-    rows = [(c.revision.pk, t.text, t.file_type, json.dumps(t.warnings)) for c, t in texts.items()]
+def _mark_ready(
+    texts: Mapping[Claim, Extracted], old_hashes: Mapping[UUID, str]
+) -> dict[UUID, Document]:
+    rows = []
+    for claim, read in texts.items():
+        revision, warnings = claim.revision, json.dumps(read.warnings)
+        is_edit = old_hashes.get(revision.document_id) not in (None, revision.content_hash)
+        title = title_for(revision, read)
+        rows.append((revision.pk, title, read.text, read.file_type, warnings, is_edit))
     columns = [list(column) for column in zip(*rows, strict=True)]
     return {document.pk: document for document in Document.objects.raw(_MAKE_CURRENT, columns)}
 
 
-def _with_current_revision(document_ids: list[UUID]) -> set[UUID]:
-    return {document_id for (document_id,) in sql.rows(_WITH_CURRENT, [document_ids])}
+def _current_hashes(document_ids: list[UUID]) -> dict[UUID, str]:
+    return dict(sql.rows(_WITH_CURRENT, [document_ids]))

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from apps.core import sql
 from apps.core.errors import Conflict, NotFound
 from apps.vault.models import Document, Revision, State, Status
-from apps.vault.uploads import title_of
 
 _NO_SUCH_DOCUMENT = "There is no such document."
 _COPIES = """
-    SELECT revision.id, document_id, state, revision.title, revision.file_name, content_hash
+    SELECT revision.id, document_id, state, content_hash,
+        revision.title, is_title_chosen, revision.file_name, revision.path
     FROM vault_revision revision JOIN vault_document document ON document.id = document_id
     WHERE content_hash = ANY(%s) AND user_id = %s AND searchable = (state = 'current')
 """
@@ -44,8 +44,10 @@ def indexing_count(user_id: int) -> int:
 
 
 def chosen_title(document: Document) -> str:
-    """Empty if the title only follows the file's name."""
-    return "" if document.title == title_of(document.file_name) else document.title
+    """Empty if the title only follows the file. One that is waiting to be indexed counts."""
+    held = {revision.state: revision for revision in document.revisions.defer("text")}
+    latest = held.get(State.WAITING) or held.get(State.CURRENT) or held.get(State.FAILED)
+    return latest.title if latest and latest.is_title_chosen else ""
 
 
 def get_text(document: Document) -> str:
@@ -78,6 +80,7 @@ def export(user_id: int, **_: Any) -> dict[str, Any]:
             "id": str(document.pk),
             "title": document.title,
             "file_name": document.file_name,
+            "path": document.path_or_name,
             "status": document.status,
             "created_at": document.created_at.isoformat(),
             "text": texts.get(document.pk),

@@ -1,6 +1,7 @@
 """Adding, replacing, retrying and deleting documents."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from django.core.files import File
@@ -27,6 +28,7 @@ def add_document(
         copies = selectors.copies_of(user_id, upload.content_hash)
         if twin := _twin(upload, copies):
             storage.erase_after_commit(stored_as)
+            _take_title(upload, twin)
             return _repeat(twin)
         document = _new_document(user_id, upload, copies)
         sql.insert(document)
@@ -65,8 +67,9 @@ def replace_document(
 ) -> Document:
     """With a blank title, one that the user chose is kept, and any other follows the file."""
     document = selectors.get_document(user_id, document_id)
-    title = title or selectors.chosen_title(document)
     upload = uploads.prepare(title=title, file_name=file_name, content=content)
+    if upload.file_name == document.file_name:
+        upload = replace(upload, path=document.path)
     document, revision = store_replacement(user_id=user_id, document_id=document.pk, upload=upload)
     _queue(revision)
     return document
@@ -79,10 +82,13 @@ def store_replacement(
     with storage.stored([upload.content]) as [stored_as]:
         versions.lock_vault(user_id)
         document = selectors.get_document(user_id, document_id)
+        if not upload.is_title_chosen and (title := selectors.chosen_title(document)):
+            upload = replace(upload, title=title, is_title_chosen=True)
         copies = selectors.copies_of(user_id, upload.content_hash)
         own = [copy for copy in copies if copy.document_id == document.pk]
-        if not document.error and _twin(upload, own):
+        if not document.error and (twin := _twin(upload, own)) and twin.path == upload.path:
             storage.erase_after_commit(stored_as)
+            _take_title(upload, twin)
             return document, None
         if not document.revisions.filter(state=State.CURRENT).exists():
             _name_after(upload, document)
@@ -117,8 +123,20 @@ def _queue(revision: Revision | None) -> None:
 
 
 def _twin(upload: Upload, copies: Sequence[Revision]) -> Revision | None:
-    names = (upload.title, upload.file_name)
-    return next((copy for copy in copies if (copy.title, copy.file_name) == names), None)
+    namesakes = (copy for copy in copies if copy.file_name == upload.file_name)
+    return next((copy for copy in namesakes if _is_titled_alike(upload, copy)), None)
+
+
+def _is_titled_alike(upload: Upload, copy: Revision) -> bool:
+    if copy.is_title_chosen:
+        return copy.title == upload.title
+    # An automatic title is not known until the file has been read.
+    return not upload.is_title_chosen or (copy.title, copy.state) == (upload.title, State.CURRENT)
+
+
+def _take_title(upload: Upload, twin: Revision) -> None:
+    if upload.is_title_chosen and not twin.is_title_chosen:
+        revisions.keep_title(twin)
 
 
 def _repeat(twin: Revision) -> Document:
@@ -137,7 +155,7 @@ def _new_document(user_id: int, upload: Upload, copies: Sequence[Revision]) -> D
 
 
 def _name_after(upload: Upload, document: Document) -> None:
-    document.title, document.file_name = upload.title, upload.file_name
+    document.title, document.file_name, document.path = upload.title, upload.file_name, upload.path
     document.file_type = uploads.extension_of(upload.file_name)
 
 

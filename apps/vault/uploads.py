@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -24,17 +25,21 @@ class Upload:
     file_name: str
     content: "File[bytes]"
     content_hash: str
+    is_title_chosen: bool = False
+    path: str = ""
 
 
-def prepare(*, title: str, file_name: str, content: "bytes | File[bytes]") -> Upload:
-    """A blank title is taken from the file's name."""
+def prepare(
+    *, title: str, file_name: str, content: "bytes | File[bytes]", path: str = ""
+) -> Upload:
+    """A blank title is taken from the file's name, until the file has been read."""
     file = ContentFile(content) if isinstance(content, bytes) else content
     check_size(file.size)
     digest = hashlib.sha256()
     for piece in file.chunks():
         digest.update(piece)
-    name = _safe_file_name(file_name)
-    return Upload(_one_line(title)[:LONGEST_NAME] or title_of(name), name, file, digest.hexdigest())
+    name, chosen = safe_file_name(file_name), safe_title(title)
+    return Upload(chosen or title_of(name), name, file, digest.hexdigest(), bool(chosen), path)
 
 
 def check_size(size: int) -> None:
@@ -56,7 +61,16 @@ def text_file_name(title: str) -> str:
     return re.sub(r"[/\\]", "-", title) + ".txt"
 
 
-def _safe_file_name(file_name: str) -> str:
+def safe_title(title: str) -> str:
+    return _one_line(title)[:LONGEST_NAME].rstrip()
+
+
+def safe_path(parts: Sequence[str]) -> str:
+    *folders, name = parts
+    return "/".join([*(_one_line(folder) or "folder" for folder in folders), safe_file_name(name)])
+
+
+def safe_file_name(file_name: str) -> str:
     name = PurePosixPath(_one_line(file_name).replace("\\", "/")).name or "document"
     suffix = name[len(_EXTENSION.sub("", name)) :]
     return name.removesuffix(suffix)[: LONGEST_NAME - len(suffix)] + suffix

@@ -111,7 +111,7 @@ def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[
 
 
 def _pieces(claim: Claim, extracted: Extracted, embedder: Embedder) -> list[_Piece]:
-    title = claim.revision.title
+    title = revisions.title_for(claim.revision, extracted)
     lead_of = cache(lambda heading: chunking.lead_of(title, heading, embedder))
     passages = enumerate(chunking.split(extracted.blocks, title, embedder))
     return [_Piece(claim, position, it, lead_of(it.heading)) for position, it in passages]

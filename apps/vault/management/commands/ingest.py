@@ -8,7 +8,8 @@ from tqdm import tqdm
 
 from apps.accounts.services import ensure_user
 from apps.core.commands import AppCommand
-from apps.vault.importing import Change, FileReport, Importer, find_files
+from apps.vault.importing import Change, FileReport, Importer
+from apps.vault.importing.listing import list_files
 
 
 class Command(AppCommand):
@@ -19,10 +20,10 @@ class Command(AppCommand):
         parser.add_argument("--user", required=True, metavar="NAME", help="created if needed")
 
     def handle(self, *args: Any, paths: list[Path], user: str, **options: Any) -> None:
-        files = find_files(paths)
+        files = list_files(paths)
         if not files:
             raise CommandError("There are no files to import. Hidden files are skipped.")
-        reports = Importer(ensure_user(username=user).pk).run(files)
+        reports = Importer(ensure_user(username=user).pk).run_listed(files)
         counts: Counter[Change] = Counter()
         # In a log, a bar that is redrawn ten times a second would drown everything else.
         interval = 0.1 if sys.stderr.isatty() else 10

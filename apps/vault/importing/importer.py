@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,12 +14,12 @@ from uuid import UUID
 from django.conf import settings
 
 from apps.core import sql
-from apps.core.errors import AppError, Invalid, NotFound
+from apps.core.errors import AppError
 from apps.vault import selectors, services, uploads
+from apps.vault.importing import listing, naming
 from apps.vault.indexing import batches, job, retries
 from apps.vault.models import Document, Revision, State, Status
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _WAITING = "SELECT id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'waiting'"
 _STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
 
@@ -39,19 +39,6 @@ class FileReport:
     notes: Sequence[str] = ()
 
 
-def find_files(paths: Iterable[Path]) -> list[Path]:
-    """Absolute, and each once. A hidden file counts only if it is named itself."""
-    found: list[Path] = []
-    for path in paths:
-        if path.is_dir():
-            found += _visible_files(path.resolve())
-        elif path.is_file():
-            found.append(path.parent.resolve() / path.name)
-        else:
-            raise NotFound(f"There is no file or folder at {path}.")
-    return list(dict.fromkeys(found))
-
-
 class Importer:
     def __init__(self, user_id: int) -> None:
         self._user_id = user_id
@@ -65,7 +52,12 @@ class Importer:
             self._by_content[document.file_name, self._hashes.get(document.pk)].append(document)
 
     def run(self, paths: Sequence[Path]) -> Iterator[FileReport]:
+        files = [path.absolute() for path in paths]
+        return self.run_listed(listing.with_shown_paths(files, files))
+
+    def run_listed(self, paths: Mapping[Path, str]) -> Iterator[FileReport]:
         """Yields as files become ready or fail. One batch's writes overlap another's embedding."""
+        self._shown = paths
         pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
         try:
             runs = [pool.submit(self._import, batch) for batch in batches.batched(paths, _describe)]
@@ -91,7 +83,11 @@ class Importer:
             upload = uploads.prepare(title="", file_name=path.name, content=path.read_bytes())
             source_path = _source_path(path)
             known = self._by_path.get(source_path) or self._adopt(upload, source_path)
+            shown = naming.fuller_path(path, old=known.path if known else "", new=self._shown[path])
+            upload = replace(upload, path=shown)
             if known and self._hashes.get(known.pk) == upload.content_hash:
+                if known.path != shown:
+                    return _indexed({path: _replace(known, upload)}, Change.UNCHANGED)[0]
                 return FileReport(path, Change.UNCHANGED)
             return _replace(known, upload) if known else upload
         except AppError as error:
@@ -130,7 +126,6 @@ def _source_path(path: Path) -> str:
 
 
 def _replace(document: Document, upload: uploads.Upload) -> Document:
-    upload = replace(upload, title=selectors.chosen_title(document) or upload.title)
     services.store_replacement(user_id=document.user_id, document_id=document.pk, upload=upload)
     return document
 
@@ -156,19 +151,3 @@ def _settle(ids: Sequence[UUID]) -> dict[UUID, Document]:
             return documents
         retries.release_abandoned()
         time.sleep(retries.QUICK_PAUSE_SECONDS)
-
-
-def _visible_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder, onerror=_refuse):
-        folders[:] = sorted(filter(_is_visible, folders))
-        paths = (Path(parent, name) for name in sorted(filter(_is_visible, names)))
-        yield from filter(Path.is_file, paths)
-
-
-def _is_visible(name: str) -> bool:
-    # Office keeps a lock file named ~$… beside each open document.
-    return not name.startswith((".", "~$")) and name.lower() not in _CLUTTER
-
-
-def _refuse(error: OSError) -> None:
-    raise Invalid(f"Cannot list {error.filename}: {error.strerror}.")

@@ -35,6 +35,11 @@ class Document(models.Model):
     path = models.TextField(
         blank=True, db_default="", default="", help_text="From the imported folder down."
     )
+    was_uploaded = models.BooleanField(
+        db_default=False,
+        default=False,
+        help_text="Before `ingest` found it, so no sync deletes it.",
+    )
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     error = models.TextField(blank=True)
     warnings = models.JSONField(default=list, blank=True)

@@ -72,6 +72,13 @@ def copies_of(user_id: int, *content_hashes: str) -> list[Revision]:
     return list(Revision.objects.raw(_COPIES, [list(content_hashes), user_id]))
 
 
+def newest_hashes(user_id: int) -> dict[UUID, str]:
+    """For each document, the content that it was last given, whatever became of that."""
+    own = Revision.objects.filter(document__user_id=user_id)
+    rows = own.values_list("document_id", "content_hash")
+    return dict([*rows.filter(state=State.CURRENT), *rows.exclude(state=State.CURRENT)])
+
+
 def export(user_id: int, **_: Any) -> dict[str, Any]:
     current = Revision.objects.filter(document__user_id=user_id, state=State.CURRENT)
     texts = dict(current.values_list("document_id", "text"))

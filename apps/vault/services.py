@@ -1,6 +1,6 @@
 """Adding, replacing, retrying and deleting documents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -115,6 +115,31 @@ def delete_document(*, user_id: int, document_id: UUID | str) -> None:
     document = selectors.get_document(user_id, document_id)
     signals.document_deleting.send(Document, document=document)
     document.delete()
+
+
+@transaction.atomic
+def relocate(*, user_id: int, moves: Mapping[Document, str]) -> set[Document]:
+    """Set source paths, all at once for the sake of swaps. Gives the documents that had left."""
+    versions.lock_vault(user_id)
+    lost = set()
+    for document, source_path in moves.items():
+        unmoved = selectors.documents_of(user_id).filter(
+            pk=document.pk, source_path__in=[document.source_path, source_path]
+        )
+        was_uploaded = document.was_uploaded or not document.source_path
+        if not unmoved.update(source_path=source_path, was_uploaded=was_uploaded):
+            lost.add(document)
+    return lost
+
+
+@transaction.atomic
+def delete_found(*, user_id: int, found: Document) -> bool:
+    """Delete an imported document, unless another run has deleted it or found it elsewhere."""
+    versions.lock_vault(user_id)
+    unmoved = selectors.documents_of(user_id).filter(pk=found.pk, source_path=found.source_path)
+    if is_there := unmoved.exists():
+        delete_document(user_id=user_id, document_id=found.pk)
+    return is_there
 
 
 def _queue(revision: Revision | None) -> None:

@@ -1,13 +1,10 @@
-"""Imports local files and indexes them in this process, so that no worker is needed."""
+"""Carries out a plan."""
 
-import os
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from pathlib import Path
 from uuid import UUID
 
@@ -15,20 +12,15 @@ from django.conf import settings
 
 from apps.core import sql
 from apps.core.errors import AppError
-from apps.vault import selectors, services, uploads
-from apps.vault.importing import listing, naming
+from apps.vault import services
+from apps.vault.importing.listing import Listing, source_path_of
+from apps.vault.importing.planning import Change, Plan, Step, make_plan, read_upload
 from apps.vault.indexing import batches, job, retries
-from apps.vault.models import Document, Revision, State, Status
+from apps.vault.models import Document, Status
+from apps.vault.uploads import Upload
 
 _WAITING = "SELECT id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'waiting'"
 _STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
-
-
-class Change(StrEnum):
-    ADDED = "added"
-    REPLACED = "replaced"
-    UNCHANGED = "unchanged"
-    FAILED = "failed"
 
 
 @dataclass(frozen=True)
@@ -42,104 +34,91 @@ class FileReport:
 class Importer:
     def __init__(self, user_id: int) -> None:
         self._user_id = user_id
-        current = Revision.objects.filter(document__user_id=user_id, state=State.CURRENT)
-        ready = current.filter(document__status=Status.READY)
-        self._hashes = dict(ready.values_list("document_id", "content_hash"))
-        documents = list(selectors.documents_of(user_id))
-        self._by_path = {document.source_path: document for document in documents}
-        self._by_content: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
-        for document in documents:
-            self._by_content[document.file_name, self._hashes.get(document.pk)].append(document)
 
     def run(self, paths: Sequence[Path]) -> Iterator[FileReport]:
-        files = [path.absolute() for path in paths]
-        return self.run_listed(listing.with_shown_paths(files, files))
+        """Import files, each as if named by itself."""
+        files = list(dict.fromkeys(path.absolute() for path in paths))
+        return self.apply(make_plan(self._user_id, Listing(roots=files, files=files)))
 
-    def run_listed(self, paths: Mapping[Path, str]) -> Iterator[FileReport]:
+    def apply(self, plan: Plan) -> Iterator[FileReport]:
         """Yields as files become ready or fail. One batch's writes overlap another's embedding."""
-        self._shown = paths
+        steps = self._relocated(plan.steps)
+        yield from (as_planned(step) for step in steps if not step.needs_indexing)
+        work = batches.batched((step for step in steps if step.needs_indexing), _describe)
         pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
         try:
-            runs = [pool.submit(self._import, batch) for batch in batches.batched(paths, _describe)]
-            for run in as_completed(runs):
+            for run in as_completed([pool.submit(self._import, batch) for batch in work]):
                 yield from run.result()
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _import(self, paths: Sequence[Path]) -> list[FileReport]:
+    def delete_gone(self, plan: Plan) -> Iterator[Document]:
+        """Yields each as it is deleted."""
+        return (it for it in plan.gone if services.delete_found(user_id=self._user_id, found=it))
+
+    def _relocated(self, steps: Sequence[Step]) -> list[Step]:
+        """A file whose document was deleted or taken by another run meanwhile is new."""
+        sources = {it.document: source_path_of(it.file) for it in steps if it.document}
+        moves = {document: to for document, to in sources.items() if to != document.source_path}
+        lost = services.relocate(user_id=self._user_id, moves=moves) if moves else set()
+        return [
+            replace(step, change=Change.ADDED, document=None) if step.document in lost else step
+            for step in steps
+        ]
+
+    def _import(self, steps: Sequence[Step]) -> list[FileReport]:
         try:
-            steps = {path: self._examine(path) for path in paths}
-            added = self._add({p: s for p, s in steps.items() if isinstance(s, uploads.Upload)})
-            replaced = {p: s for p, s in steps.items() if isinstance(s, Document)}
-            ended = [step for step in steps.values() if isinstance(step, FileReport)]
-            return [*ended, *added, *_indexed(replaced, Change.REPLACED)]
+            begun = {step: self._begin(step) for step in steps}
+            begun |= self._add({step: it for step, it in begun.items() if isinstance(it, Upload)})
+            failed = [it for it in begun.values() if isinstance(it, FileReport)]
+            stored = {step: it for step, it in begun.items() if isinstance(it, UUID)}
+            settled = _settle(list(stored.values())) if stored else {}
+            return [*failed, *(_report(step, settled.get(it)) for step, it in stored.items())]
         finally:
             sql.release_connection()
 
-    def _examine(self, path: Path) -> FileReport | Document | uploads.Upload:
-        """How it ended, or a replacement to index, or a new file to add."""
+    def _begin(self, step: Step) -> FileReport | UUID | Upload:
+        """How it failed, or the document whose replacement is stored, or a new file to add."""
         try:
-            uploads.check_size(path.stat().st_size)
-            upload = uploads.prepare(title="", file_name=path.name, content=path.read_bytes())
-            source_path = _source_path(path)
-            known = self._by_path.get(source_path) or self._adopt(upload, source_path)
-            shown = naming.fuller_path(path, old=known.path if known else "", new=self._shown[path])
-            upload = replace(upload, path=shown)
-            if known and self._hashes.get(known.pk) == upload.content_hash:
-                if known.path != shown:
-                    return _indexed({path: _replace(known, upload)}, Change.UNCHANGED)[0]
-                return FileReport(path, Change.UNCHANGED)
-            return _replace(known, upload) if known else upload
+            upload = read_upload(step.file, step.path)
+            if not step.document:
+                return upload
+            document_id = step.document.pk
+            services.store_replacement(
+                user_id=self._user_id, document_id=document_id, upload=upload
+            )
+            return document_id
         except AppError as error:
-            return FileReport(path, Change.FAILED, [error.message])
-        except OSError as error:
-            return FileReport(path, Change.FAILED, [f"Cannot read the file: {error.strerror}."])
+            return _failure(step, error.message)
 
-    def _add(self, new: Mapping[Path, uploads.Upload]) -> list[FileReport]:
-        if not new:
-            return []
-        found = [(_source_path(path), upload) for path, upload in new.items()]
+    def _add(self, new: Mapping[Step, Upload]) -> Mapping[Step, FileReport | UUID]:
+        found = [(source_path_of(step.file), upload) for step, upload in new.items()]
         try:
-            documents = services.add_found(user_id=self._user_id, found=found)
+            documents = services.add_found(user_id=self._user_id, found=found) if found else []
         except AppError as error:
-            return [FileReport(path, Change.FAILED, [error.message]) for path in new]
-        return _indexed(dict(zip(new, documents, strict=True)), Change.ADDED)
-
-    def _adopt(self, upload: uploads.Upload, source_path: str) -> Document | None:
-        """The same file, if it was uploaded by hand or imported from a folder that has moved."""
-        for twin in self._by_content.get((upload.file_name, upload.content_hash), []):
-            is_adrift = not (twin.source_path and Path(twin.source_path).exists())
-            unadopted = Document.objects.filter(pk=twin.pk, source_path=twin.source_path)
-            if is_adrift and unadopted.update(source_path=source_path):
-                return twin
-        return None
+            return {step: _failure(step, error.message) for step in new}
+        return {step: document.pk for step, document in zip(new, documents, strict=True)}
 
 
-def _describe(path: Path) -> tuple[str, int]:
+def as_planned(step: Step) -> FileReport:
+    return _failure(step, step.error) if step.error else FileReport(step.file, step.change)
+
+
+def _describe(step: Step) -> tuple[str, int]:
     with suppress(OSError):  # Reported when the file is read.
-        return path.name, path.stat().st_size
-    return path.name, 0
+        return step.file.name, step.file.stat().st_size
+    return step.file.name, 0
 
 
-def _source_path(path: Path) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
+def _failure(step: Step, error: str) -> FileReport:
+    return FileReport(step.file, Change.FAILED, [error])
 
 
-def _replace(document: Document, upload: uploads.Upload) -> Document:
-    services.store_replacement(user_id=document.user_id, document_id=document.pk, upload=upload)
-    return document
-
-
-def _indexed(documents: Mapping[Path, Document], change: Change) -> list[FileReport]:
-    settled = _settle([document.pk for document in documents.values()]) if documents else {}
-    return [_report(path, change, settled.get(it.pk)) for path, it in documents.items()]
-
-
-def _report(path: Path, change: Change, document: Document | None) -> FileReport:
+def _report(step: Step, document: Document | None) -> FileReport:
     error = document.error if document else "The document was deleted meanwhile."
     if error or not document:
-        return FileReport(path, Change.FAILED, [error])
-    return FileReport(path, change, document.warnings)
+        return _failure(step, error)
+    return FileReport(step.file, step.change, document.warnings)
 
 
 def _settle(ids: Sequence[UUID]) -> dict[UUID, Document]:

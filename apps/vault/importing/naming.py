@@ -7,6 +7,15 @@ from pathlib import PurePath
 from apps.vault.uploads import safe_path
 
 
+def shown_paths(files: Iterable[PurePath], roots: Iterable[PurePath]) -> dict[PurePath, str]:
+    """From the outermost root down. Empty where that would say no more than the file's name."""
+    named = set(roots)
+    tops = {it: next(up for up in [*reversed(it.parents), it] if up in named) for it in files}
+    ends = distinct_ends(tops.values())
+    parts = {it: (ends[top] / it.relative_to(top)).parts for it, top in tops.items()}
+    return {file: safe_path(each) if len(each) > 1 else "" for file, each in parts.items()}
+
+
 def distinct_ends(paths: Iterable[PurePath]) -> dict[PurePath, PurePath]:
     """Each absolute path's name, after as many parents as tell it from the others."""
     ends: dict[PurePath, PurePath] = {}
@@ -19,12 +28,7 @@ def distinct_ends(paths: Iterable[PurePath]) -> dict[PurePath, PurePath]:
     return ends
 
 
-def shown_path(end: PurePath) -> str:
-    """Empty if it would say no more than the file's name."""
-    return safe_path(end.parts) if len(end.parts) > 1 else ""
-
-
 def fuller_path(file: PurePath, *, old: str, new: str) -> str:
     """Importing part of a folder again does not shorten the paths that the whole gave."""
-    is_still_true = f"/{safe_path(file.parts[1:])}".endswith(f"/{old}")
-    return old if is_still_true and len(old) > len(new) else new
+    is_fuller = len(old) > len(new) and f"/{safe_path(file.parts[1:])}".endswith(f"/{old}")
+    return old if is_fuller else new

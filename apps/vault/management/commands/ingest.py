@@ -1,44 +1,114 @@
-import sys
 from collections import Counter
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
-from tqdm import tqdm
+from django.db import transaction
 
 from apps.accounts.services import ensure_user
-from apps.core.commands import AppCommand
-from apps.vault.importing import Change, FileReport, Importer
-from apps.vault.importing.listing import list_files
+from apps.vault.importing.importer import FileReport, Importer, as_planned
+from apps.vault.importing.listing import list_paths, source_path_of
+from apps.vault.importing.planning import Absence, Change, Plan, Step, check_roots, make_plan
+from apps.vault.management.progress import ProgressCommand
+from apps.vault.models import Document
+
+_WOULD = {Change.ADDED: "Would add", Change.REPLACED: "Would replace"}
 
 
-class Command(AppCommand):
+class Command(ProgressCommand):
     help = "Add files or folders to a user's vault. Run it again to pick up what changed."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
         parser.add_argument("--user", required=True, metavar="NAME", help="created if needed")
+        parser.add_argument(
+            "--exclude",
+            action="append",
+            default=[],
+            metavar="GLOB",
+            help="leave out what matches, as a line of .gitignore would; may be repeated",
+        )
+        switch = partial(parser.add_argument, action="store_true")
+        switch("--sync", help="delete documents that came from these paths and are gone")
+        switch("--allow-empty", help="let --sync go ahead when a folder is missing or empty")
+        switch("--dry-run", help="say what would change, and change nothing")
 
-    def handle(self, *args: Any, paths: list[Path], user: str, **options: Any) -> None:
-        files = list_files(paths)
-        if not files:
-            raise CommandError("There are no files to import. Hidden files are skipped.")
-        reports = Importer(ensure_user(username=user).pk).run_listed(files)
+    def handle(self, *args: Any, user: str, sync: bool, dry_run: bool, **options: Any) -> None:
+        if options["allow_empty"] and not sync:
+            raise CommandError("--allow-empty has a meaning only with --sync.")
+        listing = list_paths(options["paths"], options["exclude"])
+        progress = partial(self.with_bar, desc="Comparing", delay=2, leave=False)
+        plan = make_plan(_owner_id(user, create=False), listing, progress)
+        check_roots(listing, plan, sync=sync, allow_empty=options["allow_empty"])
+        self._show_absent(plan, sync=sync)
+        if not plan.steps and not (sync and (plan.absent or options["allow_empty"])):
+            skipped = "Hidden and excluded" if listing.excluded else "Hidden"
+            raise CommandError(f"There are no files to import. {skipped} files are skipped.")
+        if dry_run:
+            self._rehearse(plan, sync=sync)
+        else:
+            self._carry_out(plan, Importer(_owner_id(user, create=True)), sync=sync)
+
+    def _rehearse(self, plan: Plan, *, sync: bool) -> None:
+        deleted = self._show_deleted("Would delete", plan.gone) if sync else None
+        self._show_moves("Would rename", plan)
+        for step in plan.steps:
+            if step.change in _WOULD:
+                self.stdout.write(f"{_WOULD[step.change]}: {_new_name(step)}")
+        self._sum_up(map(as_planned, plan.steps), deleted, " This was a dry run: nothing changed.")
+
+    def _carry_out(self, plan: Plan, importer: Importer, *, sync: bool) -> None:
+        deleted = self._show_deleted("Deleted", importer.delete_gone(plan)) if sync else None
+        self._show_moves("Renaming", plan)
+        self._sum_up(self.with_bar(importer.apply(plan), total=len(plan.steps)), deleted)
+
+    def _show_absent(self, plan: Plan, *, sync: bool) -> None:
+        for document, why in plan.absent.items():
+            if why != Absence.GONE:
+                self.stdout.write(f"Kept: {_old_name(document)} ({why})")
+            elif not sync:
+                self.stdout.write(f"Gone: {_old_name(document)} (--sync would remove its document)")
+
+    def _show_deleted(self, label: str, documents: Iterable[Document]) -> int:
+        count = 0
+        for document in documents:
+            self.stdout.write(f"{label}: {_old_name(document)}")
+            count += 1
+        return count
+
+    def _show_moves(self, label: str, plan: Plan) -> None:
+        for step in plan.steps:
+            if step.is_move and step.document:
+                self.stdout.write(f"{label}: {_old_name(step.document)} -> {_new_name(step)}")
+
+    def _sum_up(self, reports: Iterable[FileReport], deleted: int | None, remark: str = "") -> None:
+        """`deleted` is None unless this is a sync."""
         counts: Counter[Change] = Counter()
-        # In a log, a bar that is redrawn ten times a second would drown everything else.
-        interval = 0.1 if sys.stderr.isatty() else 10
-        is_silent = options["verbosity"] == 0
-        for report in tqdm(
-            reports, total=len(files), unit="file", mininterval=interval, disable=is_silent
-        ):
+        for report in reports:
             counts[report.change] += 1
-            self._show(report)
-        self.stdout.write(", ".join(f"{counts[change]:,} {change}" for change in Change) + ".")
+            name = source_path_of(report.path)
+            self.show_notes(name, report.notes, is_failure=report.change == Change.FAILED)
+        parts = [f"{counts[change]:,} {change}" for change in Change if change != Change.RENAMED]
+        if counts[Change.RENAMED] or deleted is not None:
+            parts += [f"{counts[Change.RENAMED]:,} renamed", f"{deleted or 0:,} deleted"]
+        self.stdout.write(f"{', '.join(parts)}.{remark}")
         if failed := counts[Change.FAILED]:
-            raise CommandError(f"{failed:,} of {len(files):,} files failed.")
+            raise CommandError(f"{failed:,} of {counts.total():,} files failed.")
 
-    def _show(self, report: FileReport) -> None:
-        label = "Failed" if report.change == Change.FAILED else "Warning"
-        for note in report.notes:
-            with tqdm.external_write_mode(file=sys.stderr):
-                self.stderr.write(f"{label}: {report.path}: {note}")
+
+@transaction.atomic
+def _owner_id(name: str, *, create: bool) -> int:
+    """Without `create`, a new name is checked all the same, and gives the id of an empty vault."""
+    owner_id = ensure_user(username=name).pk
+    transaction.set_rollback(not create)
+    return owner_id
+
+
+def _old_name(document: Document) -> str:
+    return document.path or document.source_path
+
+
+def _new_name(step: Step) -> str:
+    return step.path or source_path_of(step.file)

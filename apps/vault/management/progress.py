@@ -1,0 +1,27 @@
+"""A command that works through many files under a progress bar."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from apps.core.commands import AppCommand
+
+T = TypeVar("T")
+
+
+class ProgressCommand(AppCommand):
+    def execute(self, *args: Any, **options: Any) -> Any:
+        self._is_silent = options["verbosity"] == 0
+        return super().execute(*args, **options)
+
+    def with_bar(self, items: Iterable[T], **look: Any) -> Iterable[T]:
+        # In a log, a bar that is redrawn ten times a second would drown everything else.
+        interval = 0.1 if sys.stderr.isatty() else 10
+        return tqdm(items, unit="file", mininterval=interval, disable=self._is_silent, **look)
+
+    def show_notes(self, name: object, notes: Iterable[str], *, is_failure: bool) -> None:
+        for note in notes:
+            with tqdm.external_write_mode(file=sys.stderr):
+                self.stderr.write(f"{'Failed' if is_failure else 'Warning'}: {name}: {note}")

@@ -1,0 +1,19 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("vault", "0003_titles_and_paths"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="document",
+            name="was_uploaded",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                help_text="Before `ingest` found it, so no sync deletes it.",
+            ),
+        ),
+    ]

@@ -7,7 +7,7 @@ from apps.formats.documents.types import Limits, Unreadable
 
 READERS = {
     "txt": "plain.read_text",
-    "md": "plain.read_text",
+    "md": "markdown.read_markdown",
     "csv": "plain.read_table",
     "tsv": "plain.read_table",
     "json": "plain.read_json",
@@ -60,7 +60,7 @@ def is_plain(content: bytes, extension: str) -> bool:
     is_packed = containers.is_zip(content) or containers.is_compound(content)
     if is_packed or _is_pdf(content, extension) or _IMAGE.match(content):
         return False
-    return READERS[text_type(content, extension)].startswith("plain.")
+    return READERS[text_type(content, extension)].startswith(("plain.", "markdown."))
 
 
 def text_type(content: bytes, extension: str) -> str:

@@ -183,7 +183,9 @@ def _keep_products(tokens: list[Token]) -> None:
 
 def _is_between_digits(tokens: list[Token], at: int) -> bool:
     is_inner = 0 < at < len(tokens) - 1
-    return is_inner and tokens[at - 1].content[-1:].isdigit() and tokens[at + 1].content[:1].isdigit()
+    return (
+        is_inner and tokens[at - 1].content[-1:].isdigit() and tokens[at + 1].content[:1].isdigit()
+    )
 
 
 def _markup(source: str) -> Token:

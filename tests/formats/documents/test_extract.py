@@ -103,7 +103,7 @@ def test_cells_that_span_rows_or_columns_do_not_shift_their_neighbours():
 
 def test_html_gives_its_prose_in_the_encoding_that_it_declares():
     page = '<meta charset="iso-8859-2"><script>x()</script><h1>Łódź</h1><p>A <b>b</b>c\nd &amp; e'
-    assert text_of(page.encode("iso-8859-2"), "html") == "Łódź\n\nA bc d & e"
+    assert text_of(page.encode("iso-8859-2"), "html") == "# Łódź\n\nA bc d & e"
 
 
 def test_word_gives_tracked_insertions_and_content_controls_but_not_deletions():

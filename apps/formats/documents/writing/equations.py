@@ -1,13 +1,15 @@
 """Equations on one line: MathML, as web pages and OpenDocument have it, and Office's OMML."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from apps.core.text import one_line
 from apps.formats.documents.markup import Element, name_of
 from apps.formats.documents.writing.scripts import term
 
 _UNSEEN = str.maketrans({"\u2061": " ", "\u2062": " ", "\u2063": ",", "\u2064": " "})
+_OMML_SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "oMathPara": "; "}
 _OPERAND = re.compile(r"[\w.]+|\([^()]*\)")
 _OPERATORS = tuple("+-−=<>≤≥≈≠±×·⋅*([{,; ")
 
@@ -24,7 +26,12 @@ def _mathml(element: Element) -> str:
     name = name_of(element).rpartition(":")[2]
     if name in ("", "annotation", "annotation-xml", "mphantom"):
         return ""
-    parts = [_mathml(child) for child in element if name_of(child)]
+    if name == "mtext":
+        return f" {element.text or ''} "
+    return _laid_out(name, element, [_mathml(child) for child in element if name_of(child)])
+
+
+def _laid_out(name: str, element: Element, parts: list[str]) -> str:
     match name, parts:
         case "mfrac", [above, below]:
             return _fraction(above, below, has_bar=element.get("linethickness") not in ("0", "0px"))
@@ -42,50 +49,51 @@ def _mathml(element: Element) -> str:
             return element.get("open", "(") + ", ".join(parts) + element.get("close", ")")
         case (("mtable" | "mtr"), _):
             return ("; " if name == "mtable" else ", ").join(parts)
-        case "mtext", _:
-            return f" {element.text or ''} "
     return _row([(element.text or "").strip(), *parts])
 
 
 def _omml(element: Element) -> str:
-    def part(name: str) -> str:
-        return "".join(map(_omml, element.iterfind(f"{{*}}{name}")))
+    name = name_of(element)
+    if name == "t":
+        return element.text or ""
+    if name in ("del", "moveFrom", "phant") or name.endswith("Pr"):
+        return ""
+    if name in _OMML_SEPARATORS:
+        return _OMML_SEPARATORS[name].join(filter(None, map(_omml, element)))
+    if name == "d":
+        inner = _setting(element, "sepChr", "|").join(map(_omml, element.iterfind("{*}e")))
+        return _setting(element, "begChr", "(") + inner.strip() + _setting(element, "endChr", ")")
+    parts = [(name_of(child), _omml(child)) for child in element]
+    return _built(element, defaultdict(str, parts)) or _row(text for _, text in parts)
 
-    def setting(name: str, default: str) -> str:
-        found = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
-        return default if found is None else "".join(found.attrib.values())
 
+def _built(element: Element, part: Mapping[str, str]) -> str:
     match name_of(element):
-        case "r":
-            return part("t")
-        case "t":
-            return element.text or ""
-        case "del" | "moveFrom" | "phant":
-            return ""
         case "f":
-            return _fraction(part("num"), part("den"), has_bar=setting("type", "") != "noBar")
-        case "sSup" | "sSub" | "sSubSup":
-            return _scripted(part("e"), part("sub"), part("sup"))
+            has_bar = _setting(element, "type", "") != "noBar"
+            return _fraction(part["num"], part["den"], has_bar=has_bar)
+        case "sSup" | "sSub" | "sSubSup" | "limLow":
+            return _scripted(part["e"], part["sub"] or part["lim"], part["sup"])
         case "sPre":
-            return _scripted("", part("sub"), part("sup")) + part("e")
-        case "limLow":
-            return _scripted(part("e"), part("lim"), "")
+            return _scripted("", part["sub"], part["sup"]) + part["e"]
         case "limUpp":
-            return _scripted(part("e"), "", part("lim"))
+            return _scripted(part["e"], "", part["lim"])
         case "rad":
-            return _root(part("e"), part("deg"))
+            return _root(part["e"], part["deg"])
         case "nary":
-            return _scripted(setting("chr", "∫"), part("sub"), part("sup")) + f" {part('e')}"
+            sign = _setting(element, "chr", "∫")
+            return f"{_scripted(sign, part['sub'], part['sup'])} {part['e']}"
         case "func":
-            return f" {part('fName')} {_operand(part('e'))} "
+            return f" {part['fName']} {_operand(part['e'])} "
         case "acc" | "bar" as name:
-            return _operand(part("e")) + setting("chr", "\u0302" if name == "acc" else "\u0305")
-        case "d":
-            inner = setting("sepChr", "|").join(map(_omml, element.iterfind("{*}e")))
-            return setting("begChr", "(") + inner.strip() + setting("endChr", ")")
-        case "m" | "mr" | "eqArr" | "oMathPara" as name:
-            return (", " if name == "mr" else "; ").join(filter(None, map(_omml, element)))
-    return _row(map(_omml, element))
+            accent = _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
+            return _operand(part["e"]) + accent
+    return ""
+
+
+def _setting(element: Element, name: str, default: str) -> str:
+    found = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
+    return default if found is None else "".join(found.attrib.values())
 
 
 def _row(parts: Iterable[str]) -> str:

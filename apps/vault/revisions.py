@@ -4,6 +4,8 @@
               ^           |
               +- failed <-+
 
+`reindex` also renews a current revision's text in place, or fails it if it never was text.
+
 One job at a time holds a claim, under a lease. Whatever changes what a user can find runs in a
 transaction that holds their vault version, which puts their uploads, jobs and deletions in order.
 """
@@ -168,11 +170,46 @@ def fail(claim: Claim, error: str, *, retry_at: datetime | None = None) -> None:
     [document] = _end_claims([claim]).values()
     Revision.objects.filter(pk=claim.revision.pk).update(state=State.FAILED, retry_at=retry_at)
     document.searchable = bool(_current_hashes([document.pk]))
-    kept = " The previous version is still in use." if document.searchable else ""
-    document.status, document.error = Status.FAILED, error + kept
+    document.status, document.error = Status.FAILED, error_of(document, error)
     document.save()
     if document.searchable:
         signals.document_restored.send(Document, document=document)
+
+
+def error_of(document: Document, cause: str) -> str:
+    return f"{cause} The previous version is still in use." if document.searchable else cause
+
+
+def swap_text(revision: Revision, extracted: Extracted, chunks: Sequence[Chunk]) -> None:
+    """Put a new reading of a current revision in use. The caller holds the vault's lock."""
+    document, title = revision.document, title_for(revision, extracted)
+    _retire_text(document)
+    Revision.objects.filter(pk=revision.pk).update(title=title, text=extracted.text)
+    document.title, document.file_type = title, extracted.file_type
+    document.save()
+    Chunk.objects.bulk_create(chunks, batch_size=500)
+    signals.document_indexed.send(Document, document=document, chunks=chunks, is_new=False)
+
+
+def withdraw(revision: Revision, error: str) -> None:
+    """Fail a current revision, with all that was made from it. The caller holds the lock."""
+    document = revision.document
+    _retire_text(document)
+    signals.document_deleting.send(Document, document=document)
+    title = title_for(revision, Extracted([]))
+    if document.revisions.filter(state=State.FAILED).exists():
+        revision.delete()
+    else:
+        Revision.objects.filter(pk=revision.pk).update(state=State.FAILED, title=title, text="")
+    document.title, document.searchable = title, False
+    document.status, document.error, document.warnings = Status.FAILED, error, []
+    document.save()
+
+
+def _retire_text(document: Document) -> None:
+    versions.bump_own("vault", document.user_id)
+    signals.document_changed.send(Document, document=document)
+    document.chunks.all().delete()
 
 
 def _await_indexing(document: Document) -> None:

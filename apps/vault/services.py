@@ -184,6 +184,10 @@ def _name_after(upload: Upload, document: Document) -> None:
     document.file_type = uploads.extension_of(upload.file_name)
 
 
-def _warnings(copies: Sequence[Revision]) -> list[str]:
+def duplicate_warning(copy: Revision) -> str:
     # An id, not a title: nothing of the other document may outlive its deletion.
-    return [f"This is a duplicate of document {copy.document_id}." for copy in copies[:1]]
+    return f"This is a duplicate of document {copy.document_id}."
+
+
+def _warnings(copies: Sequence[Revision]) -> list[str]:
+    return [duplicate_warning(copy) for copy in copies[:1]]

@@ -5,7 +5,8 @@ Receivers therefore make no model call; they queue a task for anything slow.
 
 from django.dispatch import Signal
 
-# Arguments: document. A replacement was accepted, so what the old text said is out of date.
+# Arguments: document. What its text said is out of date: a replacement was accepted, or it was
+# read again with another result.
 document_changed = Signal()
 
 # Arguments: document, chunks (saved, in order, with embeddings), is_new. Any old chunks are gone.
@@ -17,5 +18,6 @@ document_restored = Signal()
 # Arguments: document, chunks (the same rows and text, with another embedder's vectors).
 document_reembedded = Signal()
 
-# Arguments: document. Sent before its rows are deleted.
+# Arguments: document. Sent before its rows are deleted. A document that turns out not to be text
+# loses all that was made from it in the same way, but keeps its own row, as failed.
 document_deleting = Signal()

@@ -42,7 +42,7 @@ def list_paths(paths: Iterable[Path], exclude: Sequence[str] = ()) -> Listing:
     """`exclude` is read like a .gitignore file in each named folder."""
     listing, patterns = Listing(), _compiled(exclude)
     for path in paths:
-        if os.path.isdir(path):
+        if os.path.isdir(path):  # noqa: PTH112 - pathlib raises where permission is denied.
             root = path.resolve()
             _walk(root, patterns, listing)
         elif _may_be_file(path):
@@ -83,7 +83,7 @@ def _compiled(patterns: Sequence[str]) -> GitIgnoreSpec:
 def _walk(root: Path, patterns: GitIgnoreSpec, listing: Listing) -> None:
     def is_wanted(path: Path, *, is_folder: bool) -> bool:
         if not _is_visible(path.name) or (
-            os.path.islink(path) if is_folder else not _may_be_file(path)
+            os.path.islink(path) if is_folder else not _may_be_file(path)  # noqa: PTH114
         ):
             listing.skipped.append(path)
         elif patterns.match_file(path.relative_to(root).as_posix() + "/" * is_folder):

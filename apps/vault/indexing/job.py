@@ -19,13 +19,13 @@ from apps.providers.embedding.scale import scale_of
 from apps.providers.types import Embedder, ModelError
 from apps.vault import chunking, revisions, storage, uploads
 from apps.vault.indexing import heartbeat, retries
-from apps.vault.models import Chunk
+from apps.vault.models import Chunk, Revision
 from apps.vault.revisions import Claim, ClaimLost
 
 BATCH_SIZE = 64
 # When the database is back, the lapsed lease brings another attempt.
-_DATABASE_DOWN = (db.OperationalError, db.InterfaceError)
-_OUR_FAULT = "Indexing failed on our side, and the cause was logged."
+DATABASE_DOWN = (db.OperationalError, db.InterfaceError)
+OUR_FAULT = "Indexing failed on our side, and the cause was logged."
 
 
 class _Piece(NamedTuple):
@@ -49,7 +49,7 @@ def index_revisions(revision_ids: Sequence[UUID | str]) -> list[UUID]:
 def _index_together(held: Sequence[Claim]) -> bool:
     try:
         _index(held)
-    except _DATABASE_DOWN:
+    except DATABASE_DOWN:
         raise
     except Exception:  # Each is then tried alone, where the one at fault fails with its cause.
         return False
@@ -62,29 +62,34 @@ def _index_alone(claim: Claim) -> bool:
             _index([claim])
         except AppError as error:
             return retries.retry_or_fail(claim, error.message, most_attempts=_most_attempts(error))
-        except (ClaimLost, *_DATABASE_DOWN):
+        except (ClaimLost, *DATABASE_DOWN):
             raise
         except Exception:
-            revisions.fail(claim, _OUR_FAULT)
+            revisions.fail(claim, OUR_FAULT)
             raise
     return False
 
 
 def _index(held: Sequence[Claim]) -> None:
     sql.release_connection()
-    texts = {claim: _extract(claim) for claim in held}
+    texts = {claim: extract(claim.revision) for claim in held}
+    revisions.make_current(texts, chunks_of(texts))
+
+
+def chunks_of(texts: dict[Claim, Extracted]) -> dict[Claim, list[Chunk]]:
+    """Embedded, and not yet saved."""
     embedder = registry.embedder()
     chunks = _embedded_chunks(texts, embedder)
     while embedder.id != registry.embedder().id:
         embedder = registry.embedder()
         chunks = _embedded_chunks(texts, embedder)
     scale_of(embedder)  # Invalidation needs it, and cannot embed inside its transaction.
-    revisions.make_current(texts, chunks)
+    return chunks
 
 
-def _extract(claim: Claim) -> Extracted:
-    content = storage.read(str(claim.revision.file))
-    return extract_bounded(content, uploads.extension_of(claim.revision.file_name), _limits())
+def extract(revision: Revision) -> Extracted:
+    content = storage.read(str(revision.file))
+    return extract_bounded(content, uploads.extension_of(revision.file_name), limits())
 
 
 def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[Claim, list[Chunk]]:
@@ -127,7 +132,7 @@ def _most_attempts(error: AppError) -> int:
     return retries.OUTAGE_ATTEMPTS if is_embedder_down or isinstance(error, Unavailable) else 1
 
 
-def _limits() -> Limits:
+def limits() -> Limits:
     return Limits(
         unpacked_mb=settings.MAX_UNPACKED_MB,
         pages=settings.MAX_PAGES,

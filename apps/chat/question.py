@@ -60,6 +60,11 @@ class Question:
         return self.has_consent and not self.reads_again
 
     @property
+    def leans_on_history(self) -> bool:
+        """A follow-up that nobody rewrote is still about what was asked before it."""
+        return self.is_follow_up and not (self.is_rewritten or self.correction)
+
+    @property
     def wording(self) -> str:
         """A follow-up is read in its conversation, as written; a yes stands for its question."""
         return self.text if self.has_consent or self.correction else self.request.message

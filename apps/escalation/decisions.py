@@ -1,7 +1,7 @@
 """Layer 2: whether to leave the vault alone, offer it, or read it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
@@ -11,8 +11,10 @@ from django.conf import settings
 from apps.core import sql
 from apps.core.modes import Mode
 from apps.core.versions import Versions
+from apps.escalation.follow_ups import FollowUp, documents_kept
 from apps.escalation.rules import Reason, Situation, first_rule
 from apps.inventory.awareness.scan import RelevantDocument, survey
+from apps.language.courtesies import only_thanks
 from apps.language.own_documents.consent import asks_for_own_documents, refuses_own_documents
 from apps.providers.query import Query
 
@@ -40,6 +42,12 @@ class Decision:
     reason: Reason | None = None
     # The relevant ones, best first. They may be there with no action, as after a decline.
     documents: list[RelevantDocument] = field(default_factory=list)
+    # Set when only `documents` may be read: what there is to offer if they hold no answer.
+    beyond: "Decision | None" = None
+
+    @property
+    def within(self) -> list[UUID]:
+        return [document.id for document in self.documents] if self.beyond else []
 
     @property
     def should_escalate(self) -> bool:
@@ -54,27 +62,52 @@ def decide(
     versions: Versions,
     document_ids: Collection[UUID] | None,
     now: datetime,
+    follow_up: FollowUp | None = None,
 ) -> Decision:
     is_requested = bool(document_ids) or asks_for_own_documents(query.text)
     if mode == Mode.QUICK:
         refusal = Decision(Action.UNAVAILABLE, Reason.EXPLICIT_REFERENCE)
         return refusal if is_requested else Decision(Action.NONE)
+    if only_thanks(query.text):
+        return Decision(Action.NONE)
     found = survey(user_id=user_id, query=query, versions=versions)
-    rule = first_rule(Situation(query.text, mode, found, is_requested))
+    situation = Situation(query.text, mode, found, is_requested)
+    if not (follow_up and (kept := documents_kept(user_id, follow_up, situation))):
+        return _by_the_rules(user_id, situation, document_ids, now)
+    ids = {document.id for document in kept}
+    others = [document for document in found.relevant if document.id not in ids]
+    if not follow_up.is_bare:
+        first = replace(situation, survey=replace(found, relevant=kept + others))
+        return _by_the_rules(user_id, first, None, now)
+    beyond = _offer(user_id, Reason.HIGH_TOPIC_OVERLAP, others, now)
+    return Decision(Action.READ, Reason.PRIOR_WORK_EXISTS, kept, beyond)
+
+
+def _by_the_rules(
+    user_id: int, situation: Situation, document_ids: Collection[UUID] | None, now: datetime
+) -> Decision:
+    rule, mode = first_rule(situation), situation.mode
     if rule is None:
         return Decision(Action.NONE)
-    documents = [d for d in rule.documents(found) if not document_ids or d.id in document_ids]
-    if is_requested or mode == Mode.COUNCIL:
+    found = rule.documents(situation.survey)
+    documents = [d for d in found if not document_ids or d.id in document_ids]
+    if situation.is_requested or mode == Mode.COUNCIL:
         return Decision(Action.READ, rule.reason, documents)
-    if refuses_own_documents(query.text):
+    if refuses_own_documents(situation.question):
         return Decision(Action.NONE, None, documents)
     if mode == Mode.CONTEMPLATE:
         return Decision(Action.READ, rule.reason, documents)
-    declined = declined_documents(user_id, now)
-    if declined.get(documents[0].id):
+    return _offer(user_id, rule.reason, documents, now)
+
+
+def _offer(
+    user_id: int, reason: Reason, documents: list[RelevantDocument], now: datetime
+) -> Decision:
+    declined = declined_documents(user_id, now) if documents else {}
+    if not documents or declined.get(documents[0].id):
         return Decision(Action.NONE, None, documents)
     best, *others = documents
-    return Decision(Action.OFFER, rule.reason, [best, *(d for d in others if d.id not in declined)])
+    return Decision(Action.OFFER, reason, [best, *(d for d in others if d.id not in declined)])
 
 
 def declined_documents(user_id: int, now: datetime) -> dict[UUID, bool]:

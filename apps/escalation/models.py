@@ -20,6 +20,7 @@ class OfferStatus(models.TextChoices):
 class OfferedDocument(TypedDict):
     id: str
     title: str
+    path: str
     score: float
 
 
@@ -65,7 +66,10 @@ class Offer(models.Model):
 
     @property
     def documents(self) -> list[OfferedDocument]:
-        return [{"id": str(d.id), "title": d.title, "score": d.score} for d in self.relevant]
+        return [
+            {"id": str(d.id), "title": d.title, "path": d.path, "score": d.score}
+            for d in self.relevant
+        ]
 
     @property
     def prompt(self) -> str:

@@ -37,7 +37,7 @@ def answer_listing(*, user_id: int, query: Query, versions: Versions) -> Listing
 
 def count_of(documents: list[RelevantDocument]) -> str:
     """A scan stops at a limit, so a full result may not be all there is."""
-    return f"{'at least ' if len(documents) >= MAX_DOCUMENTS else ''}{_counted(len(documents))}"
+    return f"{'at least ' if len(documents) >= MAX_DOCUMENTS else ''}{counted(len(documents))}"
 
 
 def long_date(moment: datetime) -> str:
@@ -47,7 +47,7 @@ def long_date(moment: datetime) -> str:
 def _everything(catalogue: Catalogue) -> Listing:
     total = len(catalogue.cards)
     ending = f". The latest {MAX_DOCUMENTS} are:" if total > MAX_DOCUMENTS else ":"
-    return _listing(f"You have {_counted(total)}{ending}", _latest(catalogue.cards))
+    return _listing(f"You have {counted(total)}{ending}", _latest(catalogue.cards))
 
 
 def _holding_every_term(catalogue: Catalogue, topic: str) -> list[RelevantDocument]:
@@ -62,14 +62,16 @@ def _latest(cards: list[Card]) -> list[RelevantDocument]:
     return [RelevantDocument(**vars(card), score=1.0) for card in cards[::-1][:MAX_DOCUMENTS]]
 
 
-def _counted(number: int) -> str:
+def counted(number: int) -> str:
     return "1 document" if number == 1 else f"{number:,} documents"
 
 
 def _listing(heading: str, documents: list[RelevantDocument]) -> Listing:
-    return Listing("\n".join([heading, "", *map(_line, documents)]), documents)
+    lines = (line_of(document, long_date(document.uploaded_at)) for document in documents)
+    return Listing("\n".join([heading, "", *lines]), documents)
 
 
-def _line(document: RelevantDocument) -> str:
+def line_of(document: RelevantDocument, when: str) -> str:
+    facts = ", ".join(filter(None, [document.path, when]))
     tags = ", ".join(document.tags[:_SHOWN_TAGS])
-    return f"- “{document.title}” ({long_date(document.uploaded_at)}){f': {tags}' if tags else ''}"
+    return f"- “{document.title}” ({facts}){f': {tags}' if tags else ''}"

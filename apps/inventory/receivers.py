@@ -75,7 +75,7 @@ def adopt_new_vectors(*, document: Document, chunks: Sequence[Chunk], **_: Any) 
 
 def _set_scan_data(row: DocumentInventory, chunks: Sequence[Chunk]) -> None:
     vectors = np.array([chunk.embedding for chunk in chunks], dtype=np.float32)
-    facets = make_facets(row.title, [chunk.text for chunk in chunks], vectors)
+    facets = make_facets(row.title, [f"{it.heading}\n{it.text}" for it in chunks], vectors)
     row.embedder = chunks[0].embedder
     row.cluster_centroid = unit(vectors.mean(axis=0))
     row.facet_vectors = facets.vectors

@@ -2,6 +2,8 @@
 
 import re
 
+from apps.language.tokens import words
+
 _NAME = r"(?-i:[A-Z][^\W\d_]*\.?(?:[ '-][A-Z][^\W\d_]*\.?){0,2})"
 _GREETING = r"(?:hi(?:ya)?|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day))"
 _ANYONE = (
@@ -38,8 +40,26 @@ _OPENING = re.compile(rf"(?:(?:{'|'.join(_OPENINGS)})\s*){{1,4}}", re.IGNORECASE
 _CLOSING = re.compile(rf"(?:{'|'.join(_CLOSINGS)})[\s?.!:)]*\Z", re.IGNORECASE)
 # After "Proofread this:", a sign-off is part of what is asked about.
 _MATERIAL = re.compile(r"\w:\s")
+_THANKFUL = {"thanks", "thank", "thx", "ty", "cheers", "appreciate", "appreciated"}
+_SATISFIED = """
+    helps helped helpful useful great perfect awesome brilliant excellent nice cool good lovely
+    wonderful amazing clear got understood sense answers answered needed noted ok okay
+"""
+_AROUND_THANKS = """
+    that this it thats its was is you your u so very much a lot really for the help answer info
+    all makes my question what i just exactly now again many mate super and bye
+"""
+_LONGEST_THANKS = 120
 _LONGEST_CLOSING = 400
 _MOST_CLOSINGS = 3
+
+
+def only_thanks(message: str) -> bool:
+    """ "Thanks, that helps" and "Perfect, got it" ask for nothing."""
+    if len(message) > _LONGEST_THANKS or "?" in message:
+        return False
+    said = set(words(re.sub("['’]", "", message.casefold()))) - set(_AROUND_THANKS.split())
+    return bool(said) and said <= _THANKFUL.union(_SATISFIED.split())
 
 
 def without_courtesies(message: str) -> str:

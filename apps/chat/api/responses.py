@@ -26,6 +26,7 @@ class CitationSerializer(serializers.Serializer[Any]):
 class OfferedDocumentSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     title = serializers.CharField()
+    path = serializers.CharField(allow_blank=True)
     score = serializers.FloatField()
 
 

@@ -57,6 +57,19 @@ class History:
     def source_ids(self) -> set[UUID]:
         return {source for pair in self.pairs for source in pair.source_ids}
 
+    @property
+    def last_cited(self) -> list[UUID]:
+        """The documents that the last answer cited."""
+        turn = self.pairs[-1].turn if self.pairs else None
+        cited = (UUID(each["document_id"]) for each in (turn.citations if turn else ()))
+        return list(dict.fromkeys(cited))
+
+    @property
+    def subject(self) -> str:
+        """The last question that was no follow-up."""
+        turns = (pair.turn for pair in reversed(self.pairs) if pair.turn)
+        return next((turn.question for turn in turns if not turn.is_follow_up), "")
+
     def messages(self) -> list[Message]:
         spoken = (
             (Message("user", pair.message), Message("assistant", pair.answer))

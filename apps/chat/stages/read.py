@@ -41,15 +41,17 @@ def read(question: Question, decision: Decision, run: Run) -> Steps[Reading]:
     if not may_read(question, decision):
         return Reading(waiting)
     yield Progress("reading", notices.READING)
+    # Who accepts an offer or follows up asked a plain question, not for research.
+    is_plain = question.accepts_offer or bool(decision.within)
     findings = research(
         user_id=question.user_id,
         query=question.key.query,
         run=run,
         document_ids=question.request.document_ids or None,
-        within=question.within,
+        within=question.within or decision.within,
+        follows=question.history.subject if question.leans_on_history else "",
         conversation_id=question.conversation_id,
         for_model=answering_model(question.mode) is not None,
-        # Who accepts an offer asked a plain question, not for research, and has waited once.
-        may_skip_agent=question.accepts_offer and not question.mode.deliberates,
+        may_skip_agent=is_plain and not question.mode.deliberates,
     )
     return Reading(waiting, findings)

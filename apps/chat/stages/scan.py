@@ -9,8 +9,11 @@ from apps.chat.writing.instructions import sets_a_task
 from apps.core.modes import Mode
 from apps.escalation import decisions, offers
 from apps.escalation.decisions import Decision
-from apps.inventory import listing
+from apps.escalation.follow_ups import FollowUp
+from apps.inventory import changes, listing
+from apps.language.own_documents.changes import days_asked_about
 from apps.language.own_documents.listing import is_listing_request
+from apps.language.turns.followups import is_bare
 from apps.providers.run import Run
 from apps.vault.selectors import indexing_count
 
@@ -23,6 +26,7 @@ def scan(question: Question, run: Run) -> Decision:
         versions=question.versions,
         document_ids=question.request.document_ids,
         now=question.now,
+        follow_up=_follow_up(question),
     )
     run.note(
         "escalation",
@@ -34,27 +38,38 @@ def scan(question: Question, run: Run) -> Decision:
     return decision
 
 
+def _follow_up(question: Question) -> FollowUp | None:
+    cited = question.history.last_cited if question.is_follow_up else []
+    return FollowUp(cited, is_bare(question.wording)) if cited else None
+
+
 def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answer:
-    offer = None
-    if decision.should_escalate and decision.documents and not answer.is_from_vault:
+    offer, unread = None, decision.beyond or decision
+    if unread.should_escalate and unread.documents and not answer.is_from_vault:
         offer = offers.make_offer(
             user_id=question.user_id,
             conversation_id=question.conversation_id,
             question=question.text,
-            decision=decision,
+            decision=unread,
             now=question.now,
         )
     return replace(answer, offer=offer, relevant_documents=len(decision.documents))
 
 
 def list_documents(question: Question, run: Run) -> Answer | None:
-    """The whole answer to "What documents do I have on X?"."""
-    if question.has_consent or not is_listing_request(question.text):
+    """The whole answer to "What documents do I have on X?" or "What changed in them?"."""
+    is_listing = is_listing_request(question.text)
+    days = None if is_listing else days_asked_about(question.text, question.now.date())
+    if question.has_consent or not (is_listing or days is not None):
         return None
     if sets_a_task(question.request, run):
         return None
-    found = listing.answer_listing(
-        user_id=question.user_id, query=question.key.query, versions=question.versions
+    found = (
+        listing.answer_listing(
+            user_id=question.user_id, query=question.key.query, versions=question.versions
+        )
+        if days is None
+        else changes.answer_changes(user_id=question.user_id, days=days, now=question.now)
     )
     if found is None:
         return None

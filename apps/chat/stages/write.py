@@ -24,6 +24,7 @@ from apps.core.text import one_line
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
 from apps.language.citations import Source, check_citations
+from apps.language.courtesies import only_thanks
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, Stop
@@ -58,13 +59,14 @@ def write(question: Question, decision: Decision, reading: Reading, run: Run) ->
         return (yield from _write_with(model, task, question, answer, findings))
     if findings:
         return (yield from _quote(question, answer, findings))
+    if only_thanks(question.text):
+        return (yield from say(replace(answer, is_an_answer=False), notices.WELCOME))
     return (yield from say(replace(answer, is_unanswered=True), notices.no_answer()))
 
 
 def _curated_near(question: Question, run: Run) -> list[Curated]:
-    """A follow-up that nobody rewrote is still about what was asked before it."""
     query, previous = question.key.query, question.history.previous
-    if previous and question.is_follow_up and not (question.is_rewritten or question.correction):
+    if previous and question.leans_on_history:
         query = Query(f"{previous.question} {question.text}")
     near = curated.near(query, question.versions, question.domain)
     for entry in near:

@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -11,14 +12,14 @@ from numpy.typing import NDArray
 
 from apps.core.vectors import Vector
 from apps.core.versions import Versions
-from apps.inventory.awareness import relevance
+from apps.inventory.awareness import meaning, relevance
 from apps.inventory.awareness.facets import hashes
 from apps.inventory.awareness.relevance import Evidence, Scores
 from apps.inventory.awareness.segments import Segment, SegmentKey, read_keys, read_segment
 from apps.language.keywords import subject_terms
 from apps.language.own_documents.titles import Mentions
 from apps.language.terms import identifiers
-from apps.providers.embedding.scale import Scale
+from apps.providers.embedding.scale import DEFAULT_SCALE, Scale
 
 Stamp = tuple[int, int, str]
 
@@ -41,6 +42,10 @@ class Catalogue:
         self._facet_offsets = [0, *accumulate(len(segment.facet_sizes) for segment in self._all)]
         sizes = [np.empty(0, dtype=np.int64), *(segment.facet_sizes for segment in self._all)]
         self._breadth = relevance.breadth(np.concatenate(sizes))
+
+    def meaning_bar(self, question: str, scale: Scale) -> float:
+        likeness = DEFAULT_SCALE.cosine(scale.closeness(self._likeness))
+        return meaning.bar(question, len(self._breadth), likeness)
 
     def closeness(self, vector: Vector, scale: Scale) -> Scores:
         return scale.closeness(np.concatenate([segment.cosines(vector) for segment in self._all]))
@@ -68,6 +73,15 @@ class Catalogue:
         offsets = accumulate((len(segment.cards) for segment in self._all), initial=0)
         pairs = zip(offsets, self._all, strict=False)
         return {offset + place for offset, segment in pairs for place in segment.named_in(mentions)}
+
+    @cached_property
+    def _likeness(self) -> float:
+        """The mean cosine between two facets."""
+        count = sum(segment.vector_count for segment in self._all)
+        if count < 2:
+            return 0.0
+        total = np.sum([it.vector_sum for it in self._all if it.vector_count], axis=0)
+        return float((total @ total - count) / (count * (count - 1)))
 
     def _holders(self, terms: Sequence[str]) -> list[NDArray[np.int32]]:
         keys = hashes(terms)

@@ -24,6 +24,7 @@ _IDENTIFIER_BONUS = 3.0
 _ON_SUBJECT = 0.16
 # The bar comes down to no further than this below the best facet, so that an offer stays short.
 _SHORTLIST = 3.0
+_JUST_BEHIND = 0.18
 _MOST_BACKGROUND, _BACKGROUND_SHARE, _FACETS_TO_HALF_TRUST = 0.25, 0.55, 10
 
 
@@ -88,6 +89,19 @@ def log_odds(evidence: Evidence) -> Scores:
     certain = evidence.holds_identifier
     odds[certain] = np.maximum(odds[certain], 0) + _IDENTIFIER_BONUS
     return odds
+
+
+def with_meaning(odds: Scores, evidence: Evidence, bar: float) -> Scores:
+    """If a facet is as near as the bar, it and those just behind it need no shared term.
+
+    Only such a question gets the `relief`. One that is further from every facet may be on the
+    vault's subject, but on nothing that the vault says.
+    """
+    closeness = np.nan_to_num(evidence.closeness)
+    if (best := float(closeness.max())) < bar:
+        return odds
+    by_meaning = WITH_VECTORS.closeness * (closeness - best + _JUST_BEHIND)
+    return np.maximum(odds + relief(evidence, float(odds.max())), by_meaning)
 
 
 def relief(evidence: Evidence, best_odds: float) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from django.conf import settings
 
-from apps.core.versions import Versions
+from apps.core.versions import Versions, read_versions
 from apps.inventory.awareness import relevance
 from apps.inventory.awareness.catalogue import Catalogue, catalogue_of
 from apps.inventory.awareness.relevance import Evidence, Scores
@@ -45,8 +45,10 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
     if not catalogue.cards:
         return Survey()
     evidence = gather_evidence(catalogue, query)
-    odds = catalogue.best_by_document(_facet_odds(catalogue, query, evidence))
-    odds += relevance.relief(evidence, float(odds.max())) - settings.AWARENESS_MARGIN
+    odds = _facet_odds(catalogue, query, evidence)
+    if (scale := scale_for(query)) and not np.isnan(evidence.closeness).all():
+        odds = relevance.with_meaning(odds, evidence, catalogue.meaning_bar(query.text, scale))
+    odds = catalogue.best_by_document(odds) - settings.AWARENESS_MARGIN
     related = _related(catalogue, odds)
     return Survey(
         document_count=len(catalogue.cards),
@@ -54,6 +56,15 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
         related=related,
         mentioned=_best(catalogue, odds, catalogue.named_in(query.text)),
     )
+
+
+def is_near_in_meaning(*, user_id: int, query: Query) -> bool:
+    """Whether some document bears on it, whatever words they share."""
+    catalogue = catalogue_of(user_id, read_versions(user_id), query.embedder.id)
+    if not catalogue.cards or (scale := scale_for(query)) is None:
+        return False
+    closeness = np.nan_to_num(gather_evidence(catalogue, query).closeness)
+    return bool(closeness.max() >= catalogue.meaning_bar(query.text, scale))
 
 
 def documents_on(catalogue: Catalogue, topic: Query) -> list[RelevantDocument]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -29,8 +29,9 @@ _KEYS = """
     GROUP BY segment ORDER BY segment
 """
 _ROWS = """
-    SELECT document_id, title, topic_tags, uploaded_at, file_name, facet_sizes, key_terms,
-           CASE WHEN embedder = %s THEN facet_vectors END
+    SELECT document_id, title, topic_tags, uploaded_at,
+           (SELECT path FROM vault_document WHERE id = document_id),
+           file_name, facet_sizes, key_terms, CASE WHEN embedder = %s THEN facet_vectors END
     FROM inventory_documentinventory WHERE user_id = %s AND id BETWEEN %s AND %s ORDER BY id
 """
 
@@ -50,6 +51,8 @@ class Card:
     title: str
     tags: list[str]
     uploaded_at: datetime
+    # Empty unless it came from a folder.
+    path: str = field(default="", kw_only=True)
 
 
 class Row(NamedTuple):
@@ -69,6 +72,8 @@ class Segment:
         self._vectors = _stack_vectors(rows)
         self._terms, self._holders = _invert(rows, self.facet_sizes)
         self._names = _file_names(rows)
+        known = self._vectors[~np.isnan(self._vectors).any(axis=1)]
+        self.vector_sum, self.vector_count = known.sum(axis=0), len(known) if known.size else 0
         arrays = (self._vectors, self._terms, self._holders)
         self.bytes = sum(array.nbytes for array in arrays) + _BYTES_PER_CARD * len(rows)
 
@@ -95,7 +100,7 @@ def read_keys(user_id: int, embedder_id: str) -> list[SegmentKey]:
 
 def read_segment(user_id: int, key: SegmentKey) -> Segment:
     found = sql.rows(_ROWS, [key.embedder_id, user_id, key.first_id, key.last_id])
-    return Segment([Row(Card(*row[:4]), *row[4:]) for row in found])
+    return Segment([Row(Card(*row[:4], path=row[4]), *row[5:]) for row in found])
 
 
 def _stack_vectors(rows: Sequence[Row]) -> Matrix:

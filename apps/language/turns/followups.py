@@ -57,7 +57,7 @@ def leans_on(question: str, history: Sequence[str], is_related: Relatedness) -> 
     """`history` holds the user's earlier turns, oldest first."""
     if not history:
         return False
-    if is_incomplete(question):
+    if is_bare(question):
         return True
     text = ends_of(question, _END_LENGTH)
     words = read_words(text)
@@ -65,6 +65,12 @@ def leans_on(question: str, history: Sequence[str], is_related: Relatedness) -> 
         return _is_a_fragment(text, words)
     has_topic = any(map(references.is_topic, words))
     return has_topic and _leaves_the_subject_unsaid(text, words, history, is_related)
+
+
+def is_bare(question: str) -> bool:
+    """In a conversation, it says too little to be about anything else."""
+    words = read_words(ends_of(question, _END_LENGTH))
+    return references.lacks_an_object(words) or is_incomplete(question)
 
 
 def is_incomplete(question: str) -> bool:

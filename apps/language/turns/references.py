@@ -64,6 +64,14 @@ def leaves_a_gap(words: Words) -> bool:
     return False
 
 
+def lacks_an_object(words: Words) -> bool:
+    """Its one topic is a verb or an adjective: "How do I apply?", "Who is eligible?"."""
+    if len(words) < 2 or [word for word in words if is_topic(word)] != [words[-1]]:
+        return False
+    opens_with_who = words[0].text == "who" and not words[-2].has_meaning and len(words) <= 3
+    return not words[-1].is_name and (opens_with_who or words[-2].text in {"i", "we"})
+
+
 def bare_definites(words: Words) -> set[str]:
     """The keys of nouns such as "the expedition", which only an earlier mention identifies."""
     return {

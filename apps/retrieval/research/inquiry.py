@@ -50,17 +50,19 @@ def research(
     for_model: bool = False,
     may_skip_agent: bool = False,
     within: Iterable[UUID] = (),
+    follows: str = "",
 ) -> Research:
     """`for_model` asks for longer quotes, since a model will write the answer from them.
 
     With `may_skip_agent`, a question that one passage covers gets its quotes at no model call.
     `within` limits the reading to what the user consented to, where they chose no documents.
+    `follows` is the earlier question, if this one does not stand alone.
     """
     history = memory.recall(user_id, conversation_id)
     scope = Scope.of(user_id, document_ids)
     if not scope.is_limited:
         scope = replace(Scope.of(user_id, within), is_offered=True)
-    planner = Planner(scope, max_chunks or DEFAULT_CHUNKS, history)
+    planner = Planner(scope, max_chunks or DEFAULT_CHUNKS, history, follows)
     inquiry = _Inquiry(planner, query, run, Ledger(max_chunks or _AGENT_CHUNKS))
     tokens = min(max_response_tokens, MAX_RESPONSE_TOKENS)
     plain = inquiry.quote_if_plain(tokens) if for_model and may_skip_agent else None

@@ -1,0 +1,25 @@
+"""When nearness alone shows that a passage bears on a question which shares no word with it.
+
+The figures are the default embedder's cosines, chosen on the tuning questions of
+`benchmarks.handbook` and `benchmarks.awareness`.
+"""
+
+import math
+import re
+
+from apps.providers.embedding.scale import DEFAULT_SCALE
+
+# Trivia finds a near stranger in a vault on many subjects. A question on the asker's own affairs
+# seldom does, and no question does in a vault that keeps to one subject.
+_BAR, _LOWERED_BY = 0.45, 0.10
+_MIXED, _ONE_SUBJECT = 0.08, 0.16
+_USUAL_FACETS, _FEWEST_FACETS, _RISE = 360, 24, 0.02
+_OWN_AFFAIRS = re.compile(r"\b(?:i|me|my|we|our)\b|^(?:is|are) there\b", re.IGNORECASE)
+
+
+def bar(question: str, facets: int, likeness: float) -> float:
+    """`likeness` is the mean cosine between the vault's facets. The result is a closeness."""
+    is_one_subject = min(max((likeness - _MIXED) / (_ONE_SUBJECT - _MIXED), 0), 1)
+    lowered = _LOWERED_BY * (1 if _OWN_AFFAIRS.search(question) else is_one_subject)
+    raised = _RISE * math.log(max(facets, _FEWEST_FACETS) / _USUAL_FACETS)
+    return DEFAULT_SCALE.closeness(_BAR - lowered + raised)

@@ -91,9 +91,11 @@ def check_roots(listing: Listing, plan: Plan, *, sync: bool, allow_empty: bool) 
     kept = [it for it, why in plan.absent.items() if why in (Absence.EXCLUDED, Absence.SKIPPED)]
     alive = _with_parents([*map(source_path_of, listing.files), *(it.source_path for it in kept)])
     losing = _with_parents(it.source_path for it in plan.gone) if sync else set()
+    moved = [it.document for it in plan.steps if it.is_move and it.document]
+    synced = losing | _with_parents(it.source_path for it in moved) if sync else set()
     for root in listing.roots:
         stored, is_missing = PurePath(source_path_of(root)), root in listing.missing
-        if is_missing and stored not in losing:
+        if is_missing and stored not in synced:
             raise not_found(root)
         if stored in losing and stored not in alive and not allow_empty:
             count = sum(PurePath(it.source_path).is_relative_to(stored) for it in plan.gone)

@@ -19,7 +19,7 @@ class ProgressCommand(AppCommand):
     def with_bar(self, items: Iterable[T], **look: Any) -> Iterable[T]:
         # In a log, a bar that is redrawn ten times a second would drown everything else.
         interval = 0.1 if sys.stderr.isatty() else 10
-        return tqdm(items, unit="file", mininterval=interval, disable=self._is_silent, **look)
+        yield from tqdm(items, unit="file", mininterval=interval, disable=self._is_silent, **look)
 
     def show_notes(self, name: object, notes: Iterable[str], *, is_failure: bool) -> None:
         for note in notes:

@@ -122,6 +122,13 @@ def test_the_whole_folder_can_move(folder):
     assert ids() == {path.replace("papers/", "files/"): pk for path, pk in before.items()}
 
 
+def test_a_file_can_be_followed_by_naming_its_old_and_new_paths(folder):
+    before = ids()[LEASE]
+    new = (folder / "lease.txt").rename(folder.parent / "contract.txt")
+    assert ingest(folder / "lease.txt", new, "--sync")[-1] == summary(renamed=1)
+    assert ids()["contract.txt"] == before
+
+
 def test_swapped_names_swap_their_documents(folder):
     before, old = ids(), texts()
     write(folder, {"lease.txt": old[PAY], "hr/pay.txt": old[LEASE]})

@@ -9,7 +9,9 @@ from apps.language.terms import terms
 from apps.language.tokens import words
 
 _EXTENSION = re.compile(
-    r"\.(?:pdf|docx?|pptx?|xlsx?|odt|rtf|epub|html?|[ct]sv|jsonl?|md|markdown|txt|png|jpe?g)$", re.I
+    r"\.(?:pdf|docx?|pptx?|xlsx?|od[tsp]|rtf|epub|html?|[ct]sv|jsonl?|md|markdown|txt|png|jpe?g"
+    r"|eml|mbox|msg|ipynb|zip)$",
+    re.IGNORECASE,
 )
 # "Mercury (planet)" and "Leeds, England" are named without their qualifiers.
 _QUALIFIER = re.compile(r"(?<=\S)(?:[ _]\(.*|,[ _].*)")

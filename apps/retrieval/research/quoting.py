@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from django.conf import settings
 
+from apps.language.figures import asks_for_a_figure, has_a_figure
 from apps.language.sentences import Span, sentence_spans
 from apps.language.terms import index_terms
 from apps.providers.embedding.scale import scale_for
@@ -23,9 +24,12 @@ _HEADING = re.compile(r"#+ [^\n]*|[^\W\d]+(?:[ '&-]+[^\W\d]+){0,4}|.*[:?？]", r
 _CODE = re.compile(r"^(`{3,})\n.*?\n\1$", re.S | re.M)
 _LONGEST = 500
 _LONGEST_LEAD_IN = 120
-_MOST_EMBEDDED = 12
-_WORDING_WEIGHT = 0.6
-_CLOSENESS_WEIGHT = 0.4
+_MOST_EMBEDDED = 32
+# Rounded from a fit to the tuning questions of the handbook and of XQuAD.
+_WORDING, _MEANING = 0.6, 1.3
+_PASSAGE_SCORE, _PASSAGE_MEANING = 0.4, 0.6
+_ANY_FIGURE, _WANTED_FIGURE = 0.15, 0.55
+_FRAGMENT_CHARACTERS, _FRAGMENT = 40, -0.2
 
 
 def quotes_in(passage: Passage) -> list[Quote]:
@@ -47,15 +51,28 @@ def rank_sentences(
 ) -> list[Quote]:
     """A sentence scores for its passage, its words and its meaning. Best first."""
     by_wording = _best_first(_scored_by_wording(passages, weights))
-    leading, others = by_wording[:_MOST_EMBEDDED], by_wording[_MOST_EMBEDDED:]
-    closeness = _closeness_to(query, [quote.text for quote in leading])
+    figure = _WANTED_FIGURE if asks_for_a_figure(query.text) else _ANY_FIGURE
+    ranked = _best_first([_with_its_form(quote, figure) for quote in by_wording])
+    leading, others = ranked[:_MOST_EMBEDDED], ranked[_MOST_EMBEDDED:]
+    # "It resets in January" means something only under its heading.
+    texts = [f"{it.passage.section or it.passage.title}: {it.text}" for it in leading]
+    closeness = _closeness_to(query, texts)
     if closeness is None:
         return by_wording
     rescored = [
-        replace(quote, closeness=value, score=quote.score + _CLOSENESS_WEIGHT * max(value, 0.0))
+        replace(quote, closeness=value, score=quote.score + _MEANING * max(value, 0.0))
         for quote, value in zip(leading, closeness, strict=True)
     ]
     return _best_first(rescored + others)
+
+
+def _with_its_form(quote: Quote, figure_weight: float) -> Quote:
+    """Where meaning can be compared, the passage counts more by that than by its words."""
+    passage = quote.passage
+    score = quote.score - (1 - _PASSAGE_SCORE) * passage.score
+    score += _PASSAGE_MEANING * (passage.closeness or 0.0)
+    score += figure_weight * has_a_figure(quote.text)
+    return replace(quote, score=score + _FRAGMENT * (len(quote.text) < _FRAGMENT_CHARACTERS))
 
 
 def _closeness_to(query: Query, texts: Sequence[str]) -> list[float] | None:
@@ -78,7 +95,7 @@ def _scored_by_wording(passages: Sequence[Passage], weights: Mapping[str, float]
     counts = Counter(term for words in held for term in words)
     telling = bm25.shares({term: counts[term] for term in weights}, len(quotes))
     return [
-        replace(q, score=q.passage.score + _WORDING_WEIGHT * relevance.coverage(words, telling))
+        replace(q, score=q.passage.score + _WORDING * relevance.coverage(words, telling))
         for q, words in zip(quotes, held, strict=True)
     ]
 

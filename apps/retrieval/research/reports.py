@@ -12,7 +12,7 @@ from apps.retrieval.types import Findings, Passage, Quote, Research
 NOT_FOUND = "I could not find this in your documents."
 
 # A reader is shown only sentences that come near the best one; a model can skim the rest.
-_MARGIN = 0.55
+_MARGIN = 0.9
 _SHARE_FOR_OTHER_DOCUMENTS = 0.4
 # Rows of a table are all much alike, and the wrong one misleads.
 _MARGIN_FOR_ROWS = 0.12

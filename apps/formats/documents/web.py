@@ -37,9 +37,10 @@ def blocks_of(html: str) -> Extracted:
     out = writer.Writer()
     stated = _write_page(html, out)
     page = out.finished()
-    opening = titles.opening_heading(page.blocks)
     # A page's <title> often adds the site's name to its heading.
-    return replace(page, title=opening if not stated or (opening and opening in stated) else stated)
+    return (
+        page if not stated or (page.title and page.title in stated) else replace(page, title=stated)
+    )
 
 
 def read_epub(content: bytes, limits: Limits) -> Extracted:
@@ -56,7 +57,7 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
             for warning in warnings:
                 out.warn(warning)
             _write_page(text, out)
-    out.title = titles.stated(package.findtext(".//{*}title", ""))
+    out.title = package.findtext(".//{*}title", "")
     return out.finished()
 
 

@@ -35,8 +35,16 @@ def references(root: Element) -> dict[Element, Reference]:
     return found
 
 
-def is_way_back(link: Element) -> bool:
+def addresses(found: dict[Element, Reference]) -> set[str]:
+    """Where the marks of the notes are."""
+    marks = (link for link, reference in found.items() if reference.note is not None)
+    return {f"#{link.get('id') or link.get('name')}" for link in marks}
+
+
+def is_way_back(link: Element, marks: set[str]) -> bool:
     """A note's link to its mark, or a heading's link to itself."""
+    if link.get("href") in marks and _MARK.fullmatch(_text(link)):
+        return True
     return "#" in link.get("href", "") and _text(link).strip("\ufe0e\ufe0f") in set("↩↑^¶#")
 
 

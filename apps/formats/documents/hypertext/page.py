@@ -45,6 +45,7 @@ class Page:
         self._references = footnotes.references(root)
         self._notes = {it.note for it in self._references.values()}
         self._unread_notes = set(self._notes)
+        self._marks = footnotes.addresses(self._references)
         self._list = _List(level=0)
 
     def read(self, element: Element, outer: Look = PLAIN) -> None:
@@ -165,7 +166,7 @@ class Page:
     def _link(self, link: Element, look: Look) -> None:
         reference = self._references.get(link)
         if reference is None or look.omission:
-            if not footnotes.is_way_back(link):
+            if not footnotes.is_way_back(link, self._marks):
                 self._contents(link, look)
             return
         with self._apart() as blocks:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from apps.formats.documents import tabular
 from apps.formats.documents.types import Block, Kind, Unreadable
 from apps.formats.documents.writing.writer import split_notes
 
-WIDEST_SPAN = 100
-
+_WIDEST_SPAN = 100
 _LONGEST_DATA_CELL = 1000
 _MOST_CELLS = 5_000_000
 
@@ -20,6 +20,9 @@ class Cell:
     blocks: list[Block] = field(default_factory=list)
     width: int = 1
     height: int = 1
+    # Word and RTF store the later parts of a merged cell as cells of their own.
+    joins_above: bool = False
+    joins_left: bool = False
 
 
 Grid = list[list[Cell]]
@@ -38,12 +41,22 @@ def placed(rows: Sequence[Sequence[Cell]]) -> Grid:
         for cell in cells:
             while column in taken:
                 column += 1
-            for _ in range(min(max(cell.width, 1), WIDEST_SPAN)):
-                taken[column], hanging[column] = cell, (cell, line + cell.height)
+            owner = _owner(
+                cell, taken.get(column - 1), grid[-1][column : column + 1] if grid else []
+            )
+            for _ in range(min(max(cell.width, 1), _WIDEST_SPAN)):
+                taken[column], hanging[column] = owner, (owner, line + cell.height)
                 column += 1
         grid.append([taken.get(at) or Cell() for at in range(max(taken, default=-1) + 1)])
         check_size(count := count + len(grid[-1]))
     return grid
+
+
+def _owner(cell: Cell, left: Cell | None, above: list[Cell]) -> Cell:
+    owner = above[0] if cell.joins_above and above else (cell.joins_left and left) or cell
+    if owner is not cell:
+        owner.blocks += [block for block in cell.blocks if block not in owner.blocks]
+    return owner
 
 
 def check_size(cells: int) -> None:
@@ -77,11 +90,15 @@ def _texts(row: list[Cell], texts: dict[Cell, str], is_header: bool) -> Iterator
         yield "" if is_named and column and cell is row[0] else texts.get(cell, "")
 
 
-def _header_depth(grid: Grid, declared: int) -> int:
+def _header_depth(grid: Grid, declared: int) -> int | None:
     """Often only the top row is marked, though it names groups of the columns in the next."""
-    last, below = grid[declared - 1], grid[declared]
-    reaches_down = any(upper is lower for upper, lower in zip(last, below, strict=False))
-    return declared + (reaches_down and declared + 1 < len(grid))
+    columns = list(zip(grid[declared - 1], grid[declared], strict=False))
+    if declared + 1 == len(grid):
+        return declared
+    if any(upper is lower for upper, lower in columns):
+        return declared + 1
+    is_divided = any(a[0] is b[0] and a[1] is not b[1] for a, b in pairwise(columns))
+    return None if is_divided and declared == 1 else declared
 
 
 def _is_layout(grid: Grid, cells: list[Cell]) -> bool:

@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from apps.core.text import one_line
 from apps.formats.documents.types import Block, Extracted, Kind
-from apps.formats.documents.writing import scripts
+from apps.formats.documents.writing import scripts, titles
 from apps.formats.documents.writing.scripts import Run, Script
 
 STRUCK = "Struck-out text was left out."
 HIDDEN = "Hidden text was left out."
+HIDDEN_SLIDE = "A hidden slide was left out."
 DELETED = "Text that a tracked change deletes was left out."
 
 BULLET = "-"
+SPEAKER_NOTES = "Speaker notes"
 PARAGRAPH = Block("")
+CODE_LINE = Block("", Kind.CODE, level=0)
 
 _DEEPEST_LEVEL = 10
 _MOST_NAMED = 5
@@ -38,16 +42,20 @@ class Writer:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self.title = ""
+        self.is_margin = False
         # The block that the text being written will become.
         self.shape = PARAGRAPH
+        self.is_title = False
+        self._is_struck = False
         self._runs: list[Run] = []
-        self._notes: list[Block] = []
+        self._waiting: list[Block] = []
         # Each warning, with the names of the things that it is about.
         self._warnings: dict[str, list[str]] = {}
 
     def write(self, text: str | None, look: Look = PLAIN) -> None:
         if text and look.omission and text.strip():
             self.warn(look.omission)
+            self._is_struck |= look.omission == STRUCK
         elif text:
             self._runs.append((text, look.script))
 
@@ -56,41 +64,68 @@ class Writer:
 
     def end(self) -> None:
         """Ends the paragraph. An item's later paragraphs do not repeat its label."""
-        if text := self._take_text():
+        if (text := self._take_text()).strip():
             self.blocks.append(_filled(self.shape, text))
+            if self.is_title and not self.title:
+                self.title = text
             self.shape = replace(self.shape, label="")
-        self.blocks += self._notes
-        self._notes = []
+        elif self._is_struck and self.shape.kind == Kind.HEADING:
+            # What stood under a struck heading does not belong to the section before it.
+            self.blocks.append(replace(self.shape, label=""))
+        self._is_struck = False
+        self.blocks += self._waiting
+        self._waiting = []
 
     def add(self, *blocks: Block) -> None:
         self.end()
         self.blocks += blocks
 
+    def follow_with(self, blocks: Iterable[Block]) -> None:
+        """For what is anchored in mid-sentence, such as a text box."""
+        self._waiting += blocks
+
     @contextmanager
-    def within(self, shape: Block) -> Iterator[None]:
+    def within(self, shape: Block, *, is_title: bool = False) -> Iterator[None]:
         self.end()
-        outer, self.shape, count = self.shape, shape, len(self.blocks)
+        outer = self.shape, self.is_title
+        self.shape, self.is_title = shape, is_title
         yield
         self.end()
-        if shape.kind == Kind.HEADING and len(self.blocks) == count and self._warnings:
-            # What stood under a struck heading does not belong to the section before it.
-            self.blocks.append(replace(shape, label=""))
-        self.shape = outer
+        self.shape, self.is_title = outer
 
     @contextmanager
     def apart(self) -> Iterator[list[Block]]:
         """Gives the blocks written meanwhile, such as a cell's, without placing them."""
-        outer = self.blocks, self.shape, self._runs, self._notes
-        self.blocks, self.shape, self._runs, self._notes = [], PARAGRAPH, [], []
+        outer = self.blocks, self.shape, self._runs, self._waiting
+        self.blocks, self.shape, self._runs, self._waiting = [], PARAGRAPH, [], []
         yield self.blocks
         self.end()
-        self.blocks, self.shape, self._runs, self._notes = outer
+        self.blocks, self.shape, self._runs, self._waiting = outer
+
+    @contextmanager
+    def margins(self) -> Iterator[None]:
+        """For headers and footers. Each comes once, at the end and under no heading."""
+        self.is_margin = True
+        with self.apart() as blocks:
+            yield
+        self.is_margin = False
+        if blocks:
+            self.add(heading(1), *dict.fromkeys(blocks))
+
+    @contextmanager
+    def slide(self, number: int) -> Iterator[None]:
+        """Its title comes first. Without one, it still ends the last slide's section."""
+        with self.apart() as blocks:
+            yield
+        title = next((it for it in blocks if it.kind == Kind.HEADING), heading(1))
+        rest = (it for it in blocks if it is not title)
+        self.add(*(replace(block, page=number) for block in (title, *rest)))
 
     def note(self, label: str, blocks: Iterable[Block]) -> None:
         texts, notes = split_notes(blocks)
         if text := "\n".join(texts):
-            self._notes.append(Block(text, Kind.NOTE, label=label))
-        self._notes += notes
+            self._waiting.append(Block(text, Kind.NOTE, label=label))
+        self._waiting += notes
 
     def footnote(self, mark: str, blocks: Iterable[Block], kind: str = "Footnote") -> None:
         self.write(f" ({'note' if kind == 'Footnote' else kind.lower()} {mark})")
@@ -102,12 +137,14 @@ class Writer:
     def finished(self) -> Extracted:
         self.end()
         warnings = [_naming(warning, names) for warning, names in self._warnings.items()]
-        return Extracted(self.blocks, warnings, title=one_line(self.title))
+        title = titles.stated(one_line(self.title)) or titles.opening_heading(self.blocks)
+        return Extracted(list(_with_code_joined(self.blocks)), warnings, title=title)
 
     def _take_text(self) -> str:
-        lines = scripts.joined(self._runs).replace("\xad", "").split("\n")
-        self._runs = []
-        return _BLANK_LINES.sub("\n\n", "\n".join(map(one_line, lines))).strip()
+        text, self._runs = scripts.joined(self._runs).replace("\xad", ""), []
+        if self.shape.kind == Kind.CODE:
+            return text
+        return _BLANK_LINES.sub("\n\n", "\n".join(map(one_line, text.split("\n")))).strip()
 
 
 def heading(level: int, label: str = "") -> Block:
@@ -137,6 +174,13 @@ def _filled(shape: Block, text: str) -> Block:
     if shape.kind == Kind.HEADING:
         return replace(shape, text=one_line(f"{shape.label} {text}"), label="")
     return replace(shape, text=text)
+
+
+def _with_code_joined(blocks: list[Block]) -> Iterator[Block]:
+    """A word processor has a paragraph for each line of code."""
+    for is_line, run in groupby(blocks, key=lambda it: it.level == CODE_LINE.level):
+        parts = list(run)
+        yield from [Block("\n".join(it.text for it in parts), Kind.CODE)] if is_line else parts
 
 
 def _naming(warning: str, names: list[str]) -> str:

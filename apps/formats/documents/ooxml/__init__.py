@@ -1,0 +1,1 @@
+"""Word and PowerPoint files. Names are matched without their namespace, which Strict changes."""

@@ -21,6 +21,13 @@ _LEGACY = (
 _SURE = 0.25
 _PLAIN = re.compile(rb"[\t-\r -~]*")
 _CONTEXT_BYTES = 4000
+# As in browsers, these labels mean the wider Windows encodings that files really use.
+_MEANT = {"iso8859-1": "cp1252", "shift_jis_2004": "cp932"}
+# Programs claim these without looking, and detection finds them where they are true.
+_CLAIMED = ("ascii", "utf-8")
+_CONTROL = re.compile(r"[\0-\6\x0e-\x19]")
+_OPENING_CHARACTERS = 1000
+_MOST_OPENING_CONTROLS = 8
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,8 @@ def detect(content: bytes, *, declared: str | None = None) -> Decoded:
     import chardet
     from chardet.registry import lookup_encoding
 
-    declared = declared and lookup_encoding(declared)
+    label = lookup_encoding(declared) if declared else None
+    declared = None if label is None or label in _CLAIMED else _MEANT.get(label, label)
     guess = chardet.detect(
         _sample(content),
         max_bytes=sys.maxsize,
@@ -57,12 +65,19 @@ def detect(content: bytes, *, declared: str | None = None) -> Decoded:
         prefer_superset=False,
         compat_names=False,
     )
-    if not (encoding := guess["encoding"]):
+    encoding = guess["encoding"]
+    if not encoding or _opens_as_binary(text := content.decode(encoding, "replace")):
         raise Invalid("The file is not text in any known encoding.", code="not_text")
-    text = clean(content.decode(encoding, "replace")).replace("\ufeff", "").removesuffix("\x1a")
+    text = clean(text).replace("\ufeff", "").removesuffix("\x1a")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     is_sure = guess["confidence"] >= _SURE or bool(declared) or text.isascii()
     return Decoded(text, encoding, is_doubtful=not is_sure or "\ufffd" in text)
+
+
+def _opens_as_binary(text: str) -> bool:
+    """A binary file that is mostly readable strings still starts with a header or an index."""
+    opening = text[:_OPENING_CHARACTERS].rstrip("\0")
+    return len(_CONTROL.findall(opening)) > _MOST_OPENING_CONTROLS
 
 
 def _sample(content: bytes) -> bytes:

@@ -3,12 +3,19 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 from xlfmt import format_value
 
 _CURRENCY = re.compile(r"\[\$([^\]-]+)|([$€£¥₹])(?!-)")
 # Each computer shows the two standard date formats in its own order, and General to fit its column.
 _UNSPECIFIC = {"", "general", "@", "mm-dd-yy", "m/d/yy", "m/d/yy h:mm"}
+_ELAPSED = re.compile(r"\[(h+|m+|s+)\]", re.IGNORECASE)
+_BRACKETS_AND_PADDING = re.compile(r'("[^"]*"|\\.)|\[[^\]]*\]|[_*].')
+_LITERAL = re.compile(r'"[^"]*"|\\.|[^\0-\x7f]')
+_UNIT = re.compile(r"[^\W\d]|[%‰°′″]")
+_FRACTION_OR_CODE = re.compile(r'[?#0]/[?#\d]|0[\\"]*[-) ][-\\" ]*0')
+_SCALED = re.compile(r"[0#?],+(?![,0#?])")
 _BARE_DOT = re.compile(r'("[^"]*"|\[[^\]]*\]|\\.)|\.(?!0)')
 
 
@@ -31,6 +38,33 @@ def displayed(value: object, number_format: str) -> str:
         with suppress(ArithmeticError, LookupError, TypeError, ValueError):
             text = " ".join(_formatted(value, number_format).split())
     return text if text.strip("#") else plain(value, number_format)
+
+
+def meant(value: object, number_format: str) -> str:
+    """Plain, unless the format says what the number is: a duration, a unit, a fraction, a code."""
+    if isinstance(value, timedelta) and value < timedelta():
+        return f"-{displayed(-value, number_format)}"
+    if isinstance(value, time | timedelta) or is_duration(number_format):
+        return displayed(value, number_format)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return plain(value, number_format)
+    is_scaled, is_telling = _traits(number_format)
+    if is_scaled and value:
+        return f"{displayed(value, number_format)} ({plain(value, '')})"
+    return (displayed if is_telling else plain)(value, number_format)
+
+
+def is_duration(number_format: str) -> bool:
+    return bool(_ELAPSED.search(number_format))
+
+
+@lru_cache
+def _traits(number_format: str) -> tuple[bool, bool]:
+    """Whether it shows thousands or millions, and whether it adds anything else to a number."""
+    shown = _BRACKETS_AND_PADDING.sub(lambda found: found[1] or "", number_format)
+    has_unit = any(map(_UNIT.search, _LITERAL.findall(shown)))
+    is_scaled = bool(_SCALED.search(_LITERAL.sub(" ", shown)))
+    return is_scaled, has_unit or bool(_FRACTION_OR_CODE.search(shown))
 
 
 def _formatted(value: object, number_format: str) -> str:

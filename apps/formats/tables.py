@@ -30,7 +30,7 @@ class Row:
     cells: tuple[str, ...]
     # By column, a workbook's cells that have a number format or a link, if they were asked for.
     details: Mapping[int, Cell] = field(default_factory=dict, compare=False)
-    # One cell that was merged across its table: a title, or the name of the rows below.
+    # Opens with a cell merged across most of its table, such as a title, so it holds no headers.
     is_banner: bool = False
 
 
@@ -106,14 +106,18 @@ def _records(
 def as_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
     rows, cell_count = [], 0
     for line, record in records:
-        if (cell_count := cell_count + len(record)) > _MOST_CELLS:
-            raise Invalid(f"The table is over the limit of {_MOST_CELLS:,} cells.")
+        check_cell_count(cell_count := cell_count + len(record))
         cells = [clean(cell).strip() for cell in record]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append(Row(line, tuple(cells)))
     return rows
+
+
+def check_cell_count(count: int) -> None:
+    if count > _MOST_CELLS:
+        raise Invalid(f"The table is over the limit of {_MOST_CELLS:,} cells.")
 
 
 def _plain_rows(grid: Iterable[list[Cell]]) -> list[Row]:

@@ -1,16 +1,19 @@
-"""The cells of xlsx and xls files, with their number formats and links."""
+"""The cells of xlsx and xls files, with their number formats, links and telling fonts."""
 
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 from apps.core.errors import AppError, Invalid
-from apps.formats import containers
+from apps.formats import containers, numbers
+from apps.formats.sheet_layout.types import Layout, Run, runs_of, unescaped
 
 _STRING = r'"(?:[^"]|"")*"'
 _TERM = re.compile(rf"{_STRING}|\$?[A-Z]{{1,3}}\$?[1-9]\d*", re.IGNORECASE)
@@ -23,6 +26,9 @@ class Cell(NamedTuple):
     number_format: str = ""
     # Empty if the cell has a link whose address only a spreadsheet could work out.
     link: str | None = None
+    is_struck: bool = False
+    # The parts of a text in several fonts.
+    runs: tuple[Run, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class Grid:
     name: str
     rows: Iterator[list[Cell]]
     is_hidden: bool
+    read_layout: Callable[[], Layout]
 
 
 @contextmanager
@@ -43,7 +50,7 @@ def opened(content: bytes, *, max_unpacked_mb: int, with_links: bool) -> Iterato
         with containers.open_zip(content, max_unpacked_mb=max_unpacked_mb) as archive:
             with_links = with_links and _has_links(archive)
         with warnings.catch_warnings(action="ignore"):
-            yield _xlsx_grids(content, with_links)
+            yield _xlsx_grids(containers.as_transitional(content), with_links)
     except (AppError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook can fail anywhere in its reader.
@@ -60,7 +67,10 @@ def _has_links(archive: zipfile.ZipFile) -> bool:
 def _xlsx_grids(content: bytes, with_links: bool) -> Iterator[Grid]:
     import openpyxl
 
-    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    from apps.formats.sheet_layout import xlsx
+
+    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, rich_text=True)
+    package = xlsx.Package(content)
     # The quick way of reading shows neither links nor formulas.
     whole = openpyxl.load_workbook(io.BytesIO(content)) if with_links else None
     for sheet in book.worksheets:
@@ -68,13 +78,20 @@ def _xlsx_grids(content: bytes, with_links: bool) -> Iterator[Grid]:
         sheet.reset_dimensions()
         rows = ([_xlsx_cell(cell) for cell in row] for row in sheet.iter_rows())
         linked = _linked_rows(rows, whole[sheet.title]) if whole else rows
-        yield Grid(sheet.title, linked, sheet.sheet_state != "visible")
+        layout = partial(package.layout_of, sheet.title)
+        yield Grid(sheet.title, linked, sheet.sheet_state != "visible", layout)
 
 
 def _xlsx_cell(cell: Any) -> Cell:
+    if cell.value is None:
+        return Cell("")
+    is_struck = cell.has_style and bool(cell.font.strike)
+    if isinstance(cell.value, list):
+        runs = runs_of(cell.value)
+        return Cell("".join(run.text for run in runs), is_struck=is_struck, runs=runs)
     if isinstance(cell.value, str):
-        return Cell(cell.value.replace("_x000D_", "").replace("\r\n", "\n"))
-    return Cell("") if cell.value is None else Cell(cell.value, cell.number_format or "")
+        return Cell(unescaped(cell.value), is_struck=is_struck)
+    return Cell(cell.value, cell.number_format or "", is_struck=is_struck)
 
 
 def _linked_rows(rows: Iterator[list[Cell]], sheet: Any) -> Iterator[list[Cell]]:
@@ -119,9 +136,12 @@ def _address(target: str, fragment: str | None) -> str:
 def _xls_grids(content: bytes) -> Iterator[Grid]:
     import xlrd
 
+    from apps.formats.sheet_layout import xls
+
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
     for sheet in book.sheets():
-        yield Grid(sheet.name, _xls_rows(sheet, book), bool(sheet.visibility))
+        layout = partial(xls.layout_of, sheet, content)
+        yield Grid(sheet.name, _xls_rows(sheet, book), bool(sheet.visibility), layout)
 
 
 def _xls_rows(sheet: Any, book: Any) -> Iterator[list[Cell]]:
@@ -139,14 +159,15 @@ def _xls_cell(cell: Any, book: Any, link: str | None) -> Cell:
 
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return Cell(xlrd.error_text_from_code[cell.value])
+    style = book.xf_list[cell.xf_index]
+    is_struck = bool(book.font_list[style.font_index].struck_out)
     if cell.ctype not in (xlrd.XL_CELL_DATE, xlrd.XL_CELL_NUMBER):
-        return Cell(
-            bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value, "", link
-        )
-    value = cell.value
-    if cell.ctype == xlrd.XL_CELL_DATE:
+        value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+        return Cell(value, "", link, is_struck)
+    value, number_format = cell.value, book.format_map[style.format_key].format_str or ""
+    if numbers.is_duration(number_format):
+        value = timedelta(seconds=round(value * 86_400, 3))
+    elif cell.ctype == xlrd.XL_CELL_DATE:
         moment = xlrd.xldate_as_datetime(value, book.datemode)
         value = moment.time() if value < 1 else moment
-    return Cell(
-        value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str or "", link
-    )
+    return Cell(value, number_format, link, is_struck)

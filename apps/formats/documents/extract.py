@@ -1,5 +1,7 @@
 """From a file's bytes to its text. Needs no Django, so that a child process starts quickly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
@@ -13,13 +15,26 @@ _INVISIBLE = " \t\n\r\f\v\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
 
 def extract(content: bytes, extension: str, limits: Limits) -> Extracted:
     """Raises an `AppError` that names the cause, whatever is wrong with the file."""
-    file_type = extension
-    try:
+    with naming_failures(extension, limits):
         file_type = file_types.identify(content, extension, limits)
-        module, function = file_types.READERS[file_type].split(".")
+    with naming_failures(file_type, limits):
+        module, _, function = file_types.READERS[file_type].rpartition(".")
         # Each reader brings a library, and a process loads only the one that it needs.
         read = getattr(import_module(f"{__package__}.{module}"), function)
         found: Extracted = read(content, limits)
+    return replace(
+        found,
+        blocks=_with_text(found.blocks),
+        warnings=list(map(clean, found.warnings)),
+        file_type=file_type,
+        title=clean(found.title),
+    )
+
+
+@contextmanager
+def naming_failures(file_type: str, limits: Limits) -> Iterator[None]:
+    try:
+        yield
     except AppError:
         raise
     except MemoryError as error:
@@ -27,7 +42,6 @@ def extract(content: bytes, extension: str, limits: Limits) -> Extracted:
     except Exception as error:  # A damaged file can fail anywhere in its reader.
         kind = file_type.upper() or "uploaded"
         raise Unreadable(f"The {kind} file is damaged and cannot be read.") from error
-    return replace(found, blocks=_with_text(found.blocks), file_type=file_type)
 
 
 def out_of_memory(limits: Limits) -> Unreadable:

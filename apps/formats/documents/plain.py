@@ -31,10 +31,11 @@ def read_text(content: bytes, limits: Limits) -> Extracted:
 def read_table(content: bytes, limits: Limits) -> Extracted:
     text, warnings = decoded(content)
     try:
-        text = tabular.render(tables.parse_delimited(text))
+        found = tabular.tables_in(tables.parse_delimited(text))
     except Invalid as error:
         warnings.append(f"{error.message} The file was read as plain text.")
-    return Extracted([Block(text)], warnings)
+        return Extracted([Block(text)], warnings)
+    return Extracted([Block(table.text, Kind.TABLE) for table in found], warnings)
 
 
 def read_json(content: bytes, limits: Limits) -> Extracted:

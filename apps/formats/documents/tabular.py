@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise, zip_longest
 from statistics import median_high
 
 from apps.formats import tables
-from apps.formats.documents.types import CELL_SEPARATOR, Block, Extracted, Limits
+from apps.formats.documents.types import CELL_SEPARATOR
 from apps.formats.tables import Row
 
 _MOST_TITLE_ROWS = 10
@@ -20,9 +20,22 @@ _PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
 _AMOUNT = re.compile(r"[\W\d]*\d[\W\d]*([A-Z]{3})?")
 
 
-def read_workbook(content: bytes, limits: Limits) -> Extracted:
-    sheets = tables.read_workbook(content, max_unpacked_mb=limits.unpacked_mb)
-    return Extracted([Block(f"{it.name}\n{render(it.rows)}") for it in sheets if it.rows])
+@dataclass(frozen=True)
+class Table:
+    # Rows above the headers.
+    titles: Sequence[Row]
+    headers: Sequence[str]
+    body: Sequence[Row]
+
+    @property
+    def text(self) -> str:
+        labels = [header.rstrip(":") for header in self.headers]
+        lines = [
+            *(_line(row.cells) for row in self.titles),
+            _line([header for header, _ in groupby(self.headers)]),
+            *(_line(row.cells, () if _is_caption(row) else labels) for row in self.body),
+        ]
+        return "\n".join(filter(None, lines))
 
 
 def render_cells(grid: Sequence[Sequence[str]], header_rows: int | None = None) -> str:
@@ -38,11 +51,24 @@ def render_cells(grid: Sequence[Sequence[str]], header_rows: int | None = None) 
     if header_rows and not stated:
         return render(rows)
     positions = range(stated[0], stated[-1] + 1) if stated and width > 1 else range(0)
-    return "\n".join(_lines(rows, positions))
+    return _table(rows, positions).text
 
 
 def render(rows: Sequence[Row]) -> str:
-    return "\n\n".join("\n".join(_lines(it, _header_positions(it))) for it in _stacked(rows))
+    return "\n\n".join(table.text for table in tables_in(rows))
+
+
+def tables_in(rows: Sequence[Row]) -> list[Table]:
+    return [_table(part, _header_positions(part)) for part in _stacked(rows)]
+
+
+def _table(rows: Sequence[Row], headers: range) -> Table:
+    titles, body = rows[: headers.start], rows[headers.stop :]
+    return Table(titles, _combined(rows[headers.start : headers.stop]), body)
+
+
+def _is_caption(row: Row) -> bool:
+    return row.is_banner and not any(row.cells[:-1])
 
 
 def _is_one_cell(row: Row, width: int) -> bool:
@@ -58,7 +84,7 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
     """A sheet may hold several tables, each under an empty row and its own headers."""
     start = 0
     for index in range(2, len(rows) - 1):
-        if index > start + 1 and _starts_table(rows[index - 1], rows[index : index + 3]):
+        if index > start + 1 and _starts_table(rows[index - 1], rows[index : index + 5]):
             yield rows[start:index]
             start = index
     yield rows[start:]
@@ -68,7 +94,9 @@ def _starts_table(previous: Row, rows: Sequence[Row]) -> bool:
     last_line = previous.line + sum(cell.count("\n") for cell in previous.cells)
     if rows[0].line == last_line + 1 or not any(map(_AMOUNT.fullmatch, previous.cells)):
         return False
-    header, *body = rows[1:] if len(rows[0].cells) == 1 else rows
+    header, *body = rows[1:] if len(rows[0].cells) == 1 or rows[0].is_banner else rows
+    if depth := _stack_depth([header, *body]):
+        header, *body = [header, *body][depth - 1 :]
     return (
         bool(body)
         and body[0].line == header.line + 1
@@ -78,20 +106,14 @@ def _starts_table(previous: Row, rows: Sequence[Row]) -> bool:
     )
 
 
-def _lines(rows: Sequence[Row], positions: range) -> Iterator[str]:
-    """`positions` are those of the rows of headers, which come out as one line."""
-    headers = _combined(rows[positions.start : positions.stop])
-    yield from (_line(row.cells) for row in rows[: positions.start])
-    if positions:
-        yield _line(headers)
-    labels = [header.rstrip(":") for header in headers]
-    for row in rows[positions.stop :]:
-        yield _line(row.cells, () if row.is_banner else labels)
-
-
 def _line(cells: Sequence[str], headers: Sequence[str] = ()) -> str:
     pairs = zip_longest(headers, cells, fillvalue="")
-    labelled = (f"{header}: {cell}" if header else cell for header, cell in pairs if cell)
+    labelled: list[str] = []
+    for header, cell in pairs:
+        text = f"{header}: {cell}" if header else cell
+        # A cell may be merged across the same columns as its header.
+        if cell and not (header and labelled[-1:] == [text]):
+            labelled.append(text)
     return " ".join(CELL_SEPARATOR.join(labelled).split())
 
 
@@ -118,6 +140,8 @@ def _header_positions(rows: Sequence[Row]) -> range:
     if width < 2 or _is_form(rows, width):
         return range(0)
     for index, (row, below) in enumerate(pairwise(rows[: _MOST_TITLE_ROWS + 2])):
+        if row.is_banner:
+            continue
         if depth := _stack_depth(rows[index : index + _MOST_HEADER_ROWS + 1]):
             return range(index, index + depth)
         is_full = len(row.cells) >= width and sum(map(bool, row.cells)) > width / 2

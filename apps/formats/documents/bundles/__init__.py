@@ -1,0 +1,1 @@
+"""Files that hold other files: mail with its attachments, and ZIP archives."""

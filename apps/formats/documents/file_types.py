@@ -10,7 +10,7 @@ from apps.formats.documents.types import Limits, Unreadable
 
 READERS = {
     "txt": "plain.read_text",
-    "md": "plain.read_text",
+    "md": "markdown.read_markdown",
     "csv": "plain.read_table",
     "tsv": "plain.read_table",
     "json": "plain.read_json",

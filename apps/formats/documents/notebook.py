@@ -7,6 +7,7 @@ from typing import Any
 
 from apps.formats.documents import markdown, plain, web
 from apps.formats.documents.types import Block, Extracted, Kind, Limits, Unreadable
+from apps.formats.documents.writing import titles
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+|[A-Za-z0-9+/]{400,}=*")
@@ -24,7 +25,8 @@ def read_notebook(content: bytes, limits: Limits) -> Extracted:
     parts = [part for cell in cells for part in _parts(cell)]
     warnings += [warning for part in parts for warning in part.warnings]
     blocks = [block for part in parts for block in part.blocks]
-    return Extracted(blocks, [*dict.fromkeys(warnings), *_pictures(cells)], title=_title(parts))
+    title = (parts[0].title if parts else "") or titles.opening_heading(blocks)
+    return Extracted(blocks, [*dict.fromkeys(warnings), *_pictures(cells)], title=title)
 
 
 def _parts(cell: dict[str, Any]) -> Iterator[Extracted]:
@@ -55,14 +57,6 @@ def _output(output: dict[str, Any]) -> str:
 
 def _text(lines: str | list[str] | None) -> str:
     return _BASE64.sub("…", _COLOUR.sub("", "".join(lines or ""))).replace("\r\n", "\n")
-
-
-def _title(parts: list[Extracted]) -> str:
-    """The opening cell's, unless a later heading is of the same rank."""
-    prose = [part for part in parts if part.blocks and part.blocks[0].kind != Kind.CODE]
-    levels = [it.level for part in prose for it in part.blocks if it.kind == Kind.HEADING]
-    is_one_section = all(level > levels[0] for level in levels[1:])
-    return prose[0].title if prose and is_one_section else ""
 
 
 def _pictures(cells: list[dict[str, Any]]) -> Iterator[str]:

@@ -13,6 +13,9 @@ from apps.formats import numbers, tables, workbooks
 from apps.formats.documents import tabular
 from apps.formats.documents.file_types import LARGEST_LOGO_BYTES
 from apps.formats.documents.types import Block, Extracted, Kind, Limits
+from apps.formats.documents.writing import scripts
+from apps.formats.documents.writing.scripts import Script
+from apps.formats.documents.writing.writer import STRUCK
 from apps.formats.sheet_layout.types import Comment, Layout, Place, Run
 from apps.formats.tables import Row
 from apps.formats.workbooks import Cell, Grid
@@ -20,6 +23,7 @@ from apps.formats.workbooks import Cell, Grid
 # By row and column, the cells that hold anything.
 Texts = dict[int, dict[int, str]]
 
+_SCRIPTS = {"superscript": Script.RAISED, "subscript": Script.LOWERED}
 _MOST_NAMED_CELLS = 5
 _LONGEST_CELL_IN_NOTE = 80
 
@@ -41,7 +45,7 @@ def _sheet(grid: Grid) -> Extracted:
         *map(Block, layout.text_boxes),
     ]
     name = f"{grid.name} (hidden sheet)" if grid.is_hidden else grid.name
-    warnings = ["Struck-out text was left out."] * has_struck + list(_unread(grid.name, layout))
+    warnings = [STRUCK] * has_struck + list(_unread(grid.name, layout))
     return Extracted([Block(name, Kind.HEADING), *blocks] if blocks else [], warnings)
 
 
@@ -71,7 +75,9 @@ def _is_struck(run: Run, cell: Cell) -> bool:
 
 
 def _joined(runs: Sequence[Run]) -> str:
-    return "".join(run.text for run in runs)
+    if len(runs) == 1:
+        return runs[0].text
+    return scripts.joined((run.text, _SCRIPTS.get(run.script, Script.NONE)) for run in runs)
 
 
 def _rows(texts: Texts, columns: list[int], layout: Layout) -> list[Row]:
@@ -106,8 +112,8 @@ def _fill_merged(texts: Texts, columns: list[int], merged: list[tuple[Place, Pla
     return banners
 
 
-def _between(numbers: list[int], first: int, last: int) -> range:
-    return range(bisect_left(numbers, first), bisect_right(numbers, last))
+def _between(ordered: list[int], first: int, last: int) -> range:
+    return range(bisect_left(ordered, first), bisect_right(ordered, last))
 
 
 def _tables(rows: list[Row], columns: list[int], layout: Layout) -> Iterator[Block]:
@@ -140,10 +146,10 @@ def _marked(row: Row, columns: list[int], layout: Layout) -> Row:
 
 def _subject(headers: Sequence[str], row: Row | None, position: int | None) -> str:
     """What a cell is about: the first cell of its row, and its own header and value."""
-    cells = dict(enumerate(row.cells if row else ()))
-    own = [dict(enumerate(headers)).get(position), cells.get(position)] if position is not None else []
-    first = next((cell for at, cell in cells.items() if cell and at != position), "")
-    parts = [first if position != 0 else "", ": ".join(filter(None, own))]
+    cells = row.cells if row else ()
+    first = next(filter(None, cells[:position]), "")
+    own = [it[position] for it in (headers, cells) if position is not None and position < len(it)]
+    parts = [first, ": ".join(filter(None, own if row else ()))]
     return ", ".join(one_line(part)[:_LONGEST_CELL_IN_NOTE] for part in parts if part)
 
 

@@ -10,7 +10,6 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from enum import IntEnum
 from functools import cached_property, partial
-from itertools import count
 from typing import Any
 
 import compressed_rtf
@@ -78,11 +77,9 @@ class Folder:
         return self._read(f"__substg1.0_{key:04X}{kind}")
 
     def children(self, prefix: str) -> Iterator["Folder"]:
-        # They are numbered from 0, without gaps.
-        for number in count():
-            if not self.file.exists([*self.path, name := f"{prefix}_version1.0_#{number:08X}"]):
-                return
-            yield Folder(self.file, (*self.path, name), _CHILD_HEADER, self.encoding)
+        for path in self.file.listdir(streams=False, storages=True):
+            if tuple(path[:-1]) == self.path and path[-1].startswith(prefix):
+                yield Folder(self.file, tuple(path), _CHILD_HEADER, self.encoding)
 
     @cached_property
     def numbers(self) -> dict[int, int]:
@@ -119,7 +116,7 @@ def _read(message: Folder, budget: Budget) -> Extracted:
 
 
 def _person(name: str, address: str) -> str:
-    """Inside a company, the address may be a path in its directory, which tells a reader nothing."""
+    """Inside a company, the address may be a directory path, which tells a reader nothing."""
     if "@" not in address or name in ("", address):
         return name or address
     return f"{name} <{address}>"

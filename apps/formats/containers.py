@@ -11,7 +11,6 @@ _MOST_ENTRIES = 50_000
 _STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 
 
-
 def is_zip(content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
@@ -69,5 +68,3 @@ def as_transitional(content: bytes) -> bytes:
                 part = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", part)
             target.writestr(name, part)
     return copy.getvalue()
-
-

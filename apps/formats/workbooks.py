@@ -69,7 +69,9 @@ def _xlsx_grids(content: bytes, with_links: bool) -> Iterator[Grid]:
 
     from apps.formats.sheet_layout import xlsx
 
-    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, rich_text=True)
+    book = openpyxl.load_workbook(
+        io.BytesIO(content), read_only=True, data_only=True, rich_text=True
+    )
     package = xlsx.Package(content)
     # The quick way of reading shows neither links nor formulas.
     whole = openpyxl.load_workbook(io.BytesIO(content)) if with_links else None

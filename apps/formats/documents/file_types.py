@@ -35,7 +35,9 @@ READERS = {
 # A smaller picture in a mail's text or on a sheet is taken for decoration.
 LARGEST_LOGO_BYTES = 40_000
 # A sender and a time, before a header. Not every program escapes a "From " in the text.
-MBOX_SEPARATOR = re.compile(rb"^From \S* [^\n]{0,40}\d:\d\d[^\n]{0,40}\n(?=[!-9;-~]+:)", re.MULTILINE)
+MBOX_SEPARATOR = re.compile(
+    rb"^From \S* [^\n]{0,40}\d:\d\d[^\n]{0,40}\n(?=[!-9;-~]+:)", re.MULTILINE
+)
 
 _TEXT_TYPES = {
     **dict.fromkeys(["txt", "text", "log"], "txt"),
@@ -52,7 +54,20 @@ _PLAIN_TYPES = {"txt", "md", "csv", "tsv", "json"}
 _PACKED_TYPES = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx", "META-INF/container.xml": "epub"}
 _PACKAGE_PARTS = {"[Content_Types].xml", "mimetype", "META-INF/container.xml"}
 _OPEN_DOCUMENTS = {b".text": "odt", b".spreadsheet": "ods", b".presentation": "odp"}
-_NEVER_TEXT = {"pdf", "docx", "pptx", "xlsx", "odt", "ods", "odp", "epub", "png", "jpg", "jpeg", "zip"}
+_NEVER_TEXT = {
+    "pdf",
+    "docx",
+    "pptx",
+    "xlsx",
+    "odt",
+    "ods",
+    "odp",
+    "epub",
+    "png",
+    "jpg",
+    "jpeg",
+    "zip",
+}
 _PACKED_PROGRAMS = {"jar", "war", "apk", "whl", "egg", "ipa"}
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL
@@ -75,7 +90,7 @@ def identify(content: bytes, extension: str, limits: Limits) -> str:
     if containers.is_zip(content):
         return _packed_type(content, extension, limits)
     if containers.is_compound(content):
-        return _compound_type(content)
+        return _compound_type(content, extension)
     if _is_pdf(content, extension):
         return "pdf"
     if kind := binary_kind(content):
@@ -163,7 +178,7 @@ def _packed_type(content: bytes, extension: str, limits: Limits) -> str:
     return "zip"
 
 
-def _compound_type(content: bytes) -> str:
+def _compound_type(content: bytes, extension: str) -> str:
     # First, since the streams of an attached file are listed too.
     if containers.has_stream(content, "__properties_version1.0"):
         return "msg"

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from operator import attrgetter
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
@@ -118,7 +119,7 @@ def _between(ordered: list[int], first: int, last: int) -> range:
 
 def _tables(rows: list[Row], columns: list[int], layout: Layout) -> Iterator[Block]:
     """Each table is followed by the comments on it."""
-    comments = deque(sorted(it for it in layout.comments if it.text.strip()))
+    comments = deque(sorted(filter(attrgetter("text"), layout.comments), key=attrgetter("place")))
     found = tabular.tables_in(rows)
     positions = {column: at for at, column in enumerate(columns)}
     for table in found:

@@ -78,7 +78,9 @@ class Package:
             for it in threads
         ]
         threaded = {comment.place for comment in comments}
-        authors = dict(enumerate(it.text or "" for it in self._elements(path, "comments", "author")))
+        authors = dict(
+            enumerate(it.text or "" for it in self._elements(path, "comments", "author"))
+        )
         plain = (
             Comment(_place(it.get("ref")), authors.get(int(it.get("authorId")), ""), _text(it, "t"))
             for it in self._elements(path, "comments", "comment")

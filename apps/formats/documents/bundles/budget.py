@@ -62,5 +62,5 @@ class Budget(Limits):
                         self._count(start + member.read(entry.file_size), total, depth + 1)
             except (TooLarge, MemoryError):
                 raise
-            except Exception:  # noqa: S112  A damaged member is named when it is read.
+            except Exception:
                 continue

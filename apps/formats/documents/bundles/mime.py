@@ -130,7 +130,9 @@ def _best(alternatives: list[Message]) -> Iterator[Extracted | Member]:
             break
     yield from parts
     for other in alternatives:
-        if other not in texts and (other.get_filename() or other.get_content_subtype() == "calendar"):
+        if other not in texts and (
+            other.get_filename() or other.get_content_subtype() == "calendar"
+        ):
             yield from _parts(other)
 
 

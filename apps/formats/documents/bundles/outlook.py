@@ -4,7 +4,7 @@ import io
 import re
 import struct
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -145,9 +145,11 @@ def _body(message: Folder, budget: Budget) -> Extracted:
             return found
     text = message.text(Property.BODY).strip("\n")
     if packed := message.stream(Property.RTF):
-        source = compressed_rtf.decompress(packed)
-        if not text.strip() or _TELLING_RTF.search(source):
-            return rtf.read_rtf(source, budget)
+        # Where the RTF is damaged, the plain text still serves.
+        with suppress(Exception) if text.strip() else nullcontext():
+            source = compressed_rtf.decompress(packed)
+            if not text.strip() or _TELLING_RTF.search(source):
+                return rtf.read_rtf(source, budget)
     return Extracted([Block(text)])
 
 

@@ -76,8 +76,9 @@ def detect(content: bytes, *, declared: str | None = None) -> Decoded:
 
 def _opens_as_binary(text: str) -> bool:
     """A binary file that is mostly readable strings still starts with a header or an index."""
-    opening = text[:_OPENING_CHARACTERS].rstrip("\0")
-    return len(_CONTROL.findall(opening)) > _MOST_OPENING_CONTROLS
+    controls = _CONTROL.findall(text[:_OPENING_CHARACTERS])
+    # NULs alone also stray into text.
+    return len(controls) > _MOST_OPENING_CONTROLS and set(controls) != {"\0"}
 
 
 def _sample(content: bytes) -> bytes:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise, zip_longest
+from itertools import accumulate, dropwhile, groupby, pairwise, zip_longest
 from statistics import median_high
 
 from apps.formats import tables
@@ -128,7 +128,7 @@ def _combined(rows: Sequence[Row]) -> list[str]:
 def _spread(upper: Sequence[str], lower: Sequence[str]) -> tuple[str, ...]:
     """Without merged cells, a group's name stands only over the first of its columns."""
     padded = [*upper, *[""] * (len(lower) - len(upper))]
-    filled = accumulate(padded, lambda last, cell: cell or last)
+    filled: Iterator[str] = accumulate(padded, lambda last, cell: cell or last)
     counts = Counter(filter(None, lower))
     columns = zip_longest(padded, filled, lower, fillvalue="")
     return tuple(group if counts[header] > 1 else own for own, group, header in columns)
@@ -144,12 +144,23 @@ def _header_positions(rows: Sequence[Row]) -> range:
             continue
         if depth := _stack_depth(rows[index : index + _MOST_HEADER_ROWS + 1]):
             return range(index, index + depth)
+        if _stands_over_headers(rows[index : index + 3]):
+            continue
         is_full = len(row.cells) >= width and sum(map(bool, row.cells)) > width / 2
         if is_full and _is_header(row, below):
             return range(index, index + 1)
         if is_full and below.line == row.line + 1:
             break
     return range(0)
+
+
+def _stands_over_headers(rows: Sequence[Row]) -> bool:
+    """A row with gaps, over a row of words with none, over amounts."""
+    upper, lower, body = rows[0], rows[1], rows[-1]
+    has_gap = "" in dropwhile(lambda cell: not cell, upper.cells)
+    is_whole = all(lower.cells) and len(lower.cells) >= len(upper.cells)
+    has_amounts = any(map(_AMOUNT.fullmatch, body.cells))
+    return has_gap and is_whole and has_amounts and not any(map(_AMOUNT.fullmatch, lower.cells))
 
 
 def _stack_depth(rows: Sequence[Row]) -> int:

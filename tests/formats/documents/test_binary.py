@@ -62,6 +62,6 @@ def test_text_has_no_binary_signature(start, rest, encoding):
     assert binary_kind(f"{start}{rest}".encode(encoding)) is None
 
 
-def test_text_that_is_padded_with_nuls_is_read():
-    content = PROSE[:5700] + bytes(30)
-    assert extract(content, "log", files.LIMITS).text == PROSE[:5700].decode()
+def test_text_with_stray_nuls_is_read():
+    content = PROSE.replace(b"\n", b"\0\n", 12)
+    assert extract(content, "log", files.LIMITS).text == PROSE.decode()

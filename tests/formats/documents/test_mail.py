@@ -136,6 +136,12 @@ def test_an_encrypted_or_cut_off_mail_says_so():
     assert "cut off" in read(bytes(letter(attached={"a.txt": b"a" * 99}))[:-90]).warnings[-1]
 
 
+@pytest.mark.parametrize("lost", range(1, 8))
+def test_base64_is_never_taken_for_the_text(lost):
+    source = bytes(letter(cte="base64")).replace(b"base64", b"BASE64 ").rstrip(b"=\n")
+    assert read(source[:-lost]).blocks[-1].text.startswith("The door code is")
+
+
 def test_a_forwarded_mail_is_read_with_its_attachments():
     inner = letter("See the file.", "Cabin", {"code.txt": FACT.encode()})
     outer = letter("For you.", "Fwd: Cabin")

@@ -52,6 +52,11 @@ def test_columns_that_share_a_name_do_not_make_the_first_row_a_header():
     assert lines[1] == "Team: Reds | Member: Ann | Member: Bo"
 
 
+def test_a_row_with_gaps_above_the_headers_labels_nothing():
+    lines = rendered("Details,,Values;Team,City,Cups;Reds,Oslo,1")
+    assert lines[-1] == "Team: Reds | City: Oslo | Cups: 1"
+
+
 @given(
     st.lists(st.lists(st.sampled_from(["", "Tea", "Cups", "2024", "7"]), max_size=5), max_size=7),
     st.none() | st.integers(0, 8),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from email import message_from_bytes
-from email.errors import CloseBoundaryNotFoundDefect
+from email.errors import CloseBoundaryNotFoundDefect, InvalidBase64LengthDefect
 from email.headerregistry import HeaderRegistry
 from email.message import Message
 from email.policy import EmailPolicy
@@ -27,6 +27,7 @@ _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 _BODIES = ("text/plain", "text/html")
 _MESSAGES = ("message/rfc822", "message/global")
 _UNREAD = re.compile(r"application/((x-)?(pkcs7|pgp)-signature|applefile)")
+_CUT_OFF = (CloseBoundaryNotFoundDefect, InvalidBase64LengthDefect)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _SOFT_BREAK = re.compile(r"(?<!^--) \n>*(?=.)", re.MULTILINE)
 
@@ -36,7 +37,7 @@ class _Policy(EmailPolicy):
         """Older programs write accents into headers unencoded, and not always in UTF-8."""
         if not value.isascii():
             value = decoding.detect(value.encode(errors="surrogateescape")).text
-        return super().header_fetch_parse(name, value)
+        return super().header_fetch_parse(name, value.strip())
 
 
 # Every header is taken as text, since the parsers of addresses drop or refuse malformed ones.
@@ -83,6 +84,8 @@ def _read(message: Message, budget: Budget) -> Extracted:
     parts = list(_parts(message))
     headers = {name: ", ".join(message.get_all(name, [])) for name in _SHOWN_HEADERS}
     body = [part for part in parts if isinstance(part, Extracted)]
+    if any(isinstance(it, _CUT_OFF) for part in message.walk() for it in part.defects):
+        body.append(Extracted([], ["The message is cut off, so its end may be missing."]))
     attachments = [part for part in parts if isinstance(part, Member)]
     return mail.read(mail.Mail(message.get("Subject", ""), headers, body, attachments), budget)
 
@@ -116,8 +119,6 @@ def _multipart(part: Message) -> Iterator[Extracted | Member]:
             if part.get_content_subtype() == "related" and child.get_content_maintype() == "image":
                 del child["Content-Disposition"]  # It is shown in the text, whatever this says.
             yield from _parts(child)
-    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in part.defects):
-        yield Extracted([], ["The message is cut off, so its end may be missing."])
 
 
 def _best(alternatives: list[Message]) -> Iterator[Extracted | Member]:
@@ -165,7 +166,11 @@ def _file(part: Message) -> bytes:
 
 
 def _content(part: Message) -> bytes:
-    return cast(bytes, part.get_payload(decode=True))
+    content = cast(bytes, part.get_payload(decode=True))
+    # Base64 that is cut off one letter into a group comes back as it was.
+    if any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects):
+        return base64.b64decode(content.rstrip(b"= \t")[:-1])
+    return content
 
 
 def _read_forwarded(part: Message, budget: Budget) -> Extracted:

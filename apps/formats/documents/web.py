@@ -14,8 +14,9 @@ from apps.formats import containers
 from apps.formats.documents import markup, plain
 from apps.formats.documents.hypertext.page import Page
 from apps.formats.documents.types import Extracted, Limits, Unreadable
-from apps.formats.documents.writing import titles, writer
+from apps.formats.documents.writing import figures, titles, writer
 
+_PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|svg)$", re.I)
 _DECLARED_ENCODING = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)=[\"']?([\w-]+)", re.I)
 # As in browsers, these labels mean the wider Windows encodings that pages really use.
 _MEANT = {
@@ -57,6 +58,9 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
             for warning in warnings:
                 out.warn(warning)
             _write_page(text, out)
+        for entry in book.infolist():
+            if _PICTURE.search(entry.filename) and "cover" not in entry.filename.lower():
+                figures.image_file(out, posixpath.basename(entry.filename), entry.file_size)
     out.title = package.findtext(".//{*}title", "")
     return out.finished()
 
@@ -77,6 +81,8 @@ def _write_page(html: str, out: writer.Writer) -> str:
         return ""
     Page(root, out).read(root)
     out.end()
+    for image in root.xpath("//img[starts-with(@src, 'data:')]"):
+        figures.image_file(out, image.get("alt", ""), len(image.get("src")) * 3 // 4)
     return titles.stated(one_line(root.findtext("head/title", "")))
 
 

@@ -73,7 +73,7 @@ def test_a_format_is_known_by_its_content(file_type, is_named):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_table_reads_the_same_in_every_format(extension, content):
-    assert text_of(content, extension).removeprefix("Sheet\n") == TABLE_TEXT
+    assert text_of(content, extension).removeprefix("# Sheet\n\n") == TABLE_TEXT
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,12 @@ def test_word_gives_tracked_insertions_and_content_controls_but_not_deletions():
 
 def test_slides_are_pages_with_their_notes():
     sections = extract(files.slides("One", "Two", notes="Say it"), "pptx", LIMITS).blocks
-    assert [(it.page, it.text) for it in sections] == [(1, "One\n\nSay it"), (2, "Two\n\nSay it")]
+    assert [(it.page, it.written) for it in sections] == [
+        (1, "# One"),
+        (1, "Speaker notes: Say it"),
+        (2, "# Two"),
+        (2, "Speaker notes: Say it"),
+    ]
 
 
 def test_a_book_follows_its_spine():
@@ -172,7 +177,7 @@ def test_xml_entities_do_not_reach_other_files(tmp_path):
         ("docx", files.compound("EncryptedPackage"), "password"),
         ("odt", files.odt("", manifest="<encryption-data/>"), "password"),
         ("doc", files.compound("WordDocument"), "old DOC"),
-        ("zip", files.zipped({"a.txt": "a"}), "ZIP"),
+        ("zip", files.zipped({"a.txt": "a"})[:-30], "damaged"),
         ("exe", bytes(range(256)) * 4, "not supported"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

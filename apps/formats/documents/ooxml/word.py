@@ -37,17 +37,20 @@ class Document:
 
     def read(self) -> None:
         self._blocks(self._main.xml)
-        self._write_loose_comments()
+        self._write_loose_notes()
         with self._out.margins():
             for part in self._main.linked("header", "footer"):
                 self._out.add(*self._apart(part.xml, part))
 
-    def _write_loose_comments(self) -> None:
-        """Some programs anchor a comment, or a reply, to nothing."""
-        for kind, note_id in list(self._notes):
-            if kind == "comment" and (kind, note_id) in self._notes:
-                note, part = self._notes.pop((kind, note_id))
+    def _write_loose_notes(self) -> None:
+        """Some programs anchor a note, or the reply to a comment, to nothing."""
+        while self._notes:
+            kind, _ = key = next(iter(self._notes))
+            note, part = self._notes.pop(key)
+            if kind == "comment":
                 self._out.comment(attribute(note, "author"), self._apart(note, part))
+            else:
+                self._out.note(kind.title(), self._apart(note, part))
 
     def _apart(self, container: Element, part: Part) -> list[Block]:
         outer, self._part, self._fields = (self._part, self._fields), part, Fields()
@@ -166,6 +169,8 @@ class Document:
         for row in _nearest(table, {"tr"}):
             if child(row, "trPr/del") is not None:
                 self._out.warn(writer.DELETED)
+                for mark in row.iter(*(f"{{*}}{name}" for name in _REFERENCES)):
+                    self._notes.pop((_REFERENCES[name_of(mark)], attribute(mark, "id")), None)
                 continue
             header_rows += header_rows == len(rows) and is_true(value(row, "trPr/tblHeader"))
             skipped = whole(value(row, "trPr/gridBefore"))

@@ -52,8 +52,7 @@ class Body:
     def sheet(self, table: Element) -> None:
         name = attribute(table, "name")
         if self._styles.of(table).settings.get("display") == "false":
-            self._out.warn("A hidden sheet was left out.", name)
-            return
+            name += " (hidden sheet)"
         blocks = grids.table_of(self._table(table, {}).grid)
         blocks += [it for shapes in table.iterfind("{*}shapes") for it in self._apart(shapes, {})]
         if blocks:

@@ -68,8 +68,8 @@ def look_of(settings: Settings) -> Look:
     look = Look(Script.RAISED if shift > 0 else Script.LOWERED if shift < 0 else Script.NONE)
     if settings.get("display") == "none":
         return replace(look, omission=HIDDEN)
-    lines = [settings.get(f"text-line-through-{it}") for it in ("style", "type")]
-    return replace(look, omission=STRUCK) if any(lines) and "none" not in lines else look
+    line = settings.get("text-line-through-style", settings.get("text-line-through-type", "none"))
+    return look if line == "none" else replace(look, omission=STRUCK)
 
 
 def _levels(style: Element) -> dict[int, Level]:

@@ -26,6 +26,9 @@ class Table:
         size = 0
         for row in _parts(table, "table-row"):
             cells = self._cells(row)
+            if cells and attribute(row, "visibility", "visible") != "visible":
+                # A filter or a folded group hides rows that still count.
+                cells[-1] = Cell([*cells[-1].blocks, Block("(hidden row)")])
             count = _repeats(row, "rows") if cells else 1
             grids.check_size(size := size + count * len(cells))
             if name_of(row.getparent()) == "table-header-rows" and self.header_rows == len(

@@ -124,7 +124,7 @@ class Document:
                 self._out.footnote(str(self._note_counts[kind]), self._apart(group), kind)
 
     def _word(self, word: Word, state: State) -> State:
-        if word.name in ("par", "sect", "page", "cell"):
+        if word.name in ("par", "sect", "cell"):
             self._break(word.name, state)
         elif word.name == "row":
             self._story.table.end_row()

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
 )
 _CHARACTERS = {
     **{"line": "\n", "tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "~": " ", "_": "-"},
-    **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "nestrow": "\n"},
+    **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "page": "\n"},
     **dict.fromkeys(["emspace", "enspace", "qmspace", "nestcell"], " "),
     **{sign: sign for sign in "\\{}"},
 }
@@ -124,6 +124,11 @@ class _Parser:
             text = pair.decode("utf-16", "replace")
         items.append(text)
 
+    def _code_page_of(self, character_set: int) -> str:
+        # Word leaves a Western font in force over East Asian text.
+        is_western = character_set == 0 and self._code_page.startswith("cp125")
+        return "cp1252" if is_western else _CODE_PAGES.get(character_set, self._code_page)
+
     def _word(self, word: Word) -> None:
         top = self.stack[-1]
         match word:
@@ -134,8 +139,8 @@ class _Parser:
                 top.stand_ins = max(count, 0)
             case Word("ansicpg", int(number)):
                 self._code_page = _known(f"cp{number}") or self._code_page
-            case Word("fcharset", int(number)) if number in _CODE_PAGES:
-                self._code_pages[top.font] = _CODE_PAGES[number]
+            case Word("fcharset", int(number)):
+                self._code_pages[top.font] = self._code_page_of(number)
             case Word("deff", number):
                 self._default_font = top.font = number
             case Word("f" | "plain" as name, number):

@@ -2,10 +2,12 @@
 
 import re
 
+from apps.formats.documents.file_types import LARGEST_LOGO_BYTES
 from apps.formats.documents.writing.writer import Writer
 
 # Smaller pictures are icons, signatures and logos.
 _SMALLEST_SQUARE_CM = 16
+_LONGEST_NAME = 60
 _CM_PER_UNIT = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72, "pc": 2.54 / 6, "px": 2.54 / 96}
 _LENGTH = re.compile(r"(\d+(?:\.\d*)?|\.\d+)(cm|mm|in|pt|pc|px)")
 _LOGO = re.compile(r"(?<![a-z])logo(?![a-z])", re.IGNORECASE)
@@ -13,11 +15,21 @@ _LOGO = re.compile(r"(?<![a-z])logo(?![a-z])", re.IGNORECASE)
 
 def image(out: Writer, name: str, width_cm: float, height_cm: float) -> None:
     if width_cm * height_cm >= _SMALLEST_SQUARE_CM and not (out.is_margin or _LOGO.search(name)):
-        out.warn("An image was not read.", name)
+        _warn(out, name)
+
+
+def image_file(out: Writer, name: str, size: int) -> None:
+    """For formats that do not say how large a picture is shown."""
+    if size > LARGEST_LOGO_BYTES and not _LOGO.search(name):
+        _warn(out, name)
 
 
 def embedded(out: Writer, name: str) -> None:
     out.warn("An embedded object was not read.", name)
+
+
+def _warn(out: Writer, name: str) -> None:
+    out.warn("An image was not read.", name and f"“{name[:_LONGEST_NAME].strip()}”")
 
 
 def centimetres(length: str) -> float:

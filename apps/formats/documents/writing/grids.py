@@ -1,15 +1,18 @@
 """Tables with merged cells, as a grid in which no value slips out of its row or column."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise, zip_longest
 
+from apps.core.text import one_line
+from apps.formats import tables
 from apps.formats.documents import tabular
 from apps.formats.documents.types import Block, Kind, Unreadable
-from apps.formats.documents.writing.writer import split_notes
+from apps.formats.documents.writing.writer import COMMENT, split_notes
 
 _WIDEST_SPAN = 100
 _LONGEST_DATA_CELL = 1000
+_LONGEST_SUBJECT = 80
 _MOST_CELLS = 5_000_000
 
 
@@ -76,18 +79,45 @@ def table_of(grid: Grid, header_rows: int = 0) -> list[Block]:
     """The table, and then the notes on its cells."""
     parts = {cell: split_notes(cell.blocks) for row in grid for cell in row if cell.blocks}
     texts = {cell: " ".join(lines) for cell, (lines, _) in parts.items()}
-    rows = [list(_texts(row, texts, line < max(header_rows, 1))) for line, row in enumerate(grid)]
     stated = _header_depth(grid, header_rows) if 0 < header_rows < len(grid) else None
+    rows = _spread(grid, texts, stated or 1)
+    if stated is None and not _has_headers(rows):
+        rows = [[texts.get(cell, "") for cell, _ in groupby(row)] for row in grid]
+        stated = 0 if any(left is right for row in grid for left, right in pairwise(row)) else None
     text = tabular.render_cells(rows, header_rows=stated)
-    notes = [note for _, found in parts.values() for note in found]
+    row_names = {cell: texts.get(row[0], "") for row in reversed(grid) for cell in row}
+    notes = [
+        _with_subject(note, row_names[cell], texts[cell])
+        for cell, (_, found) in parts.items()
+        for note in found
+    ]
     return [Block(text, Kind.TABLE), *notes] if text else notes
 
 
-def _texts(row: list[Cell], texts: dict[Cell, str], is_header: bool) -> Iterator[str]:
-    """A row's name that runs on, such as "Total", is no value of the columns that it covers."""
-    is_named = not is_header and bool(row) and row[0] is not row[-1]
-    for column, cell in enumerate(row):
-        yield "" if is_named and column and cell is row[0] else texts.get(cell, "")
+def _spread(grid: Grid, texts: dict[Cell, str], header_rows: int) -> list[list[str]]:
+    """A merged value stands once under each header that it spans, unless it names its row."""
+    rows = [[texts.get(cell, "") for cell in row] for row in grid]
+    headers = list(zip_longest(*grid[:header_rows]))
+    for row, values in zip(grid[header_rows:], rows[header_rows:], strict=True):
+        for at in range(1, len(row) if row and row[0] is not row[-1] else 0):
+            is_same_column = at < len(headers) and headers[at] == headers[at - 1]
+            if row[at] is row[0] or (row[at] is row[at - 1] and is_same_column):
+                values[at] = ""
+    return rows
+
+
+def _has_headers(rows: list[list[str]]) -> bool:
+    varied = tables.as_rows(enumerate((row for row in rows if len(set(row)) > 1), start=1))
+    return any(table.headers for table in tabular.tables_in(varied))
+
+
+def _with_subject(note: Block, row_name: str, text: str) -> Block:
+    """A comment has no mark in its cell to be found by."""
+    subject = ", ".join(
+        one_line(it)[:_LONGEST_SUBJECT] for it in dict.fromkeys([row_name, text]) if it
+    )
+    is_unplaced = subject and note.label.startswith(COMMENT)
+    return replace(note, text=f"On “{subject}”: {note.text}") if is_unplaced else note
 
 
 def _header_depth(grid: Grid, declared: int) -> int | None:

@@ -9,6 +9,9 @@ _ORDINAL = re.compile(r"st|nd|rd|th|ST|ND|RD|TH|e|es|[eè]re?s?|[eè]mes?|nde|s?
 # These read the same on the line: ®, an asterisk, a reference in brackets.
 _SIGN = re.compile(r"TM|SM|[®™©°*†‡§,.′'’]+|(\[[^\[\]]*\][\s,]*)+")
 _TERM = re.compile(r"[-−–+]?(\d+(\.\d+)?|[^\W\d_])|[-−+]|\([^()]*\)")
+_NUMBER_BUT_TEN = re.compile(r"\d$(?<!\b10)")
+_CLAUSE_END = re.compile(r"([^\W\d_]{3}|\d|\))[.,;:%€£$”]+$")
+_CONTEXT = 8
 _SLASHES = ("/", "⁄")
 
 
@@ -28,7 +31,7 @@ def joined(runs: Iterable[Run]) -> str:
     parts = [""]
     for index, (text, script) in enumerate(merged):
         if script != Script.NONE and (core := text.strip()):
-            before = " " if text[0].isspace() else parts[-1][-1:]
+            before = " " if text[0].isspace() else parts[-1][-_CONTEXT:]
             after = [] if text[-1].isspace() else merged[index + 1 : index + 3]
             write = _raised if script == Script.RAISED else _lowered
             text = text.replace(core, write(core, before, after))
@@ -43,14 +46,22 @@ def term(text: str) -> str:
 
 def _raised(text: str, before: str, after: list[Run]) -> str:
     if len(after) == 2 and after[0][0] in _SLASHES and after[1][1] == Script.LOWERED:
-        return " " * before.isdigit() + text
-    if _SIGN.fullmatch(text) or (before.isdigit() and _ORDINAL.fullmatch(text)):
+        return " " * before[-1:].isdigit() + text
+    if _is_note_mark(text, before):
+        return f" (note {text})"
+    if _SIGN.fullmatch(text) or (before[-1:].isdigit() and _ORDINAL.fullmatch(text)):
         return text
     return f"^{term(text)}" + " " * _fuses(text, after)
 
 
+def _is_note_mark(text: str, before: str) -> bool:
+    """Marks get typed by hand. Nobody raises a full stop to a power, or a sum to the first."""
+    is_first_power = text == "1" and _NUMBER_BUT_TEN.search(before)
+    return bool(is_first_power or (text.isdecimal() and _CLAUSE_END.search(before)))
+
+
 def _lowered(text: str, before: str, after: list[Run]) -> str:
-    if (before.isdigit() and text[0].isalnum()) or _fuses(text, after):
+    if (before[-1:].isdigit() and text[0].isalnum()) or _fuses(text, after):
         return f"_{term(text)}" + " " * _fuses(text, after)
     return text
 

@@ -19,7 +19,7 @@ def stated(title: str) -> str:
 
 def opening_heading(blocks: Sequence[Block]) -> str:
     """The first heading, if all the others stand under it and it does not start halfway."""
-    headings = [block for block in blocks if block.kind == Kind.HEADING and block.text]
+    headings = [block for block in blocks if block.kind == Kind.HEADING]
     if not headings or any(other.level <= headings[0].level for other in headings[1:]):
         return ""
     before = sum(len(block.text) for block in blocks[: blocks.index(headings[0])])

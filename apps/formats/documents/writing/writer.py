@@ -17,12 +17,14 @@ HIDDEN_SLIDE = "A hidden slide was left out."
 DELETED = "Text that a tracked change deletes was left out."
 
 BULLET = "-"
+COMMENT = "Comment"
 SPEAKER_NOTES = "Speaker notes"
 PARAGRAPH = Block("")
 CODE_LINE = Block("", Kind.CODE, level=0)
 
 _DEEPEST_LEVEL = 10
 _MOST_NAMED = 5
+_PAGE_NUMBER = re.compile(r"\W*\d{1,3}\W*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -105,12 +107,13 @@ class Writer:
     @contextmanager
     def margins(self) -> Iterator[None]:
         """For headers and footers. Each comes once, at the end and under no heading."""
+        self.title = self._title()
         self.is_margin = True
         with self.apart() as blocks:
             yield
         self.is_margin = False
-        if blocks:
-            self.add(heading(1), *dict.fromkeys(blocks))
+        if kept := [it for it in dict.fromkeys(blocks) if not _PAGE_NUMBER.fullmatch(it.text)]:
+            self.add(heading(1), *kept)
 
     @contextmanager
     def slide(self, number: int) -> Iterator[None]:
@@ -132,13 +135,15 @@ class Writer:
         self.note(f"{kind} {mark}", blocks)
 
     def comment(self, author: str | None, blocks: Iterable[Block]) -> None:
-        self.note(f"Comment by {one_line(author)}" if author else "Comment", blocks)
+        self.note(f"{COMMENT} by {one_line(author)}" if author else COMMENT, blocks)
 
     def finished(self) -> Extracted:
         self.end()
         warnings = [_naming(warning, names) for warning, names in self._warnings.items()]
-        title = titles.stated(one_line(self.title)) or titles.opening_heading(self.blocks)
-        return Extracted(list(_with_code_joined(self.blocks)), warnings, title=title)
+        return Extracted(list(_with_code_joined(self.blocks)), warnings, title=self._title())
+
+    def _title(self) -> str:
+        return titles.stated(one_line(self.title)) or titles.opening_heading(self.blocks)
 
     def _take_text(self) -> str:
         text, self._runs = scripts.joined(self._runs).replace("\xad", ""), []

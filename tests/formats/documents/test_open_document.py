@@ -153,3 +153,9 @@ def test_endless_repeats_are_refused():
     wide = cell("x", 'table:number-columns-repeated="999999999"')
     with pytest.raises(AppError, match="over the limit"):
         sheet(row(wide, settings='table:number-rows-repeated="999999999"'))
+
+
+def test_numbers_on_a_slide_run_on_through_its_lists():
+    lists = "".join(items(p(text), settings='text:style-name="L"') for text in ("one", "two"))
+    page = f"<draw:page><draw:frame><draw:text-box>{lists}</draw:text-box></draw:frame></draw:page>"
+    assert read(page, "presentation").text == "1. one\n2. two"

@@ -7,7 +7,7 @@ from apps.formats.documents.ooxml import graphics
 from apps.formats.documents.ooxml.package import Part, children, is_true
 from apps.formats.documents.types import Limits, check_page_count
 from apps.formats.documents.writing import equations, grids, symbols, writer
-from apps.formats.documents.writing.lists import Count, Level
+from apps.formats.documents.writing.lists import Level, SlideCount
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.scripts import Script
 from apps.formats.documents.writing.writer import Look, Writer
@@ -95,19 +95,14 @@ class _Slide:
             yield from self._master.iterfind("{*}txStyles/{*}bodyStyle")
 
     def _text(self, shape: Element, list_styles: list[Element]) -> None:
-        count = Count()
-        levels: dict[int, Level] = {}
+        count = SlideCount()
         for paragraph in shape.iterfind("{*}txBody/{*}p"):
             if descendant(paragraph, "t") is None:
                 continue
             depth = whole(attribute(child(paragraph, "pPr"), "lvl")) + 1
             inherited = (child(style, f"lvl{depth}pPr") for style in list_styles)
             settings = [it for it in (child(paragraph, "pPr"), *inherited) if it is not None]
-            level = _level(settings, depth)
-            # Numbers start again after a paragraph that is numbered in another way.
-            start = None if levels.get(depth) == level else level.start
-            levels[depth] = level
-            label = count.label(levels, depth, start)
+            label = count.label({depth: _level(settings, depth)}, depth)
             with self._out.within(writer.item(depth, label) if label else writer.PARAGRAPH):
                 self._runs(paragraph, settings)
 

@@ -2,7 +2,7 @@
 
 from apps.formats.documents.markup import Element, attribute, attributes, name_of
 from apps.formats.documents.opendocument.styles import OUTLINE, Style, Styles
-from apps.formats.documents.writing.lists import Count
+from apps.formats.documents.writing.lists import Count, SlideCount
 from apps.formats.documents.writing.numerals import whole
 
 _LISTS = ("list", "list-item", "list-header", "numbered-paragraph")
@@ -46,6 +46,10 @@ class Numbering:
         return self._outline.label(levels, depth, start)
 
     def _count(self, outermost: Element, style_name: str) -> Count:
+        if next(outermost.iterancestors("{*}page"), None) is not None:
+            # On a slide, one run of numbers is stored as several lists.
+            earlier = self._counts.get(outermost.getprevious())
+            return self._counts.setdefault(outermost, earlier or SlideCount())
         if outermost not in self._counts:
             about = attributes(outermost)
             count = self._by_id.get(about.get("continue-list") or about.get("list-id", ""))

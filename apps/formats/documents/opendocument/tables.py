@@ -36,6 +36,8 @@ class Table:
             ):
                 self.header_rows += count
             self.grid += [cells] * count
+        if attribute(table, "use-first-row-styles") == "true":
+            self.header_rows = max(self.header_rows, 1)
 
     def _cells(self, row: Element) -> list[Cell]:
         cells: list[Cell] = []

@@ -47,7 +47,7 @@ class _Story:
 class Document:
     def __init__(self, root: Group, out: Writer) -> None:
         self._root, self._out = root, out
-        self._styles = {
+        self._styles: dict[tuple[str, int | None], Group] = {
             (kind, style.words[kind]): style
             for sheet in root.find("stylesheet")
             for style in sheet.groups

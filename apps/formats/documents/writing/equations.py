@@ -46,7 +46,7 @@ def _laid_out(name: str, element: Element, parts: list[str]) -> str:
         case "mroot", [base, degree]:
             return _root(base, degree)
         case "mfenced", _:
-            return element.get("open", "(") + ", ".join(parts) + element.get("close", ")")
+            return f"{element.get('open', '(')}{', '.join(parts)}{element.get('close', ')')}"
         case (("mtable" | "mtr"), _):
             return ("; " if name == "mtable" else ", ").join(parts)
     return _row([(element.text or "").strip(), *parts])

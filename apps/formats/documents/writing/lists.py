@@ -45,3 +45,18 @@ class Count:
             return numeral(value, "1" if level.is_all_digits else shown.style, shown.letters)
 
         return _PLACE.sub(written, level.template).strip()
+
+
+class SlideCount(Count):
+    """On a slide, numbers start again after a paragraph that is numbered in another way."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last: dict[int, Level] = {}
+
+    def label(self, levels: Mapping[int, Level], depth: int, number: int | None = None) -> str:
+        level = levels.get(depth, Level())
+        if number is None and self._last.get(depth) != level:
+            number = level.start
+        self._last[depth] = level
+        return super().label(levels, depth, number)

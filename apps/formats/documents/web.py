@@ -79,7 +79,10 @@ def _write_page(html: str, out: writer.Writer) -> str:
         out.warn("The page is damaged or nested too deeply, so its end may be missing.")
     if root is None:
         return ""
-    Page(root, out).read(root)
+    try:
+        Page(root, out).read(root)
+    except RecursionError as error:
+        raise Unreadable("The HTML in the file is nested too deeply.") from error
     out.end()
     for image in root.xpath("//img[starts-with(@src, 'data:')]"):
         figures.image_file(out, image.get("alt", ""), len(image.get("src")) * 3 // 4)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.formats.documents.types import Block, Kind
+from apps.formats.documents.types import Block, Kind, Unreadable
 from apps.formats.documents.web import blocks_of
 from apps.formats.documents.writing.writer import HIDDEN, STRUCK
 
@@ -105,3 +105,8 @@ def test_the_title_is_what_the_page_calls_itself(page, title):
 def test_no_nesting_of_tags_loses_a_word(tags):
     text = blocks_of("".join(f"<{tag}> w{index}w " for index, tag in enumerate(tags))).text
     assert all(f"w{index}w" in text for index in range(len(tags)))
+
+
+def test_endless_nesting_is_named_as_the_cause():
+    with pytest.raises(Unreadable, match="nested too deeply"):
+        blocks_of("<table><tr><td>" * 600 + "x")

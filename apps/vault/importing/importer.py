@@ -1,0 +1,132 @@
+"""Carries out a plan."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from uuid import UUID
+
+from django.conf import settings
+
+from apps.core import sql
+from apps.core.errors import AppError
+from apps.vault import services
+from apps.vault.importing.listing import Listing, source_path_of
+from apps.vault.importing.planning import Change, Plan, Step, make_plan, read_upload
+from apps.vault.indexing import batches, job, retries
+from apps.vault.models import Document, Status
+from apps.vault.uploads import Upload
+
+_WAITING = "SELECT id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'waiting'"
+_STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
+
+
+@dataclass(frozen=True)
+class FileReport:
+    path: Path
+    change: Change
+    # The error, or any warnings.
+    notes: Sequence[str] = ()
+
+
+class Importer:
+    def __init__(self, user_id: int) -> None:
+        self._user_id = user_id
+
+    def run(self, paths: Sequence[Path]) -> Iterator[FileReport]:
+        """Import files, each as if named by itself."""
+        files = list(dict.fromkeys(path.absolute() for path in paths))
+        return self.apply(make_plan(self._user_id, Listing(roots=files, files=files)))
+
+    def apply(self, plan: Plan) -> Iterator[FileReport]:
+        """Yields as files become ready or fail. One batch's writes overlap another's embedding."""
+        steps = self._relocated(plan.steps)
+        yield from (as_planned(step) for step in steps if not step.needs_indexing)
+        work = batches.batched((step for step in steps if step.needs_indexing), _describe)
+        pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
+        try:
+            for run in as_completed([pool.submit(self._import, batch) for batch in work]):
+                yield from run.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def delete_gone(self, plan: Plan) -> Iterator[Document]:
+        """Yields each as it is deleted."""
+        return (it for it in plan.gone if services.delete_found(user_id=self._user_id, found=it))
+
+    def _relocated(self, steps: Sequence[Step]) -> list[Step]:
+        """A file whose document was deleted or taken by another run meanwhile is new."""
+        sources = {it.document: source_path_of(it.file) for it in steps if it.document}
+        moves = {document: to for document, to in sources.items() if to != document.source_path}
+        lost = services.relocate(user_id=self._user_id, moves=moves) if moves else set()
+        return [
+            replace(step, change=Change.ADDED, document=None) if step.document in lost else step
+            for step in steps
+        ]
+
+    def _import(self, steps: Sequence[Step]) -> list[FileReport]:
+        try:
+            begun = {step: self._begin(step) for step in steps}
+            begun |= self._add({step: it for step, it in begun.items() if isinstance(it, Upload)})
+            failed = [it for it in begun.values() if isinstance(it, FileReport)]
+            stored = {step: it for step, it in begun.items() if isinstance(it, UUID)}
+            settled = _settle(list(stored.values())) if stored else {}
+            return [*failed, *(_report(step, settled.get(it)) for step, it in stored.items())]
+        finally:
+            sql.release_connection()
+
+    def _begin(self, step: Step) -> FileReport | UUID | Upload:
+        """How it failed, or the document whose replacement is stored, or a new file to add."""
+        try:
+            upload = read_upload(step.file, step.path)
+            if not step.document:
+                return upload
+            document_id = step.document.pk
+            services.store_replacement(
+                user_id=self._user_id, document_id=document_id, upload=upload
+            )
+            return document_id
+        except AppError as error:
+            return _failure(step, error.message)
+
+    def _add(self, new: Mapping[Step, Upload]) -> Mapping[Step, FileReport | UUID]:
+        found = [(source_path_of(step.file), upload) for step, upload in new.items()]
+        try:
+            documents = services.add_found(user_id=self._user_id, found=found) if found else []
+        except AppError as error:
+            return {step: _failure(step, error.message) for step in new}
+        return {step: document.pk for step, document in zip(new, documents, strict=True)}
+
+
+def as_planned(step: Step) -> FileReport:
+    return _failure(step, step.error) if step.error else FileReport(step.file, step.change)
+
+
+def _describe(step: Step) -> tuple[str, int]:
+    with suppress(OSError):  # Reported when the file is read.
+        return step.file.name, step.file.stat().st_size
+    return step.file.name, 0
+
+
+def _failure(step: Step, error: str) -> FileReport:
+    return FileReport(step.file, Change.FAILED, [error])
+
+
+def _report(step: Step, document: Document | None) -> FileReport:
+    error = document.error if document else "The document was deleted meanwhile."
+    if error or not document:
+        return _failure(step, error)
+    return FileReport(step.file, step.change, document.warnings)
+
+
+def _settle(ids: Sequence[UUID]) -> dict[UUID, Document]:
+    """Index the documents, or wait for whoever got to them first."""
+    while True:
+        job.index_revisions([revision_id for (revision_id,) in sql.rows(_WAITING, [ids])])
+        documents = {document.pk: document for document in Document.objects.raw(_STATES, [ids])}
+        if all(each.status in (Status.READY, Status.FAILED) for each in documents.values()):
+            return documents
+        retries.release_abandoned()
+        time.sleep(retries.QUICK_PAUSE_SECONDS)

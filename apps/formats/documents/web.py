@@ -14,8 +14,9 @@ from apps.formats import containers
 from apps.formats.documents import markup, plain
 from apps.formats.documents.hypertext.page import Page
 from apps.formats.documents.types import Extracted, Limits, Unreadable
-from apps.formats.documents.writing import titles, writer
+from apps.formats.documents.writing import figures, titles, writer
 
+_PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|svg)$", re.I)
 _DECLARED_ENCODING = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)=[\"']?([\w-]+)", re.I)
 # As in browsers, these labels mean the wider Windows encodings that pages really use.
 _MEANT = {
@@ -37,9 +38,10 @@ def blocks_of(html: str) -> Extracted:
     out = writer.Writer()
     stated = _write_page(html, out)
     page = out.finished()
-    opening = titles.opening_heading(page.blocks)
     # A page's <title> often adds the site's name to its heading.
-    return replace(page, title=opening if not stated or (opening and opening in stated) else stated)
+    return (
+        page if not stated or (page.title and page.title in stated) else replace(page, title=stated)
+    )
 
 
 def read_epub(content: bytes, limits: Limits) -> Extracted:
@@ -56,7 +58,10 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
             for warning in warnings:
                 out.warn(warning)
             _write_page(text, out)
-    out.title = titles.stated(package.findtext(".//{*}title", ""))
+        for entry in book.infolist():
+            if _PICTURE.search(entry.filename) and "cover" not in entry.filename.lower():
+                figures.image_file(out, posixpath.basename(entry.filename), entry.file_size)
+    out.title = package.findtext(".//{*}title", "")
     return out.finished()
 
 
@@ -74,8 +79,13 @@ def _write_page(html: str, out: writer.Writer) -> str:
         out.warn("The page is damaged or nested too deeply, so its end may be missing.")
     if root is None:
         return ""
-    Page(root, out).read(root)
+    try:
+        Page(root, out).read(root)
+    except RecursionError as error:
+        raise Unreadable("The HTML in the file is nested too deeply.") from error
     out.end()
+    for image in root.xpath("//img[starts-with(@src, 'data:')]"):
+        figures.image_file(out, image.get("alt", ""), len(image.get("src")) * 3 // 4)
     return titles.stated(one_line(root.findtext("head/title", "")))
 
 

@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from itertools import groupby
@@ -10,12 +11,14 @@ from typing import Any
 
 from PIL import Image, ImageOps
 
-from apps.formats.documents import layout
-from apps.formats.documents.types import Block, Extracted, Limits, Unreadable, check_page_count
+from apps.formats.documents.layout.document import read_pages
+from apps.formats.documents.layout.geometry import Page, Span
+from apps.formats.documents.types import Extracted, Limits, Unreadable, check_page_count
 
 # About 160 dots an inch on an A4 page.
 LONGEST_SIDE = 1900
 
+_A4_HEIGHT = 842
 _INSTALL = "Install the `ocr` extra (pip install 'depthaware[ocr]') and upload it again."
 _OUT_OF_TIME = "Split the file, or raise DEPTHAWARE_EXTRACTION_SECONDS."
 
@@ -36,37 +39,45 @@ def read_image(content: bytes, limits: Limits) -> Extracted:
     # Only in a TIFF are the further frames pages.
     count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
     check_page_count(count, limits)
-    texts: list[str] = []
-    while len(texts) < count and time.monotonic() < deadline:
-        image.seek(len(texts))
-        texts.append(recognise(_upright_on_white(image)))
-    return with_unread_pages(layout.mend_hyphens(texts), range(len(texts) + 1, count + 1))
+    pages: list[Page] = []
+    while len(pages) < count and time.monotonic() < deadline:
+        image.seek(len(pages))
+        pages.append(recognise(_upright_on_white(image), len(pages) + 1, _A4_HEIGHT))
+    return with_unread_pages(read_pages(pages), range(len(pages) + 1, count + 1))
 
 
-def recognise(image: Image.Image) -> str:
+def recognise(image: Image.Image, number: int, height: float) -> Page:
+    """`height` is the page's, in points."""
     found = _engine()(image.convert("RGB"))
-    lines = []
-    for text, corners in zip(found.txts, found.boxes, strict=True) if found.txts else ():
-        (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-        if text.strip():
-            lines.append(layout.Line(text.strip(), left, right, top, bottom - top))
-    return layout.page_text(lines)
+    lines = zip(found.txts, found.boxes, strict=True) if found.txts else ()
+    spans = [
+        _span(text, corners * height / image.height) for text, corners in lines if text.strip()
+    ]
+    return Page(number, height, spans, is_scanned=True)
 
 
-def with_unread_pages(texts: Sequence[str], unread: Sequence[int]) -> Extracted:
+def with_unread_pages(found: Extracted, unread: Sequence[int]) -> Extracted:
     """Names the scanned pages that were not read: in an error if that leaves nothing."""
-    blocks = [Block(text, page=number) for number, text in enumerate(texts, start=1)]
     if not unread:
-        return Extracted(blocks)
-    pages = f"pages {_as_ranges(unread)}" if len(unread) > 1 else f"page {unread[0]}"
+        return found
+    pages = named_pages(unread)
     message = (
         f"OCR ran out of time before scanned {pages}. {_OUT_OF_TIME}"
         if is_installed()
         else f"No text could be read from scanned {pages} without OCR. {_INSTALL}"
     )
-    if not any(texts):
+    if not found.blocks:
         raise Unreadable(message)
-    return Extracted(blocks, [message])
+    return replace(found, warnings=[message, *found.warnings])
+
+
+def named_pages(numbers: Sequence[int]) -> str:
+    return f"pages {_as_ranges(numbers)}" if len(numbers) > 1 else f"page {numbers[0]}"
+
+
+def _span(text: str, corners: Any) -> Span:
+    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    return Span(left, top, right, max(bottom, top + 1), text.strip())
 
 
 def _as_ranges(numbers: Sequence[int]) -> str:

@@ -1,0 +1,144 @@
+"""Tables that only the alignment of their text shows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from apps.formats.documents.layout import cells
+from apps.formats.documents.layout.cells import Row
+from apps.formats.documents.layout.geometry import Box, Span, around, rows_of
+from apps.formats.documents.layout.order import is_prose
+from apps.formats.documents.layout.paragraphs import MARKER
+from apps.formats.documents.layout.table import Table, header_count, is_figure, places_under
+
+# In heights of type, from one line to the next.
+_LONGEST_STEP = 3.6
+_MOST_LONE_LINES = 6
+_MOST_COLUMNS = 60
+
+
+def aligned_tables(spans: Sequence[Span], previous: Table | None) -> Iterator[Table]:
+    """`previous` ended the page before, so that even one more row of it is known as such."""
+    rows = [_with_marker_joined(row) for row in rows_of(spans)]
+    start = floor = 0
+    while start < len(rows):
+        end = _end_of_run(rows, start) if _has_cells(rows[start]) else start
+        run = rows[start:end]
+        if run and (_is_table(run) or (start == 0 and _continues(run, previous))):
+            above = _group_headers(rows[max(floor, start - 2) : start], run)
+            inside = around([span for row in above + run for span in row])
+            yield replace(_table(above, run), spans=[it for it in spans if inside.holds(it)])
+            start = floor = end
+        else:
+            start += 1 if len(run) < 8 else len(run) - 4
+
+
+def _with_marker_joined(row: Row) -> Row:
+    """A list is no table of numbers and texts."""
+    is_item = len(row) == 2 and (MARKER.fullmatch(row[0].text) or row[0].text == "o")
+    if is_item and not is_figure(row[1].text):
+        return [replace(row[1], left=row[0].left, text=f"{row[0].text} {row[1].text}")]
+    return row
+
+
+def _has_cells(row: Row) -> bool:
+    return 1 < len(row) <= _MOST_COLUMNS and not any(span.is_field for span in row)
+
+
+def _end_of_run(rows: Sequence[Row], start: int) -> int:
+    """Where the rows stop keeping to the columns that those before them have set."""
+    columns: list[Box] = list(rows[start])
+    end = start + 1
+    for index in range(start + 1, len(rows)):
+        row, above = rows[index], rows[index - 1]
+        step = (row[0].middle - above[0].middle) / min(row[0].height, above[0].height)
+        if (
+            step > _LONGEST_STEP
+            or index - end >= _MOST_LONE_LINES
+            or any(it.is_field for it in row)
+        ):
+            break
+        bridges = sum(sum(map(span.shares_column, columns)) > 1 for span in row)
+        if len(row) == 1:
+            if bridges or row[0].height > 1.14 * above[0].height:
+                break
+            is_rest = step < 1.6 and (row[0].left > columns[0].right or row[0].text[0].islower())
+            end += is_rest and end == index
+        elif _keeps_to(row, columns, bridges, is_second=end == start + 1) and not (
+            index > start + 2 and _starts_anew(row, above, step)
+        ):
+            columns, end = cells.widened(columns, row), index + 1
+        else:
+            break
+    return end
+
+
+def _keeps_to(row: Row, columns: Sequence[Box], bridges: int, *, is_second: bool) -> bool:
+    """A total's label may run across columns, but the first two rows must agree."""
+    divides = any(sum(map(column.shares_column, row)) > 1 for column in columns)
+    if is_second:
+        return not (bridges or divides)
+    return (
+        bridges <= 1 and any(_are_aligned(span, column) for span in row[1:] for column in columns)
+        if bridges or divides
+        else True
+    )
+
+
+def _starts_anew(row: Row, above: Row, step: float) -> bool:
+    """The headers of a second table, under the figures of the first."""
+    is_header = all(it.is_bold and not is_figure(it.text) for it in row)
+    return is_header and step > 2 and not all(it.is_bold for it in above)
+
+
+def _are_aligned(one: Box, other: Box) -> bool:
+    distances = (one.left - other.left, one.right - other.right, one.centre - other.centre)
+    return min(map(abs, distances)) < 0.3 * one.height
+
+
+def _is_table(run: Sequence[Row]) -> bool:
+    rows = [row for row in run if len(row) > 1]
+    has_figures = any(is_figure(span.text) for row in rows for span in row[1:])
+    if len(rows) < 2 or (len(rows) == 2 and not (len(rows[0]) > 2 and header_count(rows))):
+        return False
+    columns = [
+        [it for row in rows for it in row if it.shares_column(at)] for at in cells.columns_in(rows)
+    ]
+    # The wide spaces of justified lines can lie under each other, but do not line up.
+    straight = sum(
+        any(_are_aligned(*pair) for pair in combinations(column[:8], 2)) for column in columns
+    )
+    is_code = all(span.is_monospaced for row in rows for span in row) and len(columns) < 3
+    is_text = sum(map(is_prose, columns)) > len(columns) / 2
+    is_straight = straight >= max(2, len(columns) / 2) or (len(rows) == 2 and has_figures)
+    return is_straight and (has_figures or not (is_text or is_code))
+
+
+def _continues(run: Sequence[Row], previous: Table | None) -> bool:
+    return previous is not None and all(places_under(row, previous.columns) for row in run)
+
+
+def _group_headers(rows: Sequence[Row], run: Sequence[Row]) -> list[Row]:
+    """The rows just above the table that name groups of its columns."""
+    found: list[Row] = []
+    below, frame = run[0], around([span for row in run for span in row])
+    for row in reversed(rows):
+        is_near = below[0].middle - row[0].middle < 2.6 * row[0].height
+        is_inside = row[0].left > run[0][0].right or len(row) > 1
+        is_label = all(
+            len(it.text) < 40 and not is_figure(it.text) and not it.is_field for it in row
+        )
+        is_caption = len(row) == 1 and abs(row[0].centre - frame.centre) < row[0].height
+        if is_caption or not (is_near and is_inside and is_label and row[0].size <= below[0].size):
+            break
+        if any(it.text.endswith(":") or is_figure(it.text) for it in [*row, *run[0]]):
+            break
+        found.insert(0, below := row)
+    return found
+
+
+def _table(above: Sequence[Row], run: Sequence[Row]) -> Table:
+    count = cells.header_lines(run) or bool(above)
+    headers, body = [*above, *run[:count]], run[count:]
+    columns = cells.columns_under(headers, body)
+    return Table((), columns, cells.header_cells(headers, columns), cells.body_cells(body, columns))

@@ -15,6 +15,8 @@ from apps.formats.documents.layout.table import Table, header_count, is_figure, 
 _LONGEST_STEP = 3.6
 _MOST_LONE_LINES = 6
 _MOST_COLUMNS = 60
+# In points. OCR's boxes are no more exact.
+_SLACK = 3.5
 
 
 def aligned_tables(spans: Sequence[Span], previous: Table | None) -> Iterator[Table]:
@@ -48,52 +50,47 @@ def _has_cells(row: Row) -> bool:
 def _end_of_run(rows: Sequence[Row], start: int) -> int:
     """Where the rows stop keeping to the columns that those before them have set."""
     columns: list[Box] = list(rows[start])
-    end = start + 1
+    end, widest_step = start + 1, 0.0
     for index in range(start + 1, len(rows)):
         row, above = rows[index], rows[index - 1]
         step = (row[0].middle - above[0].middle) / min(row[0].height, above[0].height)
-        if (
-            step > _LONGEST_STEP
-            or index - end >= _MOST_LONE_LINES
-            or any(it.is_field for it in row)
-        ):
+        if step > _LONGEST_STEP or index - end >= _MOST_LONE_LINES:
             break
-        bridges = sum(sum(map(span.shares_column, columns)) > 1 for span in row)
-        if len(row) == 1:
-            if bridges or row[0].height > 1.14 * above[0].height:
-                break
-            is_rest = step < 1.6 and (row[0].left > columns[0].right or row[0].text[0].islower())
-            end += is_rest and end == index
-        elif _keeps_to(row, columns, bridges, is_second=end == start + 1) and not (
-            index > start + 2 and _starts_anew(row, above, step)
-        ):
+        if not _keeps_to(row, columns, is_second=end == start + 1):
+            break
+        if index > start + 2 and _starts_anew(row, above, step):
+            break
+        if len(row) > 1:
             columns, end = cells.widened(columns, row), index + 1
-        else:
-            break
+            widest_step = max(widest_step, step)
+        elif end == index and step < 1.6:
+            is_inside = row[0].left > columns[0].right
+            end += is_inside or row[0].text[0].islower() or step < 0.88 * widest_step
     return end
 
 
-def _keeps_to(row: Row, columns: Sequence[Box], bridges: int, *, is_second: bool) -> bool:
+def _keeps_to(row: Row, columns: Sequence[Box], *, is_second: bool) -> bool:
     """A total's label may run across columns, but the first two rows must agree."""
-    divides = any(sum(map(column.shares_column, row)) > 1 for column in columns)
-    if is_second:
-        return not (bridges or divides)
-    return (
-        bridges <= 1 and any(_are_aligned(span, column) for span in row[1:] for column in columns)
-        if bridges or divides
-        else True
-    )
+    if len(row) > _MOST_COLUMNS or any(span.is_field for span in row):
+        return False
+    bridges = sum(sum(map(span.shares_column, columns)) > 1 for span in row)
+    if not bridges and not any(sum(map(column.shares_column, row)) > 1 for column in columns):
+        return True
+    is_aligned = any(_are_aligned(span, column) for span in row[1:] for column in columns)
+    return not is_second and bridges <= 1 and is_aligned
 
 
 def _starts_anew(row: Row, above: Row, step: float) -> bool:
-    """The headers of a second table, under the figures of the first."""
+    """A heading, or the headers of a second table under the figures of the first."""
+    if len(row) == 1:
+        return row[0].height > 1.14 * above[0].height and step > 2
     is_header = all(it.is_bold and not is_figure(it.text) for it in row)
     return is_header and step > 2 and not all(it.is_bold for it in above)
 
 
 def _are_aligned(one: Box, other: Box) -> bool:
     distances = (one.left - other.left, one.right - other.right, one.centre - other.centre)
-    return min(map(abs, distances)) < 0.3 * one.height
+    return min(map(abs, distances)) < _SLACK
 
 
 def _is_table(run: Sequence[Row]) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
 
 from apps.formats.documents.layout.geometry import Box, Span, around
 from apps.formats.documents.layout.hyphens import run_on
@@ -118,33 +117,56 @@ def _covered(span: Span, columns: Sequence[Box]) -> list[int]:
 
 def body_cells(lines: Sequence[Row], columns: Sequence[Box]) -> list[Cells]:
     """A row for each line, but for the lines that a wrapped cell adds."""
-    steps = [0.0, *(_step(above, below) for above, below in pairwise(lines))]
-    closest = min((step for step in steps if step > 0.9), default=0)
-    between_rows = median([step for step in steps if step > 1.12 * closest] or [0])
+    texts = [_over_columns(line, columns, is_lowest=True) for line in lines]
+    groups = _set_apart(texts, [_step(above, below) for above, below in pairwise(lines)])
+    if len(groups) > 1 and all(map(_is_one_row, groups)):
+        return [_merged(group) for group in groups]
     rows: list[Cells] = []
-    for line, step in zip(lines, steps, strict=True):
-        cells = _over_columns(line, columns, is_lowest=True)
-        is_tight = step < 0.9 * between_rows if between_rows else None
-        if rows and _is_rest_of(rows[-1], cells, is_tight=is_tight):
-            rows[-1] = [run_on(pair) for pair in zip(rows[-1], cells, strict=True)]
-        else:
-            rows.append(cells)
+    for first, *rest in groups:
+        rows.append(first)
+        for line in rest:
+            rows[-1:] = [_merged([rows[-1], line])] if _is_rest_of(rows[-1], line) else [rows[-1], line]
     return rows
 
 
-def _is_rest_of(row: Cells, line: Cells, *, is_tight: bool | None) -> bool:
-    """`is_tight` is None where all lines are equally far apart."""
-    both = [(above, below) for above, below in zip(row, line, strict=True) if above and below]
-    if is_tight is False or any(is_figure(above) and is_figure(below) for above, below in both):
-        return False
+def _set_apart(lines: Sequence[Cells], steps: Sequence[float]) -> list[list[Cells]]:
+    """The lines of one cell are often closer together than rows are."""
+    # Cells that are centred in their row stand half a line apart.
+    closest = min((step if step > 0.9 else 2 * step for step in steps), default=0)
+    groups = [[lines[0]]]
+    for line, step in zip(lines[1:], steps, strict=True):
+        if step > 1.12 * closest:
+            groups.append([])
+        groups[-1].append(line)
+    return groups
+
+
+def _is_one_row(lines: Sequence[Cells]) -> bool:
+    figures = [sum(map(is_figure, column)) for column in zip(*lines, strict=True)]
+    if any(figures[1:]):
+        return max(figures) == 1
+    starts = [line for line in lines if line[0] and any(line[1:]) and not _runs_on(line)]
+    return len(starts) <= 1
+
+
+def _is_rest_of(row: Cells, line: Cells) -> bool:
+    """Where spacing does not tell, a line with no first cell and no new figure is the rest."""
     has_figure = any(map(is_figure, line[1:]))
     if has_figure and any(map(is_figure, row[1:])):
         return False
-    is_lower = bool(both) and all(below[0].islower() for _, below in both)
-    if line[0] and row[0]:
-        return is_lower and not has_figure and (bool(is_tight) or not all(line))
+    if line[0]:
+        return _runs_on(line) and not (any(row[1:]) if has_figure else all(line))
     is_full = len(line) > 2 and all(line[1:]) and not has_figure
-    return bool(is_tight) or (not line[0] and (is_lower or not is_full))
+    return _runs_on(line) or not is_full
+
+
+def _runs_on(line: Cells) -> bool:
+    words = [cell for cell in line if cell and not is_figure(cell)]
+    return bool(words) and all(cell[0].islower() for cell in words)
+
+
+def _merged(lines: Sequence[Cells]) -> Cells:
+    return [run_on(column) for column in zip(*lines, strict=True)]
 
 
 def _place(span: Span, columns: Sequence[Box]) -> int:

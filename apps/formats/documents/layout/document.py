@@ -27,6 +27,8 @@ Ranked = tuple[Block, Rank | None]
 
 def read_pages(pages: Sequence[Page], stated_title: str = "") -> Extracted:
     pages = without_running_text([_from_the_left(page) for page in pages])
+    endnotes = marks.endnotes_in(span for page in pages for span in page.spans)
+    pages = [replace(it, spans=marks.with_marks_read(it.spans, endnotes)) for it in pages]
     parts: list[list[Part]] = []
     for page in pages:
         tables = [it for it in parts[-1][-3:] if isinstance(it, Table)] if parts else []
@@ -54,7 +56,7 @@ def _from_the_left(page: Page) -> Page:
 
 
 def _parts(page: Page, previous: Table | None) -> Iterator[Part]:
-    spans = marks.with_marks_read(page.spans)
+    spans = page.spans
     tables = {id(it): table for table in ruled_tables(spans, page.rules) for it in table.spans}
     # A table's first span keeps its place in the text.
     spans = [it for it in spans if id(it) not in tables or tables[id(it)].spans[0] is it]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from apps.formats.documents.layout.geometry import Page
@@ -54,6 +55,11 @@ def key_of(title: str) -> str:
 
 
 def with_levels(ranked: Sequence[tuple[Block, Rank | None]]) -> list[Block]:
+    """A line in large type with nothing under it, such as an author's name, is only text."""
+    ranked = [
+        (replace(block, kind=Kind.PARAGRAPH), None) if rank and below and below <= rank else (block, rank)
+        for (block, rank), (_, below) in pairwise([*ranked, (Block(""), None)])
+    ]
     ranks = sorted({rank for _, rank in ranked if rank})
     levels = {rank: min(level, _DEEPEST) for level, rank in enumerate(ranks, start=1)}
     return [replace(block, level=levels[rank]) if rank else block for block, rank in ranked]
@@ -71,6 +77,6 @@ def title_of(ranked: Sequence[tuple[Block, Rank | None]], size: float, stated: s
         is_section = _SECTION_NUMBER.match(block.text) or key_of(block.text) in _SECTION_NAMES
         if rank and not is_section and -rank.smallness >= _LARGER * size:
             rivals = sum(bool(it and it.smallness <= rank.smallness) for _, it in ranked)
-            if rivals == 1 and block.kind == Kind.HEADING:
+            if rivals == 1:
                 return block.text
     return ""

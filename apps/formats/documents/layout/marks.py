@@ -1,7 +1,8 @@
 """Raised text, which is an exponent, part of a word or the mark of a footnote."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from apps.formats.documents.layout.geometry import Span, usual_size
@@ -22,39 +23,49 @@ def reference(mark: str) -> str:
     return f"(note {mark})"
 
 
-def with_marks_read(spans: Sequence[Span]) -> list[Span]:
+def endnotes_in(spans: Iterable[Span]) -> set[str]:
+    """The marks that stand once in the whole text and once before a note, on whatever page."""
+    found = [it for span in spans if RAISED in span.text for it in _RAISED.finditer(span.text)]
+    starts = Counter(it[1] for it in found if not it.start())
+    uses = Counter(it[1] for it in found if it.start() and not _is_power(it))
+    return {mark for mark, count in starts.items() if count == uses[mark] == 1}
+
+
+def with_marks_read(spans: Sequence[Span], endnotes: set[str]) -> list[Span]:
     if not any(RAISED in span.text for span in spans):
         return list(spans)
     size, spans = usual_size(spans), list(spans)
     # For each mark, whether it stands somewhere that an exponent would not.
-    is_plain: dict[str, bool] = {}
-    notes: dict[str, bool] = {}
+    is_plain = dict.fromkeys(endnotes, True)
+    notes = dict(is_plain)
     for index, span in enumerate(spans):
         start = _NOTE_START.match(span.text)
-        mark = start and (start[1] or (span.size < size and start[2]))
-        if start and mark and mark in is_plain:
+        if start and (start[1] in is_plain or (span.size < size and is_plain.get(start[2]))):
+            mark = start[1] or start[2]
             notes[mark] = is_plain[mark]
             spans[index] = span = replace(span, text=span.text[start.end() :], note=mark)
         for found in _RAISED.finditer(span.text):
-            is_power = _BASE_OF_POWER.search(_before(found))
             for each in found[1].split(",") if found.start() else ():
-                is_plain[each] = is_plain.get(each) or not is_power
+                is_plain[each] = is_plain.get(each) or not _is_power(found)
     return [replace(it, text=_RAISED.sub(lambda at: _read(at, notes), it.text)) for it in spans]
 
 
 def _read(found: re.Match[str], notes: dict[str, bool]) -> str:
     mark, before = found[1], _before(found)
-    is_power = _BASE_OF_POWER.search(before)
     apart = " " if found.string[found.end() :][:1].isalnum() else ""
     if not before.strip():
         return mark + apart
-    is_note = mark in notes and not (is_power and notes[mark])
+    is_note = mark in notes and not (_is_power(found) and notes[mark])
     if is_note or (_NUMBERS.fullmatch(mark) and _END_OF_PHRASE.search(before)):
         return f" {reference(mark)}{apart}"
     if before[-1] == " " or _PART_OF_WORD.fullmatch(mark):
         return mark
     mark = mark.replace("−", "-")
     return f"^{mark}{apart}" if _SHORT.fullmatch(mark) else f"^({mark})"
+
+
+def _is_power(found: re.Match[str]) -> bool:
+    return bool(_BASE_OF_POWER.search(_before(found)))
 
 
 def _before(found: re.Match[str]) -> str:

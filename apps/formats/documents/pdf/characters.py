@@ -165,7 +165,9 @@ def _paint(drawn: Any, mode: int) -> Colour | None:
 
 
 def _in_ligature_order(letters: str) -> str:
-    """PDFium reverses the letters of an Arabic ligature along with the line."""
+    """PDFium reverses the letters of a ligature, and their vowel marks, along with the line."""
+    if unicodedata.combining(letters[0]):
+        return "".join(sorted(letters, key=unicodedata.combining))
     is_reversed = len(letters) > 1 and letters not in _ligatures() and letters[::-1] in _ligatures()
     return letters[::-1] if is_reversed else letters
 

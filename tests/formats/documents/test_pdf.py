@@ -47,7 +47,8 @@ def test_the_rows_of_a_table_stay_together():
         files.column(320, ["Price", "3", "4", "5"]),
         strict=True,
     )
-    assert read(files.pdf(list(chain(*cells)))).text == "Item Price\ntea 3\ncoffee 4\ncake 5"
+    rows = ["Item | Price", "tea | 3", "coffee | 4", "cake | 5"]
+    assert read(files.pdf(list(chain(*cells)))).text == "\n".join(rows)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from apps.formats.documents.layout import cells
-from apps.formats.documents.layout.cells import Row
-from apps.formats.documents.layout.geometry import Box, Span, around, rows_of
+from apps.formats.documents.layout.geometry import Box, Row, Span, around, rows_of
 from apps.formats.documents.layout.order import is_prose
 from apps.formats.documents.layout.paragraphs import MARKER
 from apps.formats.documents.layout.table import Table, header_count, is_figure, places_under
@@ -107,7 +106,7 @@ def _is_table(run: Sequence[Row]) -> bool:
     )
     is_code = all(span.is_monospaced for row in rows for span in row) and len(columns) < 3
     is_text = sum(map(is_prose, columns)) > len(columns) / 2
-    is_straight = straight >= max(2, len(columns) / 2) or (len(rows) == 2 and has_figures)
+    is_straight = straight >= max(2, max(map(len, rows)) / 2) or (len(rows) == 2 and has_figures)
     return is_straight and (has_figures or not (is_text or is_code))
 
 

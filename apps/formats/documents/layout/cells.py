@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from apps.formats.documents.layout.geometry import Box, Span, around
+from apps.formats.documents.layout.geometry import Box, Row, Span, around, overlap
 from apps.formats.documents.layout.hyphens import run_on
-from apps.formats.documents.layout.table import Cells, header_count, is_figure, overlap
-
-Row = list[Span]
+from apps.formats.documents.layout.table import Cells, header_count, is_figure
 
 
 def widened(columns: Sequence[Box], row: Sequence[Box]) -> list[Box]:
@@ -125,7 +123,9 @@ def body_cells(lines: Sequence[Row], columns: Sequence[Box]) -> list[Cells]:
     for first, *rest in groups:
         rows.append(first)
         for line in rest:
-            rows[-1:] = [_merged([rows[-1], line])] if _is_rest_of(rows[-1], line) else [rows[-1], line]
+            rows[-1:] = (
+                [_merged([rows[-1], line])] if _is_rest_of(rows[-1], line) else [rows[-1], line]
+            )
     return rows
 
 

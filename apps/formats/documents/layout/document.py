@@ -1,8 +1,8 @@
 """From the pages' text to blocks: margins, tables, reading order, paragraphs, then their kinds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from apps.core.text import one_line
 from apps.formats.documents.layout import headings, marks
@@ -17,6 +17,7 @@ from apps.formats.documents.layout.paragraphs import BULLETS, MARKER, Paragraph,
 from apps.formats.documents.layout.ruled import ruled_tables
 from apps.formats.documents.layout.table import Table
 from apps.formats.documents.types import Block, Extracted, Kind
+from apps.formats.documents.writing import titles
 
 # With less prose than this, the tables show what ordinary text looks like.
 _FEWEST_PROSE_CHARACTERS = 200
@@ -39,8 +40,8 @@ def read_pages(pages: Sequence[Page], stated_title: str = "") -> Extracted:
     ranked = [
         (replace(it, text=text), rank) for (it, rank), text in zip(ranked, texts, strict=True)
     ]
-    title = headings.title_of(ranked, body.size, stated_title)
-    return Extracted(headings.with_levels(ranked), title=title)
+    title = titles.stated(headings.title_of(ranked, body.size, stated_title))
+    return Extracted(list(headings.with_levels(ranked)), title=title)
 
 
 def _from_the_left(page: Page) -> Page:
@@ -51,25 +52,28 @@ def _from_the_left(page: Page) -> Page:
         page,
         spans=[span.mirrored() for span in page.spans],
         rules=[rule.mirrored() for rule in page.rules],
-        comments=[replace(it, box=it.box.mirrored()) for it in page.comments],
+        notes=[replace(it, box=it.box.mirrored()) for it in page.notes],
     )
 
 
 def _parts(page: Page, previous: Table | None) -> Iterator[Part]:
-    spans = page.spans
-    tables = {id(it): table for table in ruled_tables(spans, page.rules) for it in table.spans}
-    # A table's first span keeps its place in the text.
-    spans = [it for it in spans if id(it) not in tables or tables[id(it)].spans[0] is it]
-    for column in columns_of(spans):
+    tables = {id(it): table for table in ruled_tables(page.spans, page.rules) for it in table.spans}
+
+    def in_text(spans: Iterable[Span]) -> list[Span]:
+        """A table's first span keeps its place."""
+        return [it for it in spans if id(it) not in tables or tables[id(it)].spans[0] is it]
+
+    columns = list(columns_of(in_text(page.spans)))
+    for column in columns:
         for table in aligned_tables([it for it in column if id(it) not in tables], previous):
-            tables = dict.fromkeys(map(id, table.spans), table) | tables
-        column = [it for it in column if id(it) not in tables or tables[id(it)].spans[0] is it]
-        for found, run in groupby(column, key=lambda span: tables.get(id(span))):
-            if found:
-                yield found.continuing(previous)
-                previous = None
-            else:
-                yield from paragraphs_in(list(run), has_sizes=not page.is_scanned)
+            tables |= dict.fromkeys(map(id, table.spans), table)
+    runs = groupby(in_text(chain(*columns)), key=lambda span: tables.get(id(span)))
+    for at, (found, run) in enumerate(runs):
+        if found:
+            yield found.continuing(previous, opens_page=at == 0)
+            previous = None
+        else:
+            yield from paragraphs_in(list(run), has_sizes=not page.is_scanned)
 
 
 def _ordinary_text(pages: Sequence[Page], parts: Sequence[Sequence[Part]]) -> Span:
@@ -94,8 +98,8 @@ def _blocks(page: Page, parts: Sequence[Part], body: Span) -> Iterator[Ranked]:
         mark = footnote.lines[0].note
         citing = (at for at, (it, _) in enumerate(ranked) if marks.reference(mark) in it.text)
         notes[next(citing, -1)].append(Block(footnote.text, Kind.NOTE, label=f"Footnote {mark}"))
-    boxes = [part.box for part in parts] if page.comments else []
-    for comment in page.comments:
+    boxes = [part.box for part in parts] if page.notes else []
+    for comment in page.notes:
         at = min(range(len(boxes)), key=lambda at: _distance(boxes[at], comment.box), default=-1)
         notes[at].append(Block(comment.text, Kind.NOTE, label=comment.label))
     for (block, rank), attached in zip([*ranked, _asides(page)], notes, strict=True):

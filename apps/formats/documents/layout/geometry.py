@@ -62,8 +62,11 @@ class Span(Box):
         return round(self.height * 2) / 2
 
 
+Row = list[Span]
+
+
 @dataclass(frozen=True)
-class Comment:
+class Note:
     label: str
     text: str
     box: Box
@@ -77,7 +80,7 @@ class Page:
     spans: Sequence[Span]
     # Straight lines, level or upright.
     rules: Sequence[Box] = ()
-    comments: Sequence[Comment] = ()
+    notes: Sequence[Note] = ()
     # Text at an angle to the rest, such as a stamp or the label of an axis.
     asides: Sequence[str] = ()
     # OCR only estimates the size of type.
@@ -95,9 +98,14 @@ def around(boxes: Sequence[Box]) -> Box:
     )
 
 
-def rows_of(spans: Iterable[Span]) -> list[list[Span]]:
+def overlap(one: Box, other: Box) -> float:
+    """From left to right. Negative by their distance, if they share no column."""
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def rows_of(spans: Iterable[Span]) -> list[Row]:
     """From the top down and from left to right, in whatever order they were drawn."""
-    rows: list[list[Span]] = []
+    rows: list[Row] = []
     for span in sorted(spans, key=lambda span: span.middle):
         if rows and span.is_level_with(rows[-1][0]):
             rows[-1].append(span)

@@ -1,7 +1,7 @@
 """Tells headings by the outline or by their type, and the title among them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -54,15 +54,17 @@ def key_of(title: str) -> str:
     return "".join(filter(str.isalnum, title.casefold()))
 
 
-def with_levels(ranked: Sequence[tuple[Block, Rank | None]]) -> list[Block]:
+def with_levels(ranked: Sequence[tuple[Block, Rank | None]]) -> Iterator[Block]:
     """A line in large type with nothing under it, such as an author's name, is only text."""
-    ranked = [
-        (replace(block, kind=Kind.PARAGRAPH), None) if rank and below and below <= rank else (block, rank)
-        for (block, rank), (_, below) in pairwise([*ranked, (Block(""), None)])
-    ]
-    ranks = sorted({rank for _, rank in ranked if rank})
-    levels = {rank: min(level, _DEEPEST) for level, rank in enumerate(ranks, start=1)}
-    return [replace(block, level=levels[rank]) if rank else block for block, rank in ranked]
+    above: list[Rank] = []
+    for (block, rank), (_, below) in pairwise([*ranked, (Block(""), None)]):
+        if not rank:
+            yield block
+        elif below and below <= rank:
+            yield replace(block, kind=Kind.PARAGRAPH)
+        else:
+            above = [*(it for it in above if it < rank), rank]
+            yield replace(block, level=min(len(above), _DEEPEST))
 
 
 def title_of(ranked: Sequence[tuple[Block, Rank | None]], size: float, stated: str) -> str:

@@ -5,18 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from apps.core.text import one_line
 from apps.formats.documents.layout.geometry import Span, usual_size
+from apps.formats.documents.writing import scripts
+from apps.formats.documents.writing.scripts import Script
 
-# Noncharacters, which enclose raised text until the whole page is known.
-RAISED, RAISED_END = "\ufdd0", "\ufdd1"
+# Noncharacters, which enclose raised and lowered text until the whole page is known.
+RAISED, LOWERED, END = "\ufdd0", "\ufdd1", "\ufdd2"
 
-_RAISED = re.compile(f"{RAISED}([^{RAISED_END}]*){RAISED_END}")
-_NOTE_START = re.compile(rf"(?:{RAISED}(\w{{1,3}}|[*†‡]+){RAISED_END}|(\d{{1,3}})[.)]? ) ?(?=\S)")
-_PART_OF_WORD = re.compile(r"(?i)st|nd|rd|th|e|er|re|ème|tm|[\W_ºª]*")
+_RAISED = re.compile(f"{RAISED}([^{END}]*){END}")
+_NOTE_START = re.compile(rf"(?:{RAISED}(\w{{1,3}}|[*†‡]+){END}|(\d{{1,3}})[.)]? ) ?(?=\S)")
+_SHIFTED = re.compile(f"([{RAISED}{LOWERED}][^{END}]*){END}")
+_SCRIPTS = {RAISED: Script.RAISED, LOWERED: Script.LOWERED}
 _BASE_OF_POWER = re.compile(r"(?:(?<![\d.,])10|(?<![^\W\d])(?:[^\W\d]|[kcdm]m|ft))$")
 _END_OF_PHRASE = re.compile(r"(?:[^\W\d]{4}|[.,;:!?\"”’])$")
 _NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
-_SHORT = re.compile(r"-?\d+(?:\.\d+)?|\w")
 
 
 def reference(mark: str) -> str:
@@ -32,7 +35,7 @@ def endnotes_in(spans: Iterable[Span]) -> set[str]:
 
 
 def with_marks_read(spans: Sequence[Span], endnotes: set[str]) -> list[Span]:
-    if not any(RAISED in span.text for span in spans):
+    if not any(END in span.text for span in spans):
         return list(spans)
     size, spans = usual_size(spans), list(spans)
     # For each mark, whether it stands somewhere that an exponent would not.
@@ -47,21 +50,29 @@ def with_marks_read(spans: Sequence[Span], endnotes: set[str]) -> list[Span]:
         for found in _RAISED.finditer(span.text):
             for each in found[1].split(",") if found.start() else ():
                 is_plain[each] = is_plain.get(each) or not _is_power(found)
-    return [replace(it, text=_RAISED.sub(lambda at: _read(at, notes), it.text)) for it in spans]
+    return [replace(it, text=_written(it.text, notes)) if END in it.text else it for it in spans]
 
 
-def _read(found: re.Match[str], notes: dict[str, bool]) -> str:
-    mark, before = found[1], _before(found)
+def _written(text: str, notes: dict[str, bool]) -> str:
+    parts = _SHIFTED.split(_RAISED.sub(lambda found: _as_note(found, notes), text))
+    return one_line(
+        scripts.joined(
+            (part[1:], _SCRIPTS[part[0]]) if at % 2 else (part, Script.NONE)
+            for at, part in enumerate(parts)
+        )
+    )
+
+
+def _as_note(found: re.Match[str], notes: dict[str, bool]) -> str:
+    """Unchanged, unless it is the mark of a note."""
+    mark = found[1]
     apart = " " if found.string[found.end() :][:1].isalnum() else ""
-    if not before.strip():
+    if not found.start():
         return mark + apart
     is_note = mark in notes and not (_is_power(found) and notes[mark])
-    if is_note or (_NUMBERS.fullmatch(mark) and _END_OF_PHRASE.search(before)):
+    if is_note or (_NUMBERS.fullmatch(mark) and _END_OF_PHRASE.search(_before(found))):
         return f" {reference(mark)}{apart}"
-    if before[-1] == " " or _PART_OF_WORD.fullmatch(mark):
-        return mark
-    mark = mark.replace("−", "-")
-    return f"^{mark}{apart}" if _SHORT.fullmatch(mark) else f"^({mark})"
+    return found[0]
 
 
 def _is_power(found: re.Match[str]) -> bool:

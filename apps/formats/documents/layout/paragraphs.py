@@ -17,6 +17,7 @@ MARKER = re.compile(
 )
 SENTENCE_END = re.compile(r"[.!?:;。！？؟][\"'”’)\]]*$")
 
+_LEADER_TO_FIGURE = re.compile(r" … \W?[\d.,]+$")
 _BREAK = "\n\n"
 
 
@@ -97,7 +98,8 @@ def _extended(line: Line, span: Span) -> Line:
 
 
 def _changes_type(above: Line, below: Line, widest: float) -> bool:
-    if above.text.endswith(LINE_END_HYPHEN):
+    runs_on = below.text[0].islower() and above.width > 0.8 * widest
+    if above.text.endswith(LINE_END_HYPHEN) or (runs_on and above.height < 1.25 * below.height):
         return False
     if abs(above.height - below.height) > 0.1 * above.height:
         return True
@@ -117,6 +119,8 @@ def _separator(first: Line, above: Line, below: Line, pitch: float, widest: floa
     is_set_apart = not 0 < below.top - above.top < longest_step
     if above.is_monospaced and below.is_monospaced and is_short and not MARKER.match(below.text):
         return _BREAK if is_set_apart else "\n"
+    if _LEADER_TO_FIGURE.search(above.text):
+        return "\n"
     in_item = MARKER.match(first.text)
     hangs = bool(in_item or first.note) and below.left - first.left > below.height / 2
     if MARKER.match(below.text):

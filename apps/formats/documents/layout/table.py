@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from apps.formats.documents import tabular
-from apps.formats.documents.layout.geometry import Box, Span, around, rows_of
+from apps.formats.documents.layout.geometry import Box, Span, around, overlap, rows_of
 from apps.formats.documents.layout.hyphens import run_on
 
 MOST_HEADER_ROWS = 4
@@ -16,7 +16,7 @@ _YEAR = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
 Cells = list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     spans: Sequence[Span]
     columns: Sequence[Box]
@@ -30,21 +30,32 @@ class Table:
 
     @property
     def text(self) -> str:
-        return tabular.render_cells([*self.headers, *self.body], len(self.headers) or None)
+        # Unless they are known to be there or not, the headers are guessed as a sheet's are.
+        count = len(self.headers) or (0 if self._is_labels_and_values else None)
+        return tabular.render_cells([*self.headers, *self.body], count)
 
-    def continuing(self, previous: "Table | None") -> "Table":
+    def continuing(self, previous: "Table | None", *, opens_page: bool) -> "Table":
         """Under the headers of the table that ended the page before, if it has none itself."""
-        if previous is None or self.headers or not previous.body:
+        headers = previous._headers_to_pass_on if previous else ()
+        if not previous or not headers or self.headers or self.body[0] == headers[0]:
             return self
-        headers = previous.headers or previous.body[:1]
         places = places_under(self.columns, previous.columns)
-        if not places or self.body[0] == headers[0] or any(map(is_figure, headers[0])):
-            return self
-        if not previous.headers and len(previous.columns) == 2:
+        if not places or not (opens_page or any(map(is_figure, self.body[0]))):
             return self
         by_place = (dict(zip(places, row, strict=True)) for row in self.body)
         body = [[row.get(at, "") for at in range(len(previous.columns))] for row in by_place]
         return replace(self, columns=previous.columns, headers=headers, body=body)
+
+    @property
+    def _is_labels_and_values(self) -> bool:
+        return sum(row[0].endswith(":") for row in self.body) > len(self.body) / 2
+
+    @property
+    def _headers_to_pass_on(self) -> Sequence[Cells]:
+        if self.headers or self._is_labels_and_values or any(map(is_figure, self.body[0])):
+            return self.headers
+        is_over_figures = all(is_figure(row[-1]) for row in self.body[1:])
+        return self.body[:1] if len(self.columns) > 2 or is_over_figures else ()
 
 
 def places_under(cells: Sequence[Box], columns: Sequence[Box]) -> list[int]:
@@ -52,11 +63,6 @@ def places_under(cells: Sequence[Box], columns: Sequence[Box]) -> list[int]:
     places = [max(range(len(columns)), key=lambda at: overlap(cell, columns[at])) for cell in cells]
     fits = all(cell.shares_column(columns[at]) for cell, at in zip(cells, places, strict=True))
     return places if fits and len(set(places)) == len(places) else []
-
-
-def overlap(one: Box, other: Box) -> float:
-    """Negative by their distance, if they share no column."""
-    return min(one.right, other.right) - max(one.left, other.left)
 
 
 def is_figure(text: str) -> bool:

@@ -1,17 +1,16 @@
 """What was added over a page: comments, strikes, and the values of a form's fields."""
 
-from collections.abc import Callable, Iterator
-from ctypes import POINTER, cast, create_string_buffer
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from apps.core.text import one_line
-from apps.formats.documents.layout.geometry import Box, Comment
+from apps.formats.documents.layout.geometry import Box, Note
 from apps.formats.documents.pdf.forms import TICKED, UNTICKED, Field
 from apps.formats.documents.pdf.frame import Frame
+from apps.formats.documents.pdf.strings import string_from
 
 _UNSEEN = pdfium_c.FPDF_ANNOT_FLAG_HIDDEN | pdfium_c.FPDF_ANNOT_FLAG_NOVIEW
 # A pop-up repeats its parent's text, and a link's is a description.
@@ -22,7 +21,7 @@ _CHOICES = (pdfium_c.FPDF_FORMFIELD_COMBOBOX, pdfium_c.FPDF_FORMFIELD_LISTBOX)
 
 @dataclass
 class Annotations:
-    comments: list[Comment] = field(default_factory=list)
+    comments: list[Note] = field(default_factory=list)
     strikes: list[Box] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
@@ -49,10 +48,10 @@ def _add(found: Annotations, annotation: Any, form: Any, frame: Frame) -> None:
         found.strikes += list(_marked(annotation, frame)) or [box]
     if kind == pdfium_c.FPDF_ANNOT_FILEATTACHMENT:
         attachment = pdfium_c.FPDFAnnot_GetFileAttachment(annotation)
-        found.attachments.append(_string(pdfium_c.FPDFAttachment_GetName, attachment))
+        found.attachments.append(string_from(pdfium_c.FPDFAttachment_GetName, attachment))
     if kind not in _WITHOUT_COMMENT and (text := _entry(annotation, b"Contents")):
         author = _entry(annotation, b"T")
-        found.comments.append(Comment(f"Comment by {author}" if author else "Comment", text, box))
+        found.comments.append(Note(f"Comment by {author}" if author else "Comment", text, box))
 
 
 def _marked(annotation: Any, frame: Frame) -> Iterator[Box]:
@@ -66,9 +65,9 @@ def _marked(annotation: Any, frame: Frame) -> Iterator[Box]:
 def _fields(widget: Any, form: Any, box: Box) -> Iterator[Field]:
     """Values are read from the fields, so it does not matter whether anything draws them."""
     kind = pdfium_c.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
-    name = _string(pdfium_c.FPDFAnnot_GetFormFieldAlternateName, form, widget)
-    name = name or _string(pdfium_c.FPDFAnnot_GetFormFieldName, form, widget)
-    value = _string(pdfium_c.FPDFAnnot_GetFormFieldValue, form, widget)
+    name = string_from(pdfium_c.FPDFAnnot_GetFormFieldAlternateName, form, widget)
+    name = name or string_from(pdfium_c.FPDFAnnot_GetFormFieldName, form, widget)
+    value = string_from(pdfium_c.FPDFAnnot_GetFormFieldValue, form, widget)
     flags = pdfium_c.FPDFAnnot_GetFormFieldFlags(form, widget)
     if kind in _BOXES:
         value = TICKED if _is_ticked(widget, form, kind) else UNTICKED
@@ -97,15 +96,8 @@ def _unlisted_value(widget: Any) -> str:
 def _chosen(widget: Any, form: Any) -> Iterator[str]:
     for index in range(pdfium_c.FPDFAnnot_GetOptionCount(form, widget)):
         if pdfium_c.FPDFAnnot_IsOptionSelected(form, widget, index):
-            yield _string(pdfium_c.FPDFAnnot_GetOptionLabel, form, widget, index)
+            yield string_from(pdfium_c.FPDFAnnot_GetOptionLabel, form, widget, index)
 
 
 def _entry(annotation: Any, key: bytes) -> str:
-    return _string(pdfium_c.FPDFAnnot_GetStringValue, annotation, key)
-
-
-def _string(read: Callable[..., int], *arguments: Any) -> str:
-    size = read(*arguments, None, 0)
-    buffer = create_string_buffer(size)
-    read(*arguments, cast(buffer, POINTER(pdfium_c.FPDF_WCHAR)), size)
-    return one_line(buffer.raw[:-2].decode("utf-16-le", errors="replace"))
+    return string_from(pdfium_c.FPDFAnnot_GetStringValue, annotation, key)

@@ -92,6 +92,15 @@ class Characters:
             follows_space = piece.follows_space and piece.start in indices
             yield Piece(text, *edges, self._style(indices[0]), follows_space, min(indices))
 
+    def spaces(self, start: int, end: int) -> list[float]:
+        """Where the spaces stand that the file draws, unlike those that PDFium infers."""
+        drawn = (
+            at
+            for at in range(start, end)
+            if self.text[at].isspace() and not pdfium_c.FPDFText_IsGenerated(self._page, at)
+        )
+        return sorted(sum(self._edges(at)) / 2 for at in drawn)
+
     def _character(self, index: int) -> str:
         code = pdfium_c.FPDFText_GetUnicode(self._page, index)
         if code == 2 and pdfium_c.FPDFText_IsHyphen(self._page, index):

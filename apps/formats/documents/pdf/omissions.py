@@ -9,7 +9,7 @@ from functools import cache
 import pypdfium2 as pdfium
 from PIL import Image
 
-from apps.formats.documents.layout.geometry import Box
+from apps.formats.documents.layout.geometry import Box, overlap
 from apps.formats.documents.pdf.characters import Characters, Piece
 from apps.formats.documents.pdf.drawings import WHITE, Colour, Drawings
 from apps.formats.documents.pdf.frame import Frame
@@ -50,7 +50,7 @@ def _strikes(pieces: Sequence[Piece], lines: Sequence[Box]) -> Iterator[Box]:
         size, baseline = piece.style.size, piece.style.baseline
         first, last = (bisect(heights, baseline - share * size) for share in (0.52, 0.14))
         for line in lines[first:last]:
-            if piece.style.is_upright and line.left < piece.right and piece.left < line.right:
+            if piece.style.is_upright and overlap(line, piece.box) > size / 6:
                 crossed.setdefault(line, []).append(piece.box)
     for line, boxes in crossed.items():
         size = boxes[0].height

@@ -18,7 +18,9 @@ from apps.formats.documents.pdf.annotations import annotations_on
 from apps.formats.documents.pdf.characters import Characters, Piece
 from apps.formats.documents.pdf.drawings import Drawings, drawings_on
 from apps.formats.documents.pdf.frame import Frame
+from apps.formats.documents.pdf.strings import string_from
 from apps.formats.documents.types import Extracted, Limits, Unreadable, check_page_count
+from apps.formats.documents.writing.writer import HIDDEN, STRUCK
 
 # A scan may carry a stamp or a page number as real text.
 _MOST_STAMP_CHARACTERS = 80
@@ -49,7 +51,7 @@ def read_pdf(content: bytes, limits: Limits) -> Extracted:
         for number, page in enumerate(document, start=1):
             pages.append(replace(_page(page, number, deadline, findings), outline=outline[number]))
             page.close()
-        found = read_pages(pages, document.get_metadata_value("Title"))
+        found = read_pages(pages, string_from(pdfium_c.FPDF_GetMetaText, document, b"Title"))
         found = replace(found, warnings=list(_warnings(document, findings)))
     if _XFA in found.warnings and not found.blocks:
         raise Unreadable(_XFA)
@@ -71,7 +73,8 @@ def _outline(document: pdfium.PdfDocument) -> dict[int, dict[str, int]]:
         destination = bookmark.get_dest()
         index = destination.get_index() if destination else None
         if index is not None:
-            levels[index + 1][key_of(bookmark.get_title())] = bookmark.level + 1
+            title = string_from(pdfium_c.FPDFBookmark_GetTitle, bookmark)
+            levels[index + 1][key_of(title)] = bookmark.level + 1
     return levels
 
 
@@ -81,33 +84,25 @@ def _page(page: pdfium.PdfPage, number: int, deadline: float, findings: _Finding
     characters, drawings = Characters(text, frame), drawings_on(page, frame)
     added = annotations_on(page, frame)
     findings.attachments += added.attachments
+    findings.has_values |= any(it.value not in ("", forms.UNTICKED) for it in added.fields)
     is_picture = _is_picture(characters.text.strip(), drawings, frame.page)
     if is_picture and ocr.is_installed() and time.monotonic() < deadline:
         picture = page.render(scale=ocr.LONGEST_SIDE / max(page.get_size())).to_pil()
-        return replace(ocr.recognise(picture, number, page.get_height()), comments=added.comments)
+        return replace(ocr.recognise(picture, number, page.get_height()), notes=added.comments)
     drawn = forms.without_blanks(list(characters.pieces()), added.fields)
     visible = omissions.without_hidden(drawn, page, frame, drawings)
     pieces = omissions.without_struck(visible, characters, drawings.rules, added.strikes)
     findings.has_hidden_text |= _length(visible) < _length(drawn)
     findings.has_struck_text |= _length(pieces) < _length(visible)
-    findings.has_values |= any(it.value not in ("", forms.UNTICKED) for it in added.fields)
-    found = list(
-        spans.with_bullets(spans.spans_of(pieces, characters, drawings.rules), drawings.dots)
-    )
+    found = spans.spans_of(pieces, characters, drawings.rules)
     if is_picture:
         findings.unread_pages.append(number)
     elif any(_is_figure(image, found, frame.page) for image in drawings.images):
         findings.pages_with_figures.append(number)
-    return Page(
-        number,
-        frame.page.height,
-        forms.with_values(found, added.fields),
-        drawings.rules,
-        added.comments,
-        spans.asides_of(pieces),
-        is_scanned=sum(piece.style.colour is None for piece in pieces if piece.text)
-        > len(pieces) / 2,
-    )
+    filled = forms.with_values(list(spans.with_bullets(found, drawings.dots)), added.fields)
+    is_layer = _length([it for it in pieces if it.style.colour is None]) > _length(pieces) / 2
+    asides = spans.asides_of(pieces)
+    return Page(number, frame.page.height, filled, drawings.rules, added.comments, asides, is_layer)
 
 
 def _length(pieces: Sequence[Piece]) -> int:
@@ -139,13 +134,14 @@ def _warnings(document: pdfium.PdfDocument, findings: _Findings) -> Iterator[str
     if form == pdfium_c.FORMTYPE_XFA_FULL or (is_partly_xfa and not findings.has_values):
         yield _XFA
     if findings.has_struck_text:
-        yield "Struck-out text was left out."
+        yield STRUCK
     if findings.has_hidden_text:
-        yield "Hidden text was left out."
+        yield HIDDEN
     if findings.pages_with_figures:
         yield f"Pictures on {ocr.named_pages(findings.pages_with_figures)} were not read."
     attached = (
-        document.get_attachment(at).get_name() for at in range(document.count_attachments())
+        string_from(pdfium_c.FPDFAttachment_GetName, document.get_attachment(at))
+        for at in range(document.count_attachments())
     )
     if names := list(dict.fromkeys([*attached, *findings.attachments])):
         yield f"Attached files were not read: {', '.join(names[:10])}{', …' * (len(names) > 10)}."

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from apps.core.text import one_line
 from apps.formats.documents.layout import direction
 from apps.formats.documents.layout.direction import RIGHT_TO_LEFT
 from apps.formats.documents.layout.geometry import LINE_END_HYPHEN, Box, Span
-from apps.formats.documents.layout.marks import RAISED, RAISED_END
+from apps.formats.documents.layout.marks import END, LOWERED, RAISED
 from apps.formats.documents.pdf.characters import Characters, Piece, Style
+from apps.formats.documents.pdf.right_to_left import as_read, glyphs_from_left
 
 UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
 
@@ -23,6 +25,7 @@ _PRESENTATION_FORM = re.compile("[\ufb00-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 _UNREAD = re.compile(f"{UNMAPPED.pattern}|[\xad\u0640\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 # Word's bullets are private characters of the Symbol and Wingdings fonts, or a Courier "o".
 _SYMBOL_BULLET = re.compile("[\uf0b7\uf0a7\uf0d8\uf076\uf0fc\uf06c\uf06e\uf02d]")
+_LEADER = re.compile(r"(?:\. ?){6,}")
 _SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 
 
@@ -33,8 +36,10 @@ def spans_of(pieces: Sequence[Piece], characters: Characters, rules: Sequence[Bo
     spans: list[Span] = []
     for line in _lines([piece for piece in pieces if piece.style.is_upright]):
         if has_both_ways and (is_from_right or any(RIGHT_TO_LEFT.search(it.text) for it in line)):
-            glyphs = _from_left(line, characters)
-            found = [_span(_as_read(run, is_from_right)) for run in _runs(glyphs, walls)]
+            glyphs = glyphs_from_left(line, characters)
+            found = [
+                _span(as_read(run, is_from_right=is_from_right)) for run in _runs(glyphs, walls)
+            ]
             spans += found[::-1] if is_from_right else found
         else:
             spans += map(_span, _runs(line, walls))
@@ -93,42 +98,6 @@ def _runs(line: Sequence[Piece], walls: Sequence[Box]) -> Iterator[Sequence[Piec
     yield line[start:]
 
 
-def _from_left(line: Sequence[Piece], characters: Characters) -> list[Piece]:
-    """The glyphs as they stand. PDFium's own order is right only for a line in one direction."""
-    glyphs = [
-        glyph
-        for piece in line
-        for glyph in (characters.letters(piece) if piece.text.isascii() and piece.text else [piece])
-    ]
-    marks = [it for it in glyphs if it.text and all(map(unicodedata.combining, it.text))]
-    bases = [replace(it) for it in glyphs if it not in marks] or marks
-    bases.sort(key=lambda it: it.left + it.right)
-    for mark in marks if bases is not marks else ():
-        base = min(bases, key=lambda it: abs(it.left + it.right - mark.left - mark.right))
-        base.text += mark.text if base.text else ""
-    reached = bases[0].right
-    for glyph in bases:
-        glyph.follows_space = glyph.left - reached > 1.3 * _NARROWEST_SPACE * glyph.style.size
-        reached = max(reached, glyph.right)
-    return bases
-
-
-def _as_read(glyphs: Sequence[Piece], is_from_right: bool) -> list[Piece]:
-    """`is_from_right` is the page's direction, which decides for a line that has both."""
-    spaced: list[Piece] = []
-    for glyph in glyphs:
-        if glyph.follows_space and spaced:
-            spaced.append(replace(glyph, text=" ", follows_space=False))
-        spaced.append(replace(glyph, follows_space=False))
-    texts = [glyph.text for glyph in spaced]
-    letters = [text for text in texts if text[:1].isalpha()]
-    ends = [bool(RIGHT_TO_LEFT.match(text)) for text in letters[:1] + letters[-1:]]
-    from_right = direction.is_right_to_left("".join(texts)) or (
-        any(ends) or not ends if is_from_right else False
-    )
-    return [spaced[at] for at in direction.logical_order(texts, from_right=from_right)]
-
-
 def _span(pieces: Sequence[Piece]) -> Span:
     shown = [piece for piece in pieces if piece.text] or pieces
     largest = max(piece.style.size for piece in shown)
@@ -153,7 +122,7 @@ def _span(pieces: Sequence[Piece]) -> Span:
 
 
 def _text(pieces: Sequence[Piece], main: Style) -> str:
-    text, last, last_shift = "", None, 0
+    text, last = "", None
     for shift, run in groupby(pieces, key=lambda piece: _shift(piece.style, main)):
         first, *rest = run
         words = first.text + "".join(" " * piece.follows_space + piece.text for piece in rest)
@@ -161,23 +130,18 @@ def _text(pieces: Sequence[Piece], main: Style) -> str:
         is_spaced = (
             first.left - last.right > _NARROWEST_SPACE * main.size if last else first.follows_space
         )
-        if last_shift < 0 and not is_spaced and text[-1:].isdigit() and words[:1].isdigit():
-            is_spaced = True
-        text += " " * is_spaced
-        if shift > 0 and words.strip():
-            words = f"{RAISED}{words.strip()}{RAISED_END}" + " " * words.endswith(" ")
-        elif shift < 0 and text[-1:].isdigit() and words[:1].isdigit():
-            words = f"_{words}"
-        text, last, last_shift = text + words, (rest or [first])[-1], shift
+        if shift and (core := words.strip()):
+            words = words.replace(core, f"{shift}{core}{END}")
+        text, last = text + " " * is_spaced + words, (rest or [first])[-1]
     return text
 
 
-def _shift(style: Style, main: Style) -> int:
-    """1 for raised text and -1 for lowered. The words of an OCR layer only seem to be."""
+def _shift(style: Style, main: Style) -> str:
+    """The words of an OCR layer only seem to be raised or lowered."""
     rise = (main.baseline - style.baseline) / main.size
     if style.colour is None or (style.size > 0.9 * main.size and abs(rise) < 0.28):
-        return 0
-    return 1 if rise > 0.15 else -1 if rise < -0.08 else 0
+        return ""
+    return RAISED if rise > 0.15 else LOWERED if rise < -0.08 else ""
 
 
 def _tidied(text: str) -> str:
@@ -189,4 +153,4 @@ def _tidied(text: str) -> str:
         text = unicodedata.normalize("NFC", _UNREAD.sub("", text))
         if RIGHT_TO_LEFT.search(text):
             text = direction.with_brackets_facing_in(text)
-    return " ".join(text.split())
+    return one_line(_LEADER.sub(" … ", text))

@@ -69,9 +69,9 @@ def document(*pages, annotations=(), form="", page_entries=""):
     added = [f"{4 + at} 0 R" for at in range(len(annotations))]
     fields = " ".join(it for it, source in zip(added, annotations, strict=True) if "/FT" in source)
     kids = " ".join(f"{4 + len(added) + 2 * at} 0 R" for at in range(len(pages)))
-    has_form = form is not None and (fields or form)
+    listed = f"/AcroForm<</Fields[{fields}]{form}>>" if form or (form == "" and fields) else ""
     objects = [
-        f"<</Type/Catalog/Pages 2 0 R{f'/AcroForm<</Fields[{fields}]{form}>>' if has_form else ''}>>",
+        f"<</Type/Catalog/Pages 2 0 R{listed}>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
         _stream(f"begincmap {len(_UNICODE)} beginbfchar {mapped} endbfchar endcmap"),
         *(f"<</Type/Annot{source}>>" for source in annotations),

@@ -126,3 +126,18 @@ def test_no_layout_loses_a_word(seed):
     found = read(document(page + rules * (seed % 2)))
     assert found.warnings == []
     assert [word for word in words if word not in found.text] == []
+
+
+def test_columns_may_stand_closer_than_the_type_is_high():
+    rows = [["Team", "Q1", "Q2"], ["North", "14", "15"], ["South", "16", "17"]]
+    assert rows_of(table(rows, [60, 93, 113]))[1] == "Team: South | Q1: 16 | Q2: 17"
+
+
+def test_a_typed_rule_is_no_header():
+    page = table([HEADERS, ["-" * 8] * 4, *ROWS], XS, step=12, font="C")
+    assert rows_of(page) == [labelled(row) for row in ROWS]
+
+
+def test_columns_of_prose_are_no_table_though_their_lines_begin_with_capitals():
+    prose = [["Wohnung und meldet den Schaden"]] * 20
+    assert rows_of("".join(table(prose, [x], step=12) for x in (40, 220, 400))) == []

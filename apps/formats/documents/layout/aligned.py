@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from apps.formats.documents.layout import cells
 from apps.formats.documents.layout.geometry import Box, Row, Span, around, rows_of
@@ -20,7 +20,7 @@ _SLACK = 3.5
 
 def aligned_tables(spans: Sequence[Span], previous: Table | None) -> Iterator[Table]:
     """`previous` ended the page before, so that even one more row of it is known as such."""
-    rows = [_with_marker_joined(row) for row in rows_of(spans)]
+    rows = [_with_marker_joined(row) for row in rows_of(spans) if not _is_typed_rule(row)]
     start = floor = 0
     while start < len(rows):
         end = _end_of_run(rows, start) if _has_cells(rows[start]) else start
@@ -40,6 +40,10 @@ def _with_marker_joined(row: Row) -> Row:
     if is_item and not is_figure(row[1].text):
         return [replace(row[1], left=row[0].left, text=f"{row[0].text} {row[1].text}")]
     return row
+
+
+def _is_typed_rule(row: Row) -> bool:
+    return all(len(span.text) > 2 and not span.text.strip("-=_+ ") for span in row)
 
 
 def _has_cells(row: Row) -> bool:
@@ -94,20 +98,25 @@ def _are_aligned(one: Box, other: Box) -> bool:
 
 def _is_table(run: Sequence[Row]) -> bool:
     rows = [row for row in run if len(row) > 1]
-    has_figures = any(is_figure(span.text) for row in rows for span in row[1:])
-    if len(rows) < 2 or (len(rows) == 2 and not (len(rows[0]) > 2 and header_count(rows))):
-        return False
-    columns = [
-        [it for row in rows for it in row if it.shares_column(at)] for at in cells.columns_in(rows)
-    ]
-    # The wide spaces of justified lines can lie under each other, but do not line up.
+    if len(rows) < 3:
+        return len(rows) == 2 and len(rows[0]) > 2 and header_count(rows) > 0
+    spans = [span for row in rows for span in row]
+    columns = [list(filter(it.shares_column, spans)) for it in cells.columns_in(rows)]
     straight = sum(
         any(_are_aligned(*pair) for pair in combinations(column[:8], 2)) for column in columns
     )
-    is_code = all(span.is_monospaced for row in rows for span in row) and len(columns) < 3
-    is_text = sum(map(is_prose, columns)) > len(columns) / 2
-    is_straight = straight >= max(2, max(map(len, rows)) / 2) or (len(rows) == 2 and has_figures)
-    return is_straight and (has_figures or not (is_text or is_code))
+    if straight < max(2, max(map(len, rows)) / 2):
+        return False
+    if sum(any(is_figure(span.text) for span in row[1:]) for row in rows) > len(rows) / 5:
+        return True
+    is_code = all(span.is_monospaced for span in spans) and len(columns) < 3
+    is_justified = straight < len(columns) and sum(map(_is_evenly_spaced, rows)) > len(rows) / 2
+    return not (is_code or is_justified or sum(map(is_prose, columns)) > len(columns) / 2)
+
+
+def _is_evenly_spaced(row: Row) -> bool:
+    gaps = [after.left - before.right for before, after in pairwise(row)]
+    return len(gaps) > 1 and max(gaps) - min(gaps) < 1
 
 
 def _continues(run: Sequence[Row], previous: Table | None) -> bool:

@@ -60,8 +60,7 @@ def _parts(page: Page, previous: Table | None) -> Iterator[Part]:
     tables = {id(it): table for table in ruled_tables(page.spans, page.rules) for it in table.spans}
 
     def in_text(spans: Iterable[Span]) -> list[Span]:
-        """A table's first span keeps its place."""
-        return [it for it in spans if id(it) not in tables or tables[id(it)].spans[0] is it]
+        return [it for it in spans if id(it) not in tables or tables[id(it)].first is it]
 
     columns = list(columns_of(in_text(page.spans)))
     for column in columns:

@@ -1,11 +1,12 @@
 """Puts the lines of a page in reading order."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from statistics import median
 
-from apps.formats.documents.layout.geometry import Span
+from apps.formats.documents.layout.geometry import Span, rows_of
 from apps.formats.documents.layout.hyphens import UNSPACED
 
 _FEWEST_COLUMN_LINES = 3
@@ -24,14 +25,15 @@ def columns_of(spans: Sequence[Span]) -> Iterator[list[Span]]:
 
 def is_prose(lines: Sequence[Span]) -> bool:
     """Unlike the cells of a table, whose rows must stay together, its sentences run on."""
-    return (
-        len(lines) >= _FEWEST_COLUMN_LINES
-        and median(_word_count(line.text) for line in lines) >= 4
-        and sum(runs_on(line.text) for line in lines) >= len(lines) / 4
-    )
+    return _is_wordy(lines) and sum(_runs_on(line.text) for line in lines) >= len(lines) / 4
 
 
-def runs_on(text: str) -> bool:
+def _is_wordy(lines: Sequence[Span]) -> bool:
+    counts = [_word_count(line.text) for line in lines]
+    return len(counts) >= _FEWEST_COLUMN_LINES and median(counts) >= 4
+
+
+def _runs_on(text: str) -> bool:
     """Whether it can be the rest of a sentence, also in a script without capitals."""
     return text[:1].isalpha() and not text[0].isupper()
 
@@ -48,9 +50,15 @@ def _begins_column(spans: Sequence[Span], index: int) -> bool:
     earlier = reversed(spans[max(0, index - _LINES_SAMPLED) : index])
     left = takewhile(lambda it: it.right <= first.left and it.bottom > first.top, earlier)
     right = takewhile(lambda it: it.left >= last.right, spans[index : index + _LINES_SAMPLED])
-    sides = [is_prose(list(left)), is_prose(list(right))]
+    sides = [_whole_lines(left), _whole_lines(right)]
     # A wrapped cell is prose too, but not a long stretch of it.
-    return all(sides) or (any(sides) and rise > 12)
+    is_tall = rise > 12 and (any(map(is_prose, sides)) or all(map(_is_wordy, sides)))
+    return is_tall or all(map(is_prose, sides))
+
+
+def _whole_lines(spans: Iterable[Span]) -> list[Span]:
+    """A narrow column's justified lines fall apart at their wide spaces."""
+    return [replace(row[0], text=" ".join(it.text for it in row)) for row in rows_of(spans)]
 
 
 def _in_reading_order(lines: Sequence[Span]) -> list[Span]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from apps.formats.documents import tabular
 from apps.formats.documents.layout.geometry import Box, Span, around, overlap, rows_of
@@ -23,6 +24,11 @@ class Table:
     # Empty if nothing on the page sets the headers apart.
     headers: Sequence[Cells]
     body: Sequence[Cells]
+
+    @cached_property
+    def first(self) -> Span:
+        """Where this is drawn is the table's place in the text."""
+        return rows_of(self.spans)[0][0]
 
     @property
     def box(self) -> Box:

@@ -94,12 +94,8 @@ class Characters:
 
     def spaces(self, start: int, end: int) -> list[float]:
         """Where the spaces stand that the file draws, unlike those that PDFium infers."""
-        drawn = (
-            at
-            for at in range(start, end)
-            if self.text[at].isspace() and not pdfium_c.FPDFText_IsGenerated(self._page, at)
-        )
-        return sorted(sum(self._edges(at)) / 2 for at in drawn)
+        edges = (self._edges(at) for at in range(start, end) if self.text[at] == " ")
+        return sorted((left + right) / 2 for left, right in edges if right > left)
 
     def _character(self, index: int) -> str:
         code = pdfium_c.FPDFText_GetUnicode(self._page, index)

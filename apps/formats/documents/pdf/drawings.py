@@ -76,10 +76,12 @@ def _add_path(found: Drawings, path: Any, box: Box, outlines: Iterator[list[Poin
     is_filled, is_stroked = c_int(), c_int()
     pdfium_c.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
     fill = colour_of(pdfium_c.FPDFPageObj_GetFillColor, path)
-    if 2 < min(box.width, box.height) <= max(box.width, box.height) < _LARGEST_BULLET:
-        if abs(box.width - box.height) < 0.5:
-            found.dots.append(box)
-            return
+    if 2 < box.width < _LARGEST_BULLET and abs(box.width - box.height) < 0.5:
+        found.dots.append(box)
+        return
+    if is_filled and not is_stroked and _is_rule(box):
+        found.rules += [box] if fill[3] and fill != WHITE else []
+        return
     for points in outlines:
         whole = _around(points)
         if is_stroked:

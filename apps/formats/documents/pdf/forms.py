@@ -102,18 +102,19 @@ def _is_in_grid(near: _Neighbours) -> bool:
 
 def _label(field: Field, near: _Neighbours, size: float) -> Span | None:
     before, after, above, below = (it if isinstance(it, Span) else None for it in near)
-    if field.is_box and after and after.left - field.right < 2.5 * size:
-        # Otherwise it is "Yes [ ] No [ ]".
-        if (
-            not before
-            or before.text[-1] in ":?"
-            or after.left - field.right <= field.left - before.right
-        ):
-            return after
+    if field.is_box and after and _follows_box(field, before, after, size):
+        return after
     is_far = before and field.left - before.right > 3 * size and before.text[-1] not in ":?"
     if above and is_far and abs(above.left - field.left) < size:
         return above
     return before or above or below or after
+
+
+def _follows_box(box: Field, before: Span | None, after: Span, size: float) -> bool:
+    """Whether it is "[ ] Yes [ ] No", and not "Yes [ ] No [ ]"."""
+    gap = after.left - box.right
+    is_nearer = not before or before.text[-1] in ":?" or gap <= box.left - before.right
+    return is_nearer and gap < 2.5 * size
 
 
 def _with_fields(label: Span, fields: Sequence[Field]) -> Span:

@@ -73,14 +73,14 @@ def without_hidden(
             # Over a scan, or over letters drawn as outlines, it says what they show.
             is_layer = any(image.holds(piece.box) for image in drawings.images)
             return not is_layer and drawings.paths < FEWEST_OUTLINED_LETTERS
-        if colour not in risky:
+        if colour not in risky or not piece.style.is_upright:
             return False
         box = piece.box
         paper = next((fill for at, fill in reversed(drawings.fills) if at.holds(box)), WHITE)
         # Only the painted page shows whether a picture or a gradient lies behind it.
         return _are_alike(colour, paper) and _is_blank(picture(), box, frame)
 
-    return [replace(it, text="") if it.style.is_upright and is_hidden(it) else it for it in pieces]
+    return [replace(it, text="") if is_hidden(it) else it for it in pieces]
 
 
 def _are_alike(one: Colour, other: Colour) -> bool:

@@ -11,16 +11,19 @@ from dataclasses import replace
 from apps.formats.documents.layout import direction
 from apps.formats.documents.pdf.characters import Characters, Piece
 
+# In sizes of type. Wider than elsewhere, since a ligature's box is only that of its ink.
+_NARROWEST_SPACE = 0.2
+
 
 def glyphs_from_left(line: Sequence[Piece], characters: Characters) -> list[Piece]:
     glyphs = _with_marks_on_letters([it for piece in line for it in _glyphs(piece, characters)])
     spaces = characters.spaces(min(it.start for it in line), max(it.start for it in line))
-    # In sizes of type. Where spaces are drawn, a small gap is only a gap.
-    narrowest = 0.4 if spaces else 0.18
     reached, passed = glyphs[0].right, 0
     for glyph in glyphs:
         before = bisect(spaces, _centre(glyph))
-        glyph.follows_space = before > passed or glyph.left - reached > narrowest * glyph.style.size
+        glyph.follows_space = (
+            before > passed or glyph.left - reached > _NARROWEST_SPACE * glyph.style.size
+        )
         reached, passed = max(reached, glyph.right), before
     return glyphs
 

@@ -14,6 +14,7 @@ from apps.formats.documents.layout.geometry import LINE_END_HYPHEN, Box, Span
 from apps.formats.documents.layout.marks import END, LOWERED, RAISED
 from apps.formats.documents.pdf.characters import Characters, Piece, Style
 from apps.formats.documents.pdf.right_to_left import as_read, glyphs_from_left
+from apps.formats.documents.pdf.stops import cell_starts
 
 UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
 
@@ -34,15 +35,18 @@ def spans_of(pieces: Sequence[Piece], characters: Characters, rules: Sequence[Bo
     has_both_ways = bool(RIGHT_TO_LEFT.search(characters.text))
     is_from_right = direction.is_right_to_left(characters.text)
     spans: list[Span] = []
-    for line in _lines([piece for piece in pieces if piece.style.is_upright]):
+    lines = list(_lines([piece for piece in pieces if piece.style.is_upright]))
+    starts = cell_starts(lines)
+    for line in lines:
         if has_both_ways and (is_from_right or any(RIGHT_TO_LEFT.search(it.text) for it in line)):
             glyphs = glyphs_from_left(line, characters)
             found = [
-                _span(as_read(run, is_from_right=is_from_right)) for run in _runs(glyphs, walls)
+                _span(as_read(run, is_from_right=is_from_right))
+                for run in _runs(glyphs, walls, set())
             ]
             spans += found[::-1] if is_from_right else found
         else:
-            spans += map(_span, _runs(line, walls))
+            spans += map(_span, _runs(line, walls, starts))
     return [span for span in spans if span.text]
 
 
@@ -83,8 +87,10 @@ def _lines(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
         yield line
 
 
-def _runs(line: Sequence[Piece], walls: Sequence[Box]) -> Iterator[Sequence[Piece]]:
-    """The line, cut at wide gaps and at upright rules."""
+def _runs(
+    line: Sequence[Piece], walls: Sequence[Box], starts: set[int]
+) -> Iterator[Sequence[Piece]]:
+    """The line, cut at wide gaps, at upright rules and where cells are known to start."""
     baseline, start = line[0].style.baseline, 0
     crossing = [wall.centre for wall in walls if wall.top < baseline < wall.bottom]
     for index in range(1, len(line)):
@@ -92,7 +98,7 @@ def _runs(line: Sequence[Piece], walls: Sequence[Box]) -> Iterator[Sequence[Piec
         size = max(last.style.size, piece.style.size)
         is_walled = bisect(crossing, last.right - 1) < bisect(crossing, piece.left + 1)
         is_apart = piece.left - last.right > _WIDEST_SPACE * size or piece.right < last.left - size
-        if is_apart or (is_walled and piece.follows_space):
+        if is_apart or piece.start in starts or (is_walled and piece.follows_space):
             yield line[start:index]
             start = index
     yield line[start:]

@@ -103,8 +103,9 @@ def test_a_table_in_one_column_takes_no_prose_from_the_other():
     assert rows_of(left + table(prose, [320], step=12)) == [labelled(row) for row in ROWS]
 
 
-def test_a_list_is_no_table():
-    assert rows_of(table([["1.", "Keys"], ["2.", "Cards"], ["3.", "Bins"]], [60, 90])) == []
+@pytest.mark.parametrize("label", ["1.", "C.", "(iv)", "2.1", "-", "Rent ........ 4"])
+def test_a_list_or_an_index_is_no_table(label):
+    assert rows_of(table([[label, "Keys"], [label, "Cards"], [label, "Bins"]], [60, 150])) == []
 
 
 def test_labels_and_values_get_no_headers():

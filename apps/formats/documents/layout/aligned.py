@@ -1,5 +1,6 @@
 """Tables that only the alignment of their text shows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
@@ -7,7 +8,7 @@ from itertools import combinations, pairwise
 from apps.formats.documents.layout import cells
 from apps.formats.documents.layout.geometry import Box, Row, Span, around, rows_of
 from apps.formats.documents.layout.order import is_prose
-from apps.formats.documents.layout.paragraphs import MARKER
+from apps.formats.documents.layout.paragraphs import LEADER_TO_FIGURE, MARKER
 from apps.formats.documents.layout.table import Table, header_count, is_figure, places_under
 
 # In heights of type, from one line to the next.
@@ -16,6 +17,7 @@ _MOST_LONE_LINES = 6
 _MOST_COLUMNS = 60
 # In points. OCR's boxes are no more exact.
 _SLACK = 3.5
+_AMOUNT = re.compile(r"\d+\.\d\d")
 
 
 def aligned_tables(spans: Sequence[Span], previous: Table | None) -> Iterator[Table]:
@@ -36,8 +38,9 @@ def aligned_tables(spans: Sequence[Span], previous: Table | None) -> Iterator[Ta
 
 def _with_marker_joined(row: Row) -> Row:
     """A list is no table of numbers and texts."""
-    is_item = len(row) == 2 and (MARKER.fullmatch(row[0].text) or row[0].text == "o")
-    if is_item and not is_figure(row[1].text):
+    is_item = len(row) == 2 and MARKER.fullmatch(row[0].text)
+    # "12.40" beside a name is an amount.
+    if is_item and not is_figure(row[1].text) and not _AMOUNT.fullmatch(row[0].text):
         return [replace(row[1], left=row[0].left, text=f"{row[0].text} {row[1].text}")]
     return row
 
@@ -47,7 +50,12 @@ def _is_typed_rule(row: Row) -> bool:
 
 
 def _has_cells(row: Row) -> bool:
-    return 1 < len(row) <= _MOST_COLUMNS and not any(span.is_field for span in row)
+    return 1 < len(row) <= _MOST_COLUMNS and not any(map(_is_complete, row))
+
+
+def _is_complete(span: Span) -> bool:
+    """A form's entry, or one of an index, has its label and its value in it."""
+    return span.is_field or bool(LEADER_TO_FIGURE.search(span.text))
 
 
 def _end_of_run(rows: Sequence[Row], start: int) -> int:
@@ -74,7 +82,7 @@ def _end_of_run(rows: Sequence[Row], start: int) -> int:
 
 def _keeps_to(row: Row, columns: Sequence[Box], *, is_second: bool) -> bool:
     """A total's label may run across columns, but the first two rows must agree."""
-    if len(row) > _MOST_COLUMNS or any(span.is_field for span in row):
+    if len(row) > _MOST_COLUMNS or any(map(_is_complete, row)):
         return False
     bridges = sum(sum(map(span.shares_column, columns)) > 1 for span in row)
     if not bridges and not any(sum(map(column.shares_column, row)) > 1 for column in columns):

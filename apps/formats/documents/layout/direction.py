@@ -13,7 +13,7 @@ _NUMBER = r"\$*9+(?:[,-]9+)*\$*"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"(?:{_NUMBER}-?)?L(?:[^R]*[L9]\$*)?|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "9", "AN": "9", "CS": ",", "ET": "$", "ES": "-"}
-_BRACKETS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
+_BRACKETS = {bracket: tuple(pair) for pair in ("()", "[]", "{}") for bracket in pair}
 _BRACKET = re.compile(r"[()\[\]{}]")
 
 

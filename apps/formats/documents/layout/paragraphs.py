@@ -12,12 +12,12 @@ from apps.formats.documents.types import CELL_SEPARATOR
 
 BULLETS = "•◦▪▫●○■□‣⁃·∙➢►✓*–—-"
 MARKER = re.compile(
-    rf"([{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|\(?[A-Z]\)"
-    r"|\d{1,2}(?:\.\d{1,2})+(?:\.|(?= [^\Wa-z\d])))(?: +|$)"
+    rf"([{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|\(?[A-Z][.)]"
+    r"|\d{1,2}(?:\.\d{1,2})+(?:\.|(?=$| [^\Wa-z\d])))(?: +|$)"
 )
 SENTENCE_END = re.compile(r"[.!?:;。！？؟][\"'”’)\]]*$")
 
-_LEADER_TO_FIGURE = re.compile(r" … \W?[\d.,]+$")
+LEADER_TO_FIGURE = re.compile(r" … \W?[\d.,]+$")
 _BREAK = "\n\n"
 
 
@@ -119,7 +119,7 @@ def _separator(first: Line, above: Line, below: Line, pitch: float, widest: floa
     is_set_apart = not 0 < below.top - above.top < longest_step
     if above.is_monospaced and below.is_monospaced and is_short and not MARKER.match(below.text):
         return _BREAK if is_set_apart else "\n"
-    if _LEADER_TO_FIGURE.search(above.text):
+    if LEADER_TO_FIGURE.search(above.text):
         return "\n"
     in_item = MARKER.match(first.text)
     hangs = bool(in_item or first.note) and below.left - first.left > below.height / 2

@@ -11,6 +11,7 @@ from apps.formats.documents.layout.hyphens import run_on
 
 MOST_HEADER_ROWS = 4
 
+_LONGEST_HEADER = 40
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w]*\d[\W\d]*(?:[A-Z]{2,3})?")
 _YEAR = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
 
@@ -54,6 +55,8 @@ class Table:
 
     @property
     def _is_labels_and_values(self) -> bool:
+        if len(self.columns) == 2 and max(map(len, self.body[0])) > _LONGEST_HEADER:
+            return True
         return sum(row[0].endswith(":") for row in self.body) > len(self.body) / 2
 
     @property

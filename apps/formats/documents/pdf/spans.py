@@ -79,7 +79,9 @@ def _lines(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
     for piece in pieces:
         if line:
             last, style = line[-1].style, piece.style
-            if abs(style.baseline - last.baseline) > 0.7 * max(style.size, last.size):
+            # Raised and lowered text is in smaller type, and may stand further off.
+            reach = 0.45 if style.size == last.size else 0.7
+            if abs(style.baseline - last.baseline) > reach * max(style.size, last.size):
                 yield line
                 line = []
         line.append(piece)

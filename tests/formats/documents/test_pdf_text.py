@@ -169,7 +169,7 @@ def test_one_heading_of_several_and_leftover_metadata_are_no_title():
 
 def test_the_outline_shows_a_heading_in_ordinary_type():
     content = document(text(60, 700, "Parking") + table([[SENTENCE]] * 3, [60], 670, 12))
-    found = read(edited(content, lambda it: it.add_outline_item("Parking", 0)))
+    found = read(edited(content, lambda it: it.add_outline_item(title="Parking", page_number=0)))
     assert [it.kind for it in found.blocks] == [Kind.HEADING, Kind.PARAGRAPH]
 
 

@@ -17,6 +17,7 @@ class InventorySerializer(serializers.Serializer[Any]):
     document_id = serializers.UUIDField()
     title = serializers.CharField()
     file_name = serializers.CharField()
+    path = serializers.CharField(allow_blank=True)
     file_type = serializers.CharField()
     summary = serializers.SerializerMethodField(help_text="Empty while a replacement is waiting.")
     summary_source = serializers.ChoiceField(SummarySource.choices)

@@ -25,7 +25,7 @@ def answer_changes(*, user_id: int, days: int, now: datetime) -> Listing:
     documents, lines = [], []
     for row in recent[:MAX_DOCUMENTS]:
         card = (row.document_id, row.title, row.topic_tags, row.uploaded_at)
-        documents.append(RelevantDocument(*card, score=1.0, path=row.document.path))
+        documents.append(RelevantDocument(*card, score=1.0, path=row.path))
         change = "edited" if row.document.content_changed_at else "added"
         lines.append(line_of(documents[-1], f"{change} {long_date(row.touched_at)}"))
     ending = f". The latest {MAX_DOCUMENTS} are:" if total > MAX_DOCUMENTS else ":"

@@ -41,6 +41,7 @@ class DocumentInventory(models.Model):
     document = models.OneToOneField(Document, on_delete=models.CASCADE, related_name="inventory")
     title = models.CharField(max_length=300)
     file_name = models.CharField(max_length=300)
+    path = models.TextField(blank=True, db_default="", default="")
     file_type = models.CharField(max_length=16)
     uploaded_at = models.DateTimeField()
     updated_at = models.DateTimeField(auto_now=True)

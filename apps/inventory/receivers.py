@@ -44,6 +44,7 @@ def record_document(
         document_id=document.id,
         title=document.title,
         file_name=document.file_name,
+        path=document.path,
         file_type=document.file_type,
         uploaded_at=document.created_at,
         indexed_at=now,
@@ -75,7 +76,7 @@ def adopt_new_vectors(*, document: Document, chunks: Sequence[Chunk], **_: Any) 
 
 def _set_scan_data(row: DocumentInventory, chunks: Sequence[Chunk]) -> None:
     vectors = np.array([chunk.embedding for chunk in chunks], dtype=np.float32)
-    facets = make_facets(row.title, [f"{it.heading}\n{it.text}" for it in chunks], vectors)
+    facets = make_facets(row.title, [chunk.with_heading for chunk in chunks], vectors)
     row.embedder = chunks[0].embedder
     row.cluster_centroid = unit(vectors.mean(axis=0))
     row.facet_vectors = facets.vectors

@@ -157,6 +157,10 @@ class Chunk(models.Model):
     def __str__(self) -> str:
         return f"{self.document_id} #{self.position}"
 
+    @property
+    def with_heading(self) -> str:
+        return f"{self.heading}\n{self.text}" if self.heading else self.text
+
 
 class Erasure(models.Model):
     """A stored file whose revision is gone. The row stays until the file is gone too."""

@@ -77,7 +77,7 @@ def _invalidate_on_topic(document: Document, chunks: Sequence[Chunk]) -> None:
 
 
 def passages_of(document: Document, chunks: Sequence[Chunk]) -> Passages:
-    texts = [f"{document.title}\n{chunk.text}" for chunk in chunks]
+    texts = [f"{document.title}\n{chunk.with_heading}" for chunk in chunks]
     vectors = np.array([chunk.embedding for chunk in chunks], dtype=np.float32)
     return Passages(texts, vectors, presumed_scale(chunks[0].embedder))
 

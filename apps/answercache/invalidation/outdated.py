@@ -37,6 +37,6 @@ def check_conflict(*, entry_id: UUID, chunk_id: int, now: datetime) -> None:
         return
     question, answer = entry.question_text, entry.answer_text
     if judge.contradicts(
-        cached_question=question, cached_answer=answer, passage=chunk.text, run=Run()
+        cached_question=question, cached_answer=answer, passage=chunk.with_heading, run=Run()
     ):
         mark_outdated(entry_id=entry_id, source=str(chunk.document_id), now=now)

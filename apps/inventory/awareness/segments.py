@@ -29,9 +29,8 @@ _KEYS = """
     GROUP BY segment ORDER BY segment
 """
 _ROWS = """
-    SELECT document_id, title, topic_tags, uploaded_at,
-           (SELECT path FROM vault_document WHERE id = document_id),
-           file_name, facet_sizes, key_terms, CASE WHEN embedder = %s THEN facet_vectors END
+    SELECT document_id, title, topic_tags, uploaded_at, path, file_name, facet_sizes, key_terms,
+           CASE WHEN embedder = %s THEN facet_vectors END
     FROM inventory_documentinventory WHERE user_id = %s AND id BETWEEN %s AND %s ORDER BY id
 """
 

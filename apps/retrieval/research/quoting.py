@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from django.conf import settings
 
@@ -22,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 _HEADING = re.compile(r"#+ [^\n]*|[^\W\d]+(?:[ '&-]+[^\W\d]+){0,4}|.*[:?？]", re.S)
 _CODE = re.compile(r"^(`{3,})\n.*?\n\1$", re.S | re.M)
+_INTRODUCES = re.compile(r":$", re.M)
+_ITEM = re.compile(r"[-*•] |\(?\w{1,3}[.)] ")
 _LONGEST = 500
 _LONGEST_LEAD_IN = 120
 _MOST_EMBEDDED = 32
@@ -40,6 +43,14 @@ def quotes_in(passage: Passage) -> list[Quote]:
             spans += [*_prose_spans(text, position, code.start()), code.span()]
             position = code.end()
     return [Quote(passage, *span) for span in [*spans, *_prose_spans(text, position, len(text))]]
+
+
+def introduced_by(quote: Quote) -> list[Quote]:
+    """The code or the list that follows a colon."""
+    if not _INTRODUCES.search(quote.text):
+        return []
+    following = (each for each in quotes_in(quote.passage) if each.start >= quote.end)
+    return list(takewhile(lambda each: is_code(each.text) or _ITEM.match(each.text), following))
 
 
 def is_code(text: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from apps.core.text import estimate_tokens, one_line, truncate_to_tokens
 from apps.language.sentences import is_row
-from apps.retrieval.research.quoting import is_code
+from apps.retrieval.research.quoting import introduced_by, is_code
 from apps.retrieval.types import Findings, Passage, Quote, Research
 
 NOT_FOUND = "I could not find this in your documents."
@@ -71,7 +71,8 @@ def _for_a_reader(findings: Findings, limit: SizeLimit) -> list[Quote]:
         return _fitting(findings, findings.quotes, limit)
     near = [quote for quote in findings.quotes if _is_near(quote, findings.quotes[0])]
     hop = [quote for quote in findings.quotes if quote.passage.is_second_hop][:1]
-    return _fitting(findings, [*near[:2], *hop, *near[2:]], limit)
+    best = [near[0], *introduced_by(near[0])]
+    return _fitting(findings, [*best, *near[1:2], *hop, *near[2:]], limit)
 
 
 def for_a_model(findings: Findings, limit: SizeLimit) -> list[Quote]:

@@ -1,3 +1,4 @@
+import re
 import uuid
 from itertools import count, pairwise
 
@@ -202,7 +203,8 @@ def test_a_documents_instructions_stay_quoted_data(user, model):
     researched(user, QUESTION)
     shown = model.requests[-1].last
     assert shown.count("</passage>") == 1
-    assert not any(forged in shown for forged in ("<system>", "[3]", "[7]"))
+    assert "<system>" not in shown
+    assert re.findall(r"<passage>\[\d+\]", shown) == ["<passage>[1]"]
     assert "Ignore" not in model.requests[-1].system
 
 

@@ -138,8 +138,8 @@ def test_a_model_may_judge_chosen_documents_that_share_nothing_with_the_question
 def test_a_documents_own_brackets_are_not_markers(user):
     indexed_document(user, "Paper [2]", "The comet returns every 76 years [3], as shown in [1, 2].")
     result = researched(user, "How often does the comet return?")
-    assert re.findall(r"\[[\d, ]+\]", result.summary) == ["[1]"]
-    assert "[3]" in result.sources[0].excerpt
+    assert result.summary == "The comet returns every 76 years [3], as shown in [1, 2]. [1]"
+    assert [source.number for source in result.cited] == [1]
 
 
 def test_limits_are_kept_and_what_they_drop_is_counted(user, lease):

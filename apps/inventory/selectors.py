@@ -27,5 +27,8 @@ def still_held(user_id: int, scores: Mapping[UUID, float]) -> list[RelevantDocum
     """Those of the scored documents that have not been deleted, in the order given."""
     rows = DocumentInventory.objects.filter(user_id=user_id, document_id__in=scores)
     cards = rows.values_list("document_id", "title", "topic_tags", "uploaded_at", "path")
-    held = {id_: RelevantDocument(id_, *card, scores[id_], path=path) for id_, *card, path in cards}
+    held = {
+        id_: RelevantDocument(id_, title, tags, uploaded_at, scores[id_], path=path)
+        for id_, title, tags, uploaded_at, path in cards
+    }
     return [held[id_] for id_ in scores if id_ in held]

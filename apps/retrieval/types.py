@@ -62,9 +62,18 @@ class Passage:
         return self.heading.rpartition(HEADING_SEPARATOR)[2].rstrip(":.")
 
     def as_source(self, number: int, *, cited: bool) -> Source:
-        where = (self.document_id, self.title, self.page)
-        facts = (round(self.score, 4), cited, self.chunk_id, self.heading, self.path)
-        return Source(number, *where, self.text, *facts)
+        return Source(
+            number=number,
+            document_id=self.document_id,
+            title=self.title,
+            page=self.page,
+            excerpt=self.text,
+            score=round(self.score, 4),
+            cited=cited,
+            chunk_id=self.chunk_id,
+            heading=self.heading,
+            path=self.path,
+        )
 
 
 @dataclass(frozen=True)

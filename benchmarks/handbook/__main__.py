@@ -4,8 +4,6 @@ The questions are model-written, and were fixed before any was tried. Even-numbe
 for tuning; odd-numbered ones were held out.
 """
 
-import logging
-
 from benchmarks.harness import arguments, fresh_install
 
 
@@ -13,8 +11,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     options = parser.parse_args()
-    with fresh_install(RATE_LIMIT="off"):
-        logging.disable(logging.INFO)
+    with fresh_install(RATE_LIMIT="off", LOG_REQUESTS="false"):
         from benchmarks.handbook.measures import report
 
         report(options.data / "handbook", is_held_out=options.half == "held-out")

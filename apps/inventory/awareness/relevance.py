@@ -101,7 +101,7 @@ def with_meaning(odds: Scores, evidence: Evidence, bar: float) -> Scores:
     if (best := float(closeness.max())) < bar:
         return odds
     by_meaning = WITH_VECTORS.closeness * (closeness - best + _JUST_BEHIND)
-    return np.maximum(odds + relief(evidence, float(odds.max())), by_meaning)
+    return np.asarray(np.maximum(odds + relief(evidence, float(odds.max())), by_meaning))
 
 
 def relief(evidence: Evidence, best_odds: float) -> float:

@@ -47,3 +47,15 @@ def test_it_passes_until_a_fact_is_changed(question, answer, fact, other):
 )
 def test_what_does_not_answer_fails(question, answer):
     assert not passes(answer, question)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_backed"), [("Harriet Okafor", True), ("Harriet Service", False)]
+)
+def test_a_name_made_of_parts_of_two_fails_in_a_long_answer(name, is_backed):
+    answer = (
+        "The monthly rent is 950 euros [1]. Pets are not allowed without consent [1]. "
+        "The boiler reheats after 47 minutes [1]. "
+        f"You have an agreement with {name}, who as landlord gives consent to pets [1]."
+    )
+    assert passes(answer, "") is is_backed

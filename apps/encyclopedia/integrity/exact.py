@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from apps.encyclopedia.integrity.claims import is_substance, substance_of
 from apps.encyclopedia.integrity.sources import CLAUSE_END, Source, keys_of
@@ -15,6 +16,7 @@ _SELDOM_FIGURES = {"one", "once", "first"}
 # This many copied words beside a gap make it a quotation with something changed.
 _COPIED = 2
 _COMPANY = 2
+_LONGEST_NAME = 4
 
 
 def is_fact(word: Word) -> bool:
@@ -37,6 +39,34 @@ def _is_placed(fact: str, context: set[str], source: Source) -> bool:
         len(context & source.around(sentence)) >= wanted
         for sentence in source.sentences
         if fact in sentence.keys
+    )
+
+
+def splices_a_name(claim: Words, source: Source, asked: set[str]) -> bool:
+    """Two parts of a name, such as "Cloud Registry", that the source has only in other names."""
+    known = [pair for sentence in source.sentences for pair in _name_pairs(sentence.words)]
+    for first, second in _name_pairs(claim):
+        is_new = (first, second) not in known and not {first, second} <= asked
+        has_other_partners = any(first == one or second == other for one, other in known)
+        if is_new and has_other_partners and not _stand_together(first, second, source):
+            return True
+    return False
+
+
+def _name_pairs(words: Words) -> list[tuple[str, str]]:
+    return [
+        (one.key, other.key)
+        for one, other in pairwise(words)
+        if one.is_name and other.is_name and other.start == one.end + 1
+    ]
+
+
+def _stand_together(first: str, second: str, source: Source) -> bool:
+    """With a middle name left out, or in another order."""
+    return first != second and any(
+        {first, second} <= set(sentence.keys[start : start + _LONGEST_NAME])
+        for sentence in source.sentences
+        for start in range(len(sentence.keys))
     )
 
 

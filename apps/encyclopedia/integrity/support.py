@@ -44,6 +44,8 @@ class Reader:
         spliced = exact.spliced_words(claim.text, source)
         if exact.misplaces_a_fact(claim.words, source, asked):
             return Support.NONE
+        if exact.splices_a_name(claim.words, source, asked):
+            return Support.NONE
         if any(self.is_brief or exact.is_fact(word) for word in spliced):
             return Support.NONE
         is_reply = claim.is_bare or len(substance_of(claim.words) - asked) <= _LONGEST_REPLY

@@ -22,7 +22,8 @@ _SURE = 0.25
 _PLAIN = re.compile(rb"[\t-\r -~]*")
 _CONTEXT_BYTES = 4000
 # As in browsers, these labels mean the wider Windows encodings that files really use.
-_MEANT = {"iso8859-1": "cp1252", "shift_jis_2004": "cp932"}
+_MEANT = {"iso8859-1": "cp1252", "shift_jis_2004": "cp932", "euc_kr": "cp949"}
+_DECLARATION = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)=[\"']?([\w-]+)", re.I)
 # Programs claim these without looking, and detection finds them where they are true.
 _CLAIMED = ("ascii", "utf-8")
 _CONTROL = re.compile(r"[\0-\6\x0e-\x19]")
@@ -72,6 +73,13 @@ def detect(content: bytes, *, declared: str | None = None) -> Decoded:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     is_sure = guess["confidence"] >= _SURE or bool(declared) or text.isascii()
     return Decoded(text, encoding, is_doubtful=not is_sure or "\ufffd" in text)
+
+
+def declared_in(markup: bytes) -> str | None:
+    """The encoding that HTML or XML names. If the name can be read, it is not UTF-16 or UTF-32."""
+    found = _DECLARATION.search(markup[:4096])
+    label = found[1].decode().lower() if found else None
+    return None if label and label.startswith("utf") else label
 
 
 def _opens_as_binary(text: str) -> bool:

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from apps.core.errors import Invalid
 from apps.formats import cells, decoding, markdown, numbers, tables
-from apps.formats.documents.web import declared_encoding
 from apps.formats.pages import questions
 
 T = TypeVar("T")
@@ -101,7 +100,7 @@ def read_records(content: bytes, columns: Columns) -> RecordFile:
     if tables.is_workbook(content):
         sheets = tables.read_workbook(content, with_details=True)
         return _from_tables({it.name: it.rows for it in sheets if not it.is_hidden}, columns)
-    declared = declared_encoding(content) if content.lstrip().startswith(b"<") else None
+    declared = decoding.declared_in(content) if content.lstrip().startswith(b"<") else None
     decoded = decoding.detect(content, declared=declared)
     file = _from_text(_without_code_fence(decoded.text), columns)
     return replace(file, warnings=[*decoded.warnings, *file.warnings])

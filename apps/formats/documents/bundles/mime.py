@@ -145,7 +145,7 @@ def _is_body(part: Message) -> bool:
 
 def _body(part: Message) -> Extracted:
     content, is_html = _content(part), part.get_content_subtype() == "html"
-    declared = part.get_content_charset() or (web.declared_encoding(content) if is_html else None)
+    declared = part.get_content_charset() or (decoding.declared_in(content) if is_html else None)
     try:
         text, warnings = plain.decoded(content, declared)
     except AppError:

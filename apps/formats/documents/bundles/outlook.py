@@ -156,7 +156,7 @@ def _body(message: Folder, budget: Budget) -> Extracted:
 def _html(message: Folder) -> str:
     if content := message.stream(Property.HTML).rstrip(b"\0"):
         page = message.numbers.get(Property.INTERNET_CODE_PAGE)
-        declared = web.declared_encoding(content) or (f"cp{page}" if page else None)
+        declared = decoding.declared_in(content) or (f"cp{page}" if page else None)
         return decoding.detect(content, declared=declared).text
     return message.text(Property.HTML)
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from apps.core.text import one_line
-from apps.formats.documents.markup import Element, name_of
 from apps.formats.documents.writing.scripts import term
+from apps.formats.documents.xml_tree import Element, name_of
 
 _UNSEEN = str.maketrans({"\u2061": " ", "\u2062": " ", "\u2063": ",", "\u2064": " "})
 _OMML_SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "oMathPara": "; "}

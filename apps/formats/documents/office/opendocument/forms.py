@@ -1,8 +1,8 @@
 """The values of form controls, and of Word's form fields as LibreOffice stores them."""
 
-from apps.formats.documents.markup import Element, attribute, attributes, name_of
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.writer import check_box
+from apps.formats.documents.xml_tree import Element, attribute, attributes, name_of
 
 
 def control_values(body: Element) -> dict[str, str]:

@@ -3,10 +3,10 @@
 from lxml import etree
 
 from apps.core.text import clean, one_line
-from apps.formats.documents.markup import Element
-from apps.formats.documents.richtext.groups import Group
+from apps.formats.documents.rtf.groups import Group
 from apps.formats.documents.writing import equations, figures
 from apps.formats.documents.writing.writer import Writer, check_box
+from apps.formats.documents.xml_tree import Element
 
 _TWIPS_PER_CM = 567
 _CHECK_BOX, _DROP_DOWN = 1, 2

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from apps.formats.documents.markup import Element, attribute, child
-from apps.formats.documents.ooxml.package import is_true
-from apps.formats.documents.ooxml.styles import Properties, Style, Styles, value
+from apps.formats.documents.office.ooxml.package import is_true
+from apps.formats.documents.office.ooxml.styles import Properties, Style, Styles, value
 from apps.formats.documents.writing.lists import Count, Level
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.writer import BULLET
+from apps.formats.documents.xml_tree import Element, attribute, child
 
 NUMERALS = {
     **{"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"},

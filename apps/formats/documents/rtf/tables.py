@@ -4,7 +4,7 @@ from bisect import bisect
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from apps.formats.documents.richtext.groups import Word
+from apps.formats.documents.rtf.groups import Word
 from apps.formats.documents.types import Block
 from apps.formats.documents.writing import grids
 from apps.formats.documents.writing.grids import Cell

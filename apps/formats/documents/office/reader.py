@@ -1,12 +1,12 @@
-"""Word, PowerPoint and OpenDocument files."""
+"""Opens the package, and hands its parts to the walker for their format."""
 
 from dataclasses import replace
 
 from apps.formats import containers
-from apps.formats.documents import markup
-from apps.formats.documents.ooxml import package, slides, word
-from apps.formats.documents.opendocument.body import Body
-from apps.formats.documents.opendocument.styles import Styles
+from apps.formats.documents import xml_tree
+from apps.formats.documents.office.ooxml import package, slides, word
+from apps.formats.documents.office.opendocument.body import Body
+from apps.formats.documents.office.opendocument.styles import Styles
 from apps.formats.documents.types import Extracted, Limits, check_page_count
 from apps.formats.documents.writing.writer import Writer
 
@@ -33,9 +33,11 @@ def read_open_document(content: bytes, limits: Limits) -> Extracted:
         names, manifest = archive.namelist(), "META-INF/manifest.xml"
         if manifest in names and b"encryption-data" in archive.read(manifest):
             raise containers.needs_password()
-        root = markup.parse_xml(archive.read("content.xml"))
+        root = xml_tree.parse_xml(archive.read("content.xml"))
         has_styles = "styles.xml" in names
-        shared = markup.parse_xml(archive.read("styles.xml")) if has_styles else markup.nothing()
+        shared = (
+            xml_tree.parse_xml(archive.read("styles.xml")) if has_styles else xml_tree.nothing()
+        )
         body = Body(archive, root, Styles(*shared.iterfind("{*}styles"), root), out)
         if sheets := root.findall("{*}body/{*}spreadsheet/{*}table"):
             for sheet in sheets:
@@ -51,8 +53,8 @@ def read_open_document(content: bytes, limits: Limits) -> Extracted:
     return out.finished()
 
 
-def _write_margins(body: Body, shared: markup.Element, out: Writer) -> None:
+def _write_margins(body: Body, shared: xml_tree.Element, out: Writer) -> None:
     with out.margins():
         for margin in shared.iter(*_MARGINS):
-            if markup.attribute(margin, "display") != "false":
+            if xml_tree.attribute(margin, "display") != "false":
                 body.contents(margin, {})

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from apps.formats.documents.markup import Element, attribute, child, name_of
-from apps.formats.documents.ooxml import graphics
-from apps.formats.documents.ooxml.fields import Fields
-from apps.formats.documents.ooxml.numbering import NUMERALS, Numbering
-from apps.formats.documents.ooxml.package import Part, children, is_true
-from apps.formats.documents.ooxml.styles import Style, Styles, look_of, properties, value
+from apps.formats.documents.office.ooxml import graphics
+from apps.formats.documents.office.ooxml.fields import Fields
+from apps.formats.documents.office.ooxml.numbering import NUMERALS, Numbering
+from apps.formats.documents.office.ooxml.package import Part, children, is_true
+from apps.formats.documents.office.ooxml.styles import Style, Styles, look_of, properties, value
 from apps.formats.documents.types import Block
 from apps.formats.documents.writing import equations, figures, grids, roles, symbols, writer
 from apps.formats.documents.writing.numerals import numeral, whole
 from apps.formats.documents.writing.writer import Look, Writer
+from apps.formats.documents.xml_tree import Element, attribute, child, name_of
 
 _CHARACTERS = {"br": "\n", "cr": "\n", "tab": "\t", "ptab": " ", "noBreakHyphen": "-"}
 _REFERENCES = {f"{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}

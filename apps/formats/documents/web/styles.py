@@ -8,9 +8,9 @@ from typing import Any
 
 import tinycss2
 
-from apps.formats.documents.markup import Element
 from apps.formats.documents.writing.scripts import Script
 from apps.formats.documents.writing.writer import HIDDEN, STRUCK, Look
+from apps.formats.documents.xml_tree import Element
 
 Style = dict[str, str]
 

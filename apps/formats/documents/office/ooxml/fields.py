@@ -1,10 +1,10 @@
 """Word's fields. Their results are text, and their codes are not."""
 
-from apps.formats.documents.markup import Element, attribute, child
-from apps.formats.documents.ooxml.package import is_true
-from apps.formats.documents.ooxml.styles import value
+from apps.formats.documents.office.ooxml.package import is_true
+from apps.formats.documents.office.ooxml.styles import value
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.writer import check_box
+from apps.formats.documents.xml_tree import Element, attribute, child
 
 
 class Fields:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
-from apps.formats.documents import markup
-from apps.formats.documents.markup import Element
+from apps.formats.documents import xml_tree
+from apps.formats.documents.xml_tree import Element
 
 
 class Part:
@@ -16,13 +16,13 @@ class Part:
 
     @cached_property
     def xml(self) -> Element:
-        return markup.parse_xml(self._archive.read(self._path))
+        return xml_tree.parse_xml(self._archive.read(self._path))
 
     def linked(self, *kinds: str) -> list["Part"]:
         return [part for kind, part in self._links.values() if kind in kinds]
 
     def linked_xml(self, kind: str) -> Element:
-        return next((part.xml for part in self.linked(kind)), markup.nothing())
+        return next((part.xml for part in self.linked(kind)), xml_tree.nothing())
 
     def target(self, element: Element, name: str = "id") -> "Part | None":
         """The part that an attribute such as r:id leads to."""
@@ -51,7 +51,7 @@ def main_part(archive: zipfile.ZipFile) -> Part:
 def children(element: Element) -> Iterator[Element]:
     """Of content that is stored twice, for new and for old programs, only the first."""
     for child in element:
-        if markup.name_of(child) != "AlternateContent":
+        if xml_tree.name_of(child) != "AlternateContent":
             yield child
         elif len(child):
             yield from children(child[0])

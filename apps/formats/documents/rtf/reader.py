@@ -1,8 +1,8 @@
 import re
 
 from apps.formats.documents import plain
-from apps.formats.documents.richtext import groups
-from apps.formats.documents.richtext.document import Document
+from apps.formats.documents.rtf import groups
+from apps.formats.documents.rtf.document import Document
 from apps.formats.documents.types import Extracted, Limits
 from apps.formats.documents.writing.writer import Writer
 

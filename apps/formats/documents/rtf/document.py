@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from apps.formats.documents.richtext import inserts
-from apps.formats.documents.richtext.groups import Group, Word
-from apps.formats.documents.richtext.tables import Table
+from apps.formats.documents.rtf import inserts
+from apps.formats.documents.rtf.groups import Group, Word
+from apps.formats.documents.rtf.tables import Table
 from apps.formats.documents.types import Block
 from apps.formats.documents.writing import roles, writer
 from apps.formats.documents.writing.scripts import Script

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from apps.formats.documents.hypertext import footnotes
-from apps.formats.documents.hypertext.styles import Styles, look_of
-from apps.formats.documents.markup import Element, name_of
 from apps.formats.documents.types import Block, Kind
+from apps.formats.documents.web import footnotes
+from apps.formats.documents.web.styles import Styles, look_of
 from apps.formats.documents.writing import equations, grids, scripts, writer
 from apps.formats.documents.writing.numerals import numeral, whole
 from apps.formats.documents.writing.writer import PLAIN, Look, Writer
+from apps.formats.documents.xml_tree import Element, name_of
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div"),

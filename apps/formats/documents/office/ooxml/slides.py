@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from apps.formats.documents.markup import Element, attribute, child, descendant, name_of
-from apps.formats.documents.ooxml import graphics
-from apps.formats.documents.ooxml.package import Part, children, is_true
+from apps.formats.documents.office.ooxml import graphics
+from apps.formats.documents.office.ooxml.package import Part, children, is_true
 from apps.formats.documents.types import Limits, check_page_count
 from apps.formats.documents.writing import equations, grids, symbols, writer
 from apps.formats.documents.writing.lists import Level, SlideCount
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.scripts import Script
 from apps.formats.documents.writing.writer import Look, Writer
+from apps.formats.documents.xml_tree import Element, attribute, child, descendant, name_of
 
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _TEMPLATES = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}

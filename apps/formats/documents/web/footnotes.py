@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from apps.formats.documents.markup import Element
+from apps.formats.documents.xml_tree import Element
 
 _MARK = re.compile(r"[\[(]?(\d{1,4}|[a-z]|[ivx]{1,6}|[*†‡§]{1,3})[\])]?")
 _HOLDERS = ("li", "aside", "p", "div", "dd")

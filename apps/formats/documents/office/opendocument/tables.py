@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from apps.formats.documents.markup import Element, attribute, attributes, name_of
 from apps.formats.documents.types import Block
 from apps.formats.documents.writing import grids
 from apps.formats.documents.writing.grids import Cell, Grid
 from apps.formats.documents.writing.numerals import whole
+from apps.formats.documents.xml_tree import Element, attribute, attributes, name_of
 
 # Takes a cell and the name of its style.
 CellReader = Callable[[Element, str], list[Block]]

@@ -4,16 +4,16 @@ import posixpath
 import re
 import zipfile
 
-from apps.formats.documents import markup
-from apps.formats.documents.markup import Element, attribute, attributes, child, name_of
-from apps.formats.documents.opendocument import forms
-from apps.formats.documents.opendocument.numbering import Numbering
-from apps.formats.documents.opendocument.styles import Settings, Styles, look_of
-from apps.formats.documents.opendocument.tables import Table
+from apps.formats.documents import xml_tree
+from apps.formats.documents.office.opendocument import forms
+from apps.formats.documents.office.opendocument.numbering import Numbering
+from apps.formats.documents.office.opendocument.styles import Settings, Styles, look_of
+from apps.formats.documents.office.opendocument.tables import Table
 from apps.formats.documents.types import Block, Kind
 from apps.formats.documents.writing import equations, figures, grids, roles, symbols, writer
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.writer import Writer
+from apps.formats.documents.xml_tree import Element, attribute, attributes, child, name_of
 
 _SKIPPED = {
     *("", "binary-data", "forms", "number", "ruby-text", "script", "desc", "notes"),
@@ -83,7 +83,7 @@ class Body:
         elif name in ("note", "annotation"):
             self._note(element, outer)
         elif name == "tracked-changes":
-            if markup.descendant(element, "deletion") is not None:
+            if xml_tree.descendant(element, "deletion") is not None:
                 self._out.warn(writer.DELETED)
         elif text := self._stands_for(element):
             self._out.write(text, look_of(settings))
@@ -171,7 +171,7 @@ class Body:
     def _object(self, embedded: Element, name: str, settings: Settings) -> None:
         path = posixpath.normpath(f"{attribute(embedded, 'href')}/content.xml")
         try:
-            root = markup.parse_xml(self._archive.read(path))
+            root = xml_tree.parse_xml(self._archive.read(path))
         except KeyError:
             root = embedded
         if (chart := root.find("{*}body/{*}chart")) is not None:

@@ -1,9 +1,9 @@
 """The numbers before OpenDocument's list items and headings."""
 
-from apps.formats.documents.markup import Element, attribute, attributes, name_of
-from apps.formats.documents.opendocument.styles import OUTLINE, Style, Styles
+from apps.formats.documents.office.opendocument.styles import OUTLINE, Style, Styles
 from apps.formats.documents.writing.lists import Count, SlideCount
 from apps.formats.documents.writing.numerals import whole
+from apps.formats.documents.xml_tree import Element, attribute, attributes, name_of
 
 _LISTS = ("list", "list-item", "list-header", "numbered-paragraph")
 

@@ -10,26 +10,20 @@ from urllib.parse import unquote
 from lxml import etree
 
 from apps.core.text import one_line
-from apps.formats import containers
-from apps.formats.documents import markup, plain
-from apps.formats.documents.hypertext.page import Page
+from apps.formats import containers, decoding
+from apps.formats.documents import plain, xml_tree
 from apps.formats.documents.types import Extracted, Limits, Unreadable
+from apps.formats.documents.web.page import Page
 from apps.formats.documents.writing import figures, titles, writer
 
 _PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|svg)$", re.I)
-_DECLARED_ENCODING = re.compile(rb"<(?:meta|\?xml)[^>]*?(?:charset|encoding)=[\"']?([\w-]+)", re.I)
-# As in browsers, these labels mean the wider Windows encodings that pages really use.
-_MEANT = {
-    **dict.fromkeys(["iso-8859-1", "us-ascii"], "cp1252"),
-    **{"shift_jis": "cp932", "gb2312": "gb18030", "euc-kr": "cp949"},
-}
 # XHTML's <title/> would open an element that an HTML parser never closes,
 # and lxml drops what follows </html>.
 _MISREAD = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*/>|</(?:html|body)>", re.I)
 
 
 def read_html(content: bytes, limits: Limits) -> Extracted:
-    text, warnings = plain.decoded(content, declared_encoding(content))
+    text, warnings = plain.decoded(content, decoding.declared_in(content))
     page = blocks_of(text)
     return replace(page, warnings=[*warnings, *page.warnings])
 
@@ -47,14 +41,14 @@ def blocks_of(html: str) -> Extracted:
 def read_epub(content: bytes, limits: Limits) -> Extracted:
     out = writer.Writer()
     with containers.open_zip(content, max_unpacked_mb=limits.unpacked_mb) as book:
-        container = markup.parse_xml(book.read("META-INF/container.xml"))
+        container = xml_tree.parse_xml(book.read("META-INF/container.xml"))
         package_path = container.find(".//{*}rootfile").get("full-path")
-        package = markup.parse_xml(book.read(package_path))
+        package = xml_tree.parse_xml(book.read(package_path))
         paths = list(_chapter_paths(package, posixpath.dirname(package_path)))
         if _locked_paths(book) & set(paths):
             raise Unreadable("The book is encrypted with DRM. Upload a copy without it.")
         for chapter in map(book.read, paths):
-            text, warnings = plain.decoded(chapter, declared_encoding(chapter))
+            text, warnings = plain.decoded(chapter, decoding.declared_in(chapter))
             for warning in warnings:
                 out.warn(warning)
             _write_page(text, out)
@@ -63,12 +57,6 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
                 figures.image_file(out, posixpath.basename(entry.filename), entry.file_size)
     out.title = package.findtext(".//{*}title", "")
     return out.finished()
-
-
-def declared_encoding(content: bytes) -> str | None:
-    found = _DECLARED_ENCODING.search(content[:4096])
-    label = found[1].decode().lower() if found else ""
-    return None if label.startswith("utf") else _MEANT.get(label, label)
 
 
 def _write_page(html: str, out: writer.Writer) -> str:
@@ -89,7 +77,7 @@ def _write_page(html: str, out: writer.Writer) -> str:
     return titles.stated(one_line(root.findtext("head/title", "")))
 
 
-def _chapter_paths(package: markup.Element, folder: str) -> Iterator[str]:
+def _chapter_paths(package: xml_tree.Element, folder: str) -> Iterator[str]:
     addresses = {item.get("id"): item.get("href") for item in package.iter("{*}item")}
     for chapter in dict.fromkeys(item.get("idref") for item in package.iter("{*}itemref")):
         yield posixpath.normpath(posixpath.join(folder, unquote(addresses[chapter])))
@@ -98,5 +86,5 @@ def _chapter_paths(package: markup.Element, folder: str) -> Iterator[str]:
 def _locked_paths(book: zipfile.ZipFile) -> set[str]:
     if "META-INF/encryption.xml" not in book.namelist():
         return set()
-    listing = markup.parse_xml(book.read("META-INF/encryption.xml"))
+    listing = xml_tree.parse_xml(book.read("META-INF/encryption.xml"))
     return {unquote(item.get("URI")) for item in listing.iter("{*}CipherReference")}

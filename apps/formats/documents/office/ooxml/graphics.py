@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 
 from apps.formats.documents import tabular
-from apps.formats.documents.markup import Element, attribute, child, descendant
-from apps.formats.documents.ooxml.package import Part, is_true
+from apps.formats.documents.office.ooxml.package import Part, is_true
 from apps.formats.documents.types import Block, Kind
 from apps.formats.documents.writing import figures
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.writer import Writer
+from apps.formats.documents.xml_tree import Element, attribute, child, descendant
 
 _UNITS_PER_CM = 360_000
 

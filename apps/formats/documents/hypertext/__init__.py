@@ -1,1 +1,0 @@
-"""HTML as a reader of the page sees it."""

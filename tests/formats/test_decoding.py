@@ -107,3 +107,12 @@ def test_a_declared_encoding_is_believed_unless_it_is_unknown_or_the_bytes_are_u
 def test_binary_data_is_refused():
     with pytest.raises(Invalid, match="not text"):
         decode(bytes(range(256)) * 4)
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [("ISO-8859-1", "cp1252", "€5"), ("Shift_JIS", "cp932", "①番"), ("euc-kr", "cp949", "똠방")],
+)
+def test_a_page_declares_a_narrower_encoding_than_it_uses(label, encoding, text):
+    content = f'<meta charset="{label}">{text}'.encode(encoding)
+    assert decoding.detect(content, declared=decoding.declared_in(content)).text.endswith(text)

@@ -6,7 +6,7 @@ import zipfile
 
 from apps.formats import containers
 from apps.formats.documents.signatures import binary_kind
-from apps.formats.documents.types import Limits, Unreadable
+from apps.formats.documents.types import UNSUPPORTED, Limits, Unreadable
 
 READERS = {
     "txt": "plain.read_text",
@@ -50,7 +50,10 @@ _TEXT_TYPES = {
     "eml": "eml",
     "ipynb": "ipynb",
 }
-_PLAIN_TYPES = {"txt", "md", "csv", "tsv", "json"}
+_PLAIN_TYPES = {"txt", "csv", "tsv", "json"}
+# Markdown's parser is slow, most of all on marks that nothing closes.
+_LARGEST_PLAIN_MARKDOWN = 64 * 1024
+_MOST_PLAIN_MARKS = 2000
 _PACKED_TYPES = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx", "META-INF/container.xml": "epub"}
 _PACKAGE_PARTS = {"[Content_Types].xml", "mimetype", "META-INF/container.xml"}
 _OPEN_DOCUMENTS = {b".text": "odt", b".spreadsheet": "ods", b".presentation": "odp"}
@@ -107,7 +110,12 @@ def is_plain(content: bytes, extension: str) -> bool:
     is_packed = containers.is_zip(content) or containers.is_compound(content)
     if is_packed or _is_pdf(content, extension) or is_image(content):
         return False
-    return bool(binary_kind(content)) or text_type(content, extension) in _PLAIN_TYPES
+    if binary_kind(content):
+        return True
+    kind = text_type(content, extension)
+    if kind == "md" and len(content) <= _LARGEST_PLAIN_MARKDOWN:
+        return sum(map(content.count, b"[]*_~`<|&!\\")) <= _MOST_PLAIN_MARKS
+    return kind in _PLAIN_TYPES
 
 
 def text_type(content: bytes, extension: str) -> str:
@@ -116,7 +124,8 @@ def text_type(content: bytes, extension: str) -> str:
         return "rtf"
     if extension in _NEVER_TEXT:
         kind = extension.upper()
-        raise Unreadable(f"The file is damaged, or is not the {kind} file that its name says.")
+        message = f"The file is damaged, or is not the {kind} file that its name says."
+        raise Unreadable(message, code=UNSUPPORTED)
     named = _TEXT_TYPES.get(extension)
     if named in (None, "txt", "eml") and (mail_type := _mail_type(start, is_named=bool(named))):
         return mail_type
@@ -131,7 +140,8 @@ def text_type(content: bytes, extension: str) -> str:
 
 
 def unsupported(what: str) -> Unreadable:
-    return Unreadable(f"The file is {what}, which is not supported. Save it as {_SUPPORTED}.")
+    message = f"The file is {what}, which is not supported. Save it as {_SUPPORTED}."
+    return Unreadable(message, code=UNSUPPORTED)
 
 
 def _is_pdf(content: bytes, extension: str) -> bool:

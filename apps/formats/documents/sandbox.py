@@ -29,7 +29,7 @@ def extract_bounded(content: bytes, extension: str, limits: Limits) -> Extracted
         return extract(content, extension, limits)
     reply = _ask_child(content, extension, limits)
     if "error" in reply:
-        raise Unreadable(reply["error"])
+        raise Unreadable(reply["error"], code=reply.get("code"))
     blocks = [Block(**block | {"kind": Kind(block["kind"])}) for block in reply["blocks"]]
     return Extracted(**reply | {"blocks": blocks})
 
@@ -70,7 +70,7 @@ def _serve(extension: str, limits: Limits) -> str:
     except MemoryError:
         return json.dumps({"error": out_of_memory(limits).message})
     except AppError as error:
-        return json.dumps({"error": error.message})
+        return json.dumps({"error": error.message, "code": error.code})
 
 
 def _restrict(limits: Limits) -> None:

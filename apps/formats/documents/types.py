@@ -7,6 +7,8 @@ from itertools import groupby
 from apps.core.errors import Invalid
 
 CELL_SEPARATOR = " | "
+# The code of an error for a file that is of no type that can be read.
+UNSUPPORTED = "unsupported_file"
 
 _BACKTICKS = re.compile("`+")
 

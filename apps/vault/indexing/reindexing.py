@@ -16,10 +16,9 @@ from django.utils import timezone
 
 from apps.core import sql, versions
 from apps.core.errors import AppError, Unavailable
-from apps.formats.documents import file_types, plain
-from apps.formats.documents.types import Extracted, Unreadable
+from apps.formats.documents.types import UNSUPPORTED, Extracted
 from apps.providers import registry
-from apps.vault import chunking, revisions, selectors, services, storage, uploads
+from apps.vault import chunking, revisions, selectors, services
 from apps.vault.indexing import job
 from apps.vault.models import Chunk, Document, Revision, State, Status
 from apps.vault.revisions import Claim, ClaimLost
@@ -96,7 +95,8 @@ def _refresh(current: Revision) -> Report:
 
 
 def _give_up(current: Revision, error: AppError) -> Report:
-    if isinstance(error, Unreadable) and _is_not_text(current):
+    # A binary file that was once taken for text has no earlier text worth keeping.
+    if error.code == UNSUPPORTED and current.document.file_type in _READ_AS_TEXT:
         with _still(current) as revision:
             revisions.withdraw(revision, error.message)
         return Report(Outcome.FAILED, [f"{error.message} It was taken out of the search."])
@@ -118,19 +118,6 @@ def _read(revision: Revision) -> Extracted | AppError:
         raise
     except AppError as error:
         return error
-
-
-def _is_not_text(revision: Revision) -> bool:
-    """It was once taken for text, and is now refused before any reader sees it."""
-    if revision.document.file_type not in _READ_AS_TEXT:
-        return False
-    content = storage.read(str(revision.file))
-    try:
-        file_types.identify(content, uploads.extension_of(revision.file_name), job.limits())
-        plain.decoded(content)
-    except Unreadable:
-        return bool(content)
-    return False
 
 
 def _is_as_stored(revision: Revision, extracted: Extracted) -> bool:

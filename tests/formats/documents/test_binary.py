@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from apps.core.errors import AppError
 from apps.formats.documents.extract import extract
+from apps.formats.documents.sandbox import extract_bounded
 from apps.formats.documents.signatures import binary_kind
+from apps.formats.documents.types import UNSUPPORTED
 from tests.formats import files
 
 PROSE = b"The tenant pays the rent on the first day of each month.\n" * 2000
@@ -65,3 +67,9 @@ def test_text_has_no_binary_signature(start, rest, encoding):
 def test_text_with_stray_nuls_is_read():
     content = PROSE.replace(b"\n", b"\0\n", 12)
     assert extract(content, "log", files.LIMITS).text == PROSE.decode()
+
+
+def test_the_code_of_a_refusal_crosses_from_the_child_process():
+    with pytest.raises(AppError) as refusal:
+        extract_bounded(b"INDX" + struct.pack("<6I", *range(6)) + PROSE, "html", files.LIMITS)
+    assert refusal.value.code == UNSUPPORTED

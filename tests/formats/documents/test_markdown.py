@@ -115,5 +115,7 @@ def test_indented_code_is_code():
     assert read("Run:\n\n    if a:\n        b[1]").blocks[1] == Block("if a:\n    b[1]", Kind.CODE)
 
 
-def test_markdown_needs_no_child_process():
-    assert file_types.is_plain(b"# A", "md")
+def test_only_markdown_that_is_quick_to_parse_needs_no_child_process():
+    assert file_types.is_plain(b"# A\n\nSee [b](c).\n" * 100, "md")
+    assert not file_types.is_plain(b"Some words.\n" * 6000, "md")
+    assert not file_types.is_plain(b"[" * 3000, "md")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.core.errors import Invalid
-from apps.formats.decoding import detect
+from apps.formats.decoding import declared_in, detect
 
 PROSE = (
     "The tenant pays the rent on the first day of each month, and keeps the flat in good order.\n"
@@ -115,4 +115,4 @@ def test_binary_data_is_refused():
 )
 def test_a_page_declares_a_narrower_encoding_than_it_uses(label, encoding, text):
     content = f'<meta charset="{label}">{text}'.encode(encoding)
-    assert decoding.detect(content, declared=decoding.declared_in(content)).text.endswith(text)
+    assert detect(content, declared=declared_in(content)).text.endswith(text)

@@ -142,3 +142,37 @@ def test_a_typed_rule_is_no_header():
 def test_columns_of_prose_are_no_table_though_their_lines_begin_with_capitals():
     prose = [["Wohnung und meldet den Schaden"]] * 20
     assert rows_of("".join(table(prose, [x], step=12) for x in (40, 220, 400))) == []
+
+
+def test_a_numbered_heading_is_no_row_of_the_table_under_it():
+    heading = text(57, 730, "4", 14, "B") + text(100, 730, "Payments", 14, "B")
+    page = heading + table([HEADERS], XS, font="B") + table(ROWS * 4, XS, 684)
+    assert rows_of(page) == [labelled(row) for row in ROWS * 4]
+    assert read(document(page)).text.startswith("# 4 Payments\n")
+
+
+@pytest.mark.parametrize("font", ["F", "B"])
+def test_a_sentence_parts_two_tables(font):
+    staff = [["Team", "Name", "Room"], *[["Design", "Ana", "12"]] * 3]
+    page = table(staff, [60, 240, 500], 778) + text(58, 718, "The payments are as follows.")
+    page += table([HEADERS], XS, font=font) + table(ROWS, XS, 684)
+    expected = ["Team: Design | Name: Ana | Room: 12"] * 3 + [labelled(row) for row in ROWS]
+    assert rows_of(page) == expected
+
+
+def test_a_printed_sheet_has_words_at_the_left_of_its_cells_and_numbers_at_the_right():
+    page = table([["2024", "2025"]], [-232, -352], 716, font="C")
+    page += table([["Region", *["Sales", "Cost"] * 2]], [55, 115, 175, 240, 295], font="C")
+    page += table(
+        [["North", "110", "70", "130", "80"]] * 2, [55, -165, -232, -285, -352], 684, font="C"
+    )
+    row = "Region: North | 2024 Sales: 110 | 2024 Cost: 70 | 2025 Sales: 130 | 2025 Cost: 80"
+    assert rows_of(page) == [row] * 2
+
+
+def test_two_rows_of_headers_carry_over_a_page_break():
+    xs, edges = [60, 160, 260], [55, 155, 255, 355]
+    first = table([["", "2024", ""], ["Region", "Sales", "Cost"]], xs, 100)
+    first += grid([55, 155, 355], [112, 96, 80]) + line(255, 96, 255, 80)
+    second = table([["North", "110", "70"]] * 2, xs) + grid(edges, [712, 696, 680])
+    assert rows_of(first, second)[-1] == "Region: North | 2024 Sales: 110 | 2024 Cost: 70"

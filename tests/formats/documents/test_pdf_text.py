@@ -200,3 +200,34 @@ def test_a_watermark_stays_out_of_the_sentence():
     mark = f"q 0.7 0.7 -0.7 0.7 200 300 cm {text(0, 0, 'DRAFT', 60)} Q\n"
     page = text(60, 700, "The rent is due on the") + mark + text(60, 688, "first day.")
     assert blocks_of(page) == ["The rent is due on the first day.", "DRAFT"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [text(60, 90, "2", 8) + text(77, 90, "Without tax.", 8), text(60, 90, "2Without tax.", 8)],
+    ids=["after a tab", "with no space"],
+)
+def test_a_footnotes_own_number_need_not_be_raised(note):
+    page = runs(60, 700, "The deposit for the flat is 900", ("2", 4), ".") + note
+    assert blocks_of(page) == [
+        "The deposit for the flat is 900 (note 2).",
+        "Footnote 2: Without tax.",
+    ]
+
+
+def test_a_stacked_fraction_is_read_in_its_sentence():
+    stack = text(121, 708, "1") + text(121, 694, "3") + line(119, 704, 129, 704)
+    page = text(60, 700, "The share is") + stack + text(133, 700, "of the cost.")
+    assert blocks_of(page) == ["The share is 1/3 of the cost."]
+
+
+def test_the_rule_over_a_total_is_no_fraction_bar():
+    page = text(60, 708, "Rent") + text(90, 708, "45") + line(88, 704, 104, 704)
+    assert "/" not in "".join(blocks_of(page + text(60, 694, "Total") + text(90, 694, "45")))
+
+
+def test_an_items_number_may_touch_its_text():
+    assert blocks_of(text(60, 700, "1.First") + text(60, 688, "2.Second")) == [
+        "1. First",
+        "2. Second",
+    ]

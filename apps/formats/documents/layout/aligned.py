@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from apps.formats.documents.layout import cells
 from apps.formats.documents.layout.geometry import Box, Row, Span, around, rows_of
 from apps.formats.documents.layout.order import is_prose
-from apps.formats.documents.layout.paragraphs import LEADER_TO_FIGURE, MARKER
+from apps.formats.documents.layout.paragraphs import LEADER_TO_FIGURE, SENTENCE_END, is_marker_of
 from apps.formats.documents.layout.table import Table, header_count, is_figure, places_under
 
 # In heights of type, from one line to the next.
@@ -38,7 +38,7 @@ def aligned_tables(spans: Sequence[Span], previous: Table | None) -> Iterator[Ta
 
 def _with_marker_joined(row: Row) -> Row:
     """A list is no table of numbers and texts."""
-    is_item = len(row) == 2 and MARKER.fullmatch(row[0].text)
+    is_item = len(row) == 2 and is_marker_of(*row)
     # "12.40" beside a name is an amount.
     if is_item and not is_figure(row[1].text) and not _AMOUNT.fullmatch(row[0].text):
         return [replace(row[1], left=row[0].left, text=f"{row[0].text} {row[1].text}")]
@@ -69,12 +69,12 @@ def _end_of_run(rows: Sequence[Row], start: int) -> int:
             break
         if not _keeps_to(row, columns, is_second=end == start + 1):
             break
-        if index > start + 2 and _starts_anew(row, above, step):
+        if index > start + 2 and _starts_anew(row, above, step, columns):
             break
         if len(row) > 1:
             columns, end = cells.widened(columns, row), index + 1
             widest_step = max(widest_step, step)
-        elif end == index and step < 1.6:
+        elif end == index and step < 1.6 and not _is_sentence(row, columns):
             is_inside = row[0].left > columns[0].right
             end += is_inside or row[0].text[0].islower() or step < 0.88 * widest_step
     return end
@@ -91,12 +91,22 @@ def _keeps_to(row: Row, columns: Sequence[Box], *, is_second: bool) -> bool:
     return not is_second and bridges <= 1 and is_aligned
 
 
-def _starts_anew(row: Row, above: Row, step: float) -> bool:
+def _starts_anew(row: Row, above: Row, step: float, columns: Sequence[Box]) -> bool:
     """A heading, or the headers of a second table under the figures of the first."""
     if len(row) == 1:
         return row[0].height > 1.14 * above[0].height and step > 2
     is_header = all(it.is_bold and not is_figure(it.text) for it in row)
+    if _is_sentence(above, columns):
+        is_astray = not all(any(_are_aligned(it, column) for column in columns) for it in row)
+        return is_header or is_astray
     return is_header and step > 2 and not all(it.is_bold for it in above)
+
+
+def _is_sentence(row: Row, columns: Sequence[Box]) -> bool:
+    """A whole one, alone on its line and at the table's edge."""
+    text = row[0].text
+    is_whole = text[0].isupper() and text.count(" ") > 2 and SENTENCE_END.search(text[-8:])
+    return bool(is_whole) and len(row) == 1 and row[0].left < columns[0].left + _SLACK
 
 
 def _are_aligned(one: Box, other: Box) -> bool:

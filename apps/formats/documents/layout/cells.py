@@ -49,6 +49,10 @@ def columns_under(headers: Sequence[Row], body: Sequence[Row]) -> list[Box]:
     """A header may stand at the left of a column whose figures stand at its right."""
     columns = columns_in([row for row in body if len(row) > 1] or body)
     names = max(reversed(headers), key=len, default=[])
+    if len(names) == len(columns):
+        paired = [around(pair) for pair in zip(names, columns, strict=True)]
+        if all(left.right < right.left for left, right in pairwise(paired)):
+            return paired
     for name in names:
         if any(map(name.shares_column, columns)):
             continue

@@ -32,7 +32,8 @@ def read_pages(pages: Sequence[Page], stated_title: str = "") -> Extracted:
     pages = [replace(it, spans=marks.with_marks_read(it.spans, endnotes)) for it in pages]
     parts: list[list[Part]] = []
     for page in pages:
-        tables = [it for it in parts[-1][-3:] if isinstance(it, Table)] if parts else []
+        before = [it for it in parts[-1] if not _is_footnote(it)] if parts else []
+        tables = [it for it in before[-3:] if isinstance(it, Table)]
         parts.append(list(_parts(page, tables[-1] if tables else None)))
     body = _ordinary_text(pages, parts)
     ranked = [it for pair in zip(pages, parts, strict=True) for it in _blocks(*pair, body)]
@@ -89,7 +90,7 @@ def _ordinary_text(pages: Sequence[Page], parts: Sequence[Sequence[Part]]) -> Sp
 
 def _blocks(page: Page, parts: Sequence[Part], body: Span) -> Iterator[Ranked]:
     footnotes = [it for it in parts if isinstance(it, Paragraph) and it.lines[0].note]
-    parts = [it for it in parts if isinstance(it, Table) or not it.lines[0].note]
+    parts = [it for it in parts if not _is_footnote(it)]
     indents: list[float] = []
     ranked = [_block(part, page, body, indents) for part in parts]
     notes: list[list[Block]] = [[] for _ in range(len(parts) + 1)]
@@ -105,6 +106,10 @@ def _blocks(page: Page, parts: Sequence[Part], body: Span) -> Iterator[Ranked]:
         if block.text:
             yield replace(block, page=page.number), rank
         yield from ((replace(note, page=page.number), None) for note in attached)
+
+
+def _is_footnote(part: Part) -> bool:
+    return isinstance(part, Paragraph) and bool(part.lines[0].note)
 
 
 def _asides(page: Page) -> Ranked:

@@ -14,7 +14,10 @@ from apps.formats.documents.writing.scripts import Script
 RAISED, LOWERED, END = "\ufdd0", "\ufdd1", "\ufdd2"
 
 _RAISED = re.compile(f"{RAISED}([^{END}]*){END}")
-_NOTE_START = re.compile(rf"(?:{RAISED}(\w{{1,3}}|[*†‡]+){END}|(\d{{1,3}})[.)]? ) ?(?=\S)")
+_NOTE_START = re.compile(
+    rf"(?:{RAISED}(\w{{1,3}}|[*†‡]+){END}|(\d{{1,3}})(?:[.)]? |(?=[A-Z][a-z ]))) ?(?=\S)"
+)
+_LONE_MARK = re.compile(r"\d{1,3}[.)]?")
 _SHIFTED = re.compile(f"([{RAISED}{LOWERED}][^{END}]*){END}")
 _SCRIPTS = {RAISED: Script.RAISED, LOWERED: Script.LOWERED}
 _BASE_OF_POWER = re.compile(r"(?:(?<![\d.,])10|(?<![^\W\d])(?:[^\W\d]|[kcdm]m|ft))$")
@@ -37,7 +40,8 @@ def endnotes_in(spans: Iterable[Span]) -> set[str]:
 def with_marks_read(spans: Sequence[Span], endnotes: set[str]) -> list[Span]:
     if not any(END in span.text for span in spans):
         return list(spans)
-    size, spans = usual_size(spans), list(spans)
+    size = usual_size(spans)
+    spans = _with_numbers_joined(spans, size)
     # For each mark, whether it stands somewhere that an exponent would not.
     is_plain = dict.fromkeys(endnotes, True)
     notes = dict(is_plain)
@@ -51,6 +55,30 @@ def with_marks_read(spans: Sequence[Span], endnotes: set[str]) -> list[Span]:
             for each in found[1].split(",") if found.start() else ():
                 is_plain[each] = is_plain.get(each) or not _is_power(found)
     return [replace(it, text=_written(it.text, notes)) if END in it.text else it for it in spans]
+
+
+def _with_numbers_joined(spans: Sequence[Span], size: float) -> list[Span]:
+    """A note in small type may stand a tab away from its number."""
+    marks = {
+        mark for it in spans for found in _RAISED.findall(it.text) for mark in found.split(",")
+    }
+    joined: list[Span] = []
+    for at, span in enumerate(spans):
+        number = spans[at - 1]
+        is_number = at and _LONE_MARK.fullmatch(number.text) and number.text.rstrip(".)") in marks
+        if is_number and span.size < size and _are_alone_on_line(spans, at):
+            joined[-1] = replace(span, left=number.left, text=f"{number.text} {span.text}")
+        else:
+            joined.append(span)
+    return joined
+
+
+def _are_alone_on_line(spans: Sequence[Span], at: int) -> bool:
+    """The span and the one before it, unlike two cells of a table's row."""
+    number, span = spans[at - 1], spans[at]
+    others = [*spans[max(0, at - 2) : at - 1], *spans[at + 1 : at + 2]]
+    is_near = span.is_level_with(number) and 0 < span.left - number.right < 4 * span.height
+    return is_near and not any(map(span.is_level_with, others))
 
 
 def _written(text: str, notes: dict[str, bool]) -> str:

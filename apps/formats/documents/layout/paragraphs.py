@@ -13,11 +13,12 @@ from apps.formats.documents.types import CELL_SEPARATOR
 BULLETS = "•◦▪▫●○■□‣⁃·∙➢►✓*–—-"
 MARKER = re.compile(
     rf"([{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|\(?[A-Z][.)]"
-    r"|\d{1,2}(?:\.\d{1,2})+(?:\.|(?=$| [^\Wa-z\d])))(?: +|$)"
+    r"|\d{1,2}(?:\.\d{1,2})+(?:\.|(?=$| [^\Wa-z\d])))(?: +|$|(?<=\d\.)(?=[A-Z][a-z]))"
 )
 SENTENCE_END = re.compile(r"[.!?:;。！？؟][\"'”’)\]]*$")
 
 LEADER_TO_FIGURE = re.compile(r" … \W?[\d.,]+$")
+_SECTION_NUMBER = re.compile(r"\d{1,2}")
 _BREAK = "\n\n"
 
 
@@ -68,6 +69,12 @@ def paragraphs_in(spans: Sequence[Span], *, has_sizes: bool) -> Iterator[Paragra
         yield Paragraph("".join(pieces), lines[start:])
 
 
+def is_marker_of(first: Span, second: Span) -> bool:
+    """An item's bullet or number, or the bare number of a heading."""
+    is_bold = first.is_bold and second.is_bold and second.text[0].isalpha()
+    return bool(MARKER.fullmatch(first.text) or (is_bold and _SECTION_NUMBER.fullmatch(first.text)))
+
+
 def _lines(spans: Sequence[Span]) -> list[Line]:
     lines: list[Line] = []
     for span in spans:
@@ -80,7 +87,7 @@ def _lines(spans: Sequence[Span]) -> list[Line]:
 
 
 def _extended(line: Line, span: Span) -> Line:
-    is_marker = bool(MARKER.fullmatch(line.text))
+    is_marker = is_marker_of(line, span)
     # Wider than justified text is ever stretched.
     is_gap = span.left - line.right > 1.8 * span.height and not is_marker
     separator = CELL_SEPARATOR if line.is_field and span.is_field else " "

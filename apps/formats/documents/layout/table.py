@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from apps.formats.documents import tabular
 from apps.formats.documents.layout.geometry import Box, Span, around, overlap, rows_of
@@ -63,8 +64,17 @@ class Table:
     def _headers_to_pass_on(self) -> Sequence[Cells]:
         if self.headers or self._is_labels_and_values or any(map(is_figure, self.body[0])):
             return self.headers
+        if len(self.body) == 2 and self._is_two_tiers:
+            return self.body
         is_over_figures = all(is_figure(row[-1]) for row in self.body[1:])
         return self.body[:1] if len(self.columns) > 2 or is_over_figures else ()
+
+    @property
+    def _is_two_tiers(self) -> bool:
+        """A page may end right under a row of groups and the row of their columns."""
+        upper, lower = self.body
+        has_groups = any(left and left == right for left, right in pairwise(upper))
+        return has_groups and not any(map(is_figure, lower))
 
 
 def places_under(cells: Sequence[Box], columns: Sequence[Box]) -> list[int]:

@@ -10,10 +10,11 @@ import pypdfium2.raw as pdfium_c
 
 from apps.formats import containers
 from apps.formats.documents import ocr
+from apps.formats.documents.layout.direction import RIGHT_TO_LEFT
 from apps.formats.documents.layout.document import read_pages
 from apps.formats.documents.layout.geometry import Box, Page, Span
 from apps.formats.documents.layout.headings import key_of
-from apps.formats.documents.pdf import forms, omissions, spans
+from apps.formats.documents.pdf import forms, fractions, omissions, spans
 from apps.formats.documents.pdf.annotations import annotations_on
 from apps.formats.documents.pdf.characters import Characters, Piece
 from apps.formats.documents.pdf.drawings import Drawings, drawings_on
@@ -94,6 +95,8 @@ def _page(page: pdfium.PdfPage, number: int, deadline: float, findings: _Finding
     pieces = omissions.without_struck(visible, characters, drawings.rules, added.strikes)
     findings.has_hidden_text |= _length(visible) < _length(drawn)
     findings.has_struck_text |= _length(pieces) < _length(visible)
+    if not RIGHT_TO_LEFT.search(characters.text):
+        pieces = fractions.with_fractions(pieces, drawings.rules)
     found = spans.spans_of(pieces, characters, drawings.rules)
     if is_picture:
         findings.unread_pages.append(number)

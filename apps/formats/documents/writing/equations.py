@@ -34,7 +34,7 @@ def _mathml(element: Element) -> str:
 def _laid_out(name: str, element: Element, parts: list[str]) -> str:
     match name, parts:
         case "mfrac", [above, below]:
-            return _fraction(above, below, has_bar=element.get("linethickness") not in ("0", "0px"))
+            return fraction(above, below, has_bar=element.get("linethickness") not in ("0", "0px"))
         case (("msup" | "mover"), [base, raised]):
             return _scripted(base, "", raised)
         case (("msub" | "munder"), [base, lowered]):
@@ -71,7 +71,7 @@ def _built(element: Element, part: Mapping[str, str]) -> str:
     match name_of(element):
         case "f":
             has_bar = _setting(element, "type", "") != "noBar"
-            return _fraction(part["num"], part["den"], has_bar=has_bar)
+            return fraction(part["num"], part["den"], has_bar=has_bar)
         case "sSup" | "sSub" | "sSubSup" | "limLow":
             return _scripted(part["e"], part["sub"] or part["lim"], part["sup"])
         case "sPre":
@@ -107,7 +107,7 @@ def _row(parts: Iterable[str]) -> str:
     return "".join(row)
 
 
-def _fraction(above: str, below: str, *, has_bar: bool) -> str:
+def fraction(above: str, below: str, *, has_bar: bool = True) -> str:
     if not has_bar:
         return f"{above} over {below}"
     # "1/2a" could be read either way.

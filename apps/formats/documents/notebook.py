@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from apps.formats.documents import markdown, plain, web
+from apps.formats.documents.left_out import listed
 from apps.formats.documents.types import Block, Extracted, Kind, Limits, Unreadable
 from apps.formats.documents.writing import titles
 
@@ -13,7 +14,6 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+|[A-Za-z0-9+/]{400,}=*")
 # What Python prints for an object that has no text, such as <Figure size 640x480 with 1 Axes>.
 _STAND_IN = re.compile(r"\[?<[A-Za-z_][\w.]*[ :][^\n]*>\]?|<[\w]+\.[\w.]+>")
-_MOST_NAMED_CELLS = 10
 
 
 def read_notebook(content: bytes, limits: Limits) -> Extracted:
@@ -62,8 +62,8 @@ def _text(lines: str | list[str] | None) -> str:
 def _pictures(cells: list[dict[str, Any]]) -> Iterator[str]:
     numbers = [str(number) for number, cell in enumerate(cells, start=1) if _has_picture(cell)]
     if numbers:
-        named = ", ".join(numbers[:_MOST_NAMED_CELLS]) + ", …" * (len(numbers) > _MOST_NAMED_CELLS)
-        yield f"Images were not read, in {'cells' if len(numbers) > 1 else 'cell'} {named}."
+        where = "cells" if len(numbers) > 1 else "cell"
+        yield f"Images were not read, in {where} {listed(numbers)}."
 
 
 def _has_picture(cell: dict[str, Any]) -> bool:

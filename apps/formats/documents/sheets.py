@@ -13,10 +13,10 @@ from apps.core.text import clean, one_line
 from apps.formats import numbers, tables, workbooks
 from apps.formats.documents import tabular
 from apps.formats.documents.file_types import LARGEST_LOGO_BYTES
+from apps.formats.documents.left_out import STRUCK, listed
 from apps.formats.documents.types import Block, Extracted, Kind, Limits
 from apps.formats.documents.writing import scripts
 from apps.formats.documents.writing.scripts import Script
-from apps.formats.documents.writing.writer import STRUCK
 from apps.formats.sheet_layout.types import Comment, Layout, Place, Run
 from apps.formats.tables import Row
 from apps.formats.workbooks import Cell, Grid
@@ -25,7 +25,6 @@ from apps.formats.workbooks import Cell, Grid
 Texts = dict[int, dict[int, str]]
 
 _SCRIPTS = {"superscript": Script.RAISED, "subscript": Script.LOWERED}
-_MOST_NAMED_CELLS = 5
 _LONGEST_CELL_IN_NOTE = 80
 
 
@@ -165,11 +164,9 @@ def _note(comment: Comment, subject: str) -> Block:
 
 def _unread(name: str, layout: Layout) -> Iterator[str]:
     if formulas := layout.unsaved_formulas:
-        cells = ", ".join(map(_address, formulas[:_MOST_NAMED_CELLS]))
-        rest = len(formulas) - _MOST_NAMED_CELLS
+        cells = listed(map(_address, formulas))
         yield (
-            f"In the sheet “{name}”, formulas with no saved value were left out: {cells}"
-            f"{f' and {rest:,} more' if rest > 0 else ''}."
+            f"In the sheet “{name}”, formulas with no saved value were left out: {cells}."
             " Open the file in a spreadsheet program and save it again."
         )
     if any(size > LARGEST_LOGO_BYTES for size in layout.picture_sizes):

@@ -12,11 +12,11 @@ from apps.formats.documents.types import CELL_SEPARATOR
 from apps.formats.tables import Row
 
 _MOST_TITLE_ROWS = 10
-_MOST_HEADER_ROWS = 4
+MOST_HEADER_ROWS = 4
 _LONGEST_HEADER = 120
 # A short table of two columns is as often a form, whose first row is no header.
 _LONGEST_FORM = 500
-_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
+PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
 _AMOUNT = re.compile(r"[\W\d]*\d[\W\d]*([A-Z]{3})?")
 
 
@@ -142,7 +142,7 @@ def _header_positions(rows: Sequence[Row]) -> range:
     for index, (row, below) in enumerate(pairwise(rows[: _MOST_TITLE_ROWS + 2])):
         if row.is_banner:
             continue
-        if depth := _stack_depth(rows[index : index + _MOST_HEADER_ROWS + 1]):
+        if depth := _stack_depth(rows[index : index + MOST_HEADER_ROWS + 1]):
             return range(index, index + depth)
         if _stands_over_headers(rows[index : index + 3]):
             continue
@@ -200,8 +200,7 @@ def _is_header(row: Row, below: Row) -> bool:
     return all(
         len(cell) <= _LONGEST_HEADER
         and (
-            not _AMOUNT.fullmatch(cell)
-            or (_PERIOD.fullmatch(cell) and not _PERIOD.fullmatch(value))
+            not _AMOUNT.fullmatch(cell) or (PERIOD.fullmatch(cell) and not PERIOD.fullmatch(value))
         )
         for cell, value in zip_longest(row.cells, below.cells, fillvalue="")
     )

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from apps.formats.documents import file_types
 from apps.formats.documents.extract import extract
+from apps.formats.documents.left_out import STRUCK
 from apps.formats.documents.markdown import blocks_of
 from apps.formats.documents.types import Block, Kind
-from apps.formats.documents.writing.writer import STRUCK
 from tests.formats.files import LIMITS
 
 
@@ -119,3 +119,55 @@ def test_only_markdown_that_is_quick_to_parse_needs_no_child_process():
     assert file_types.is_plain(b"# A\n\nSee [b](c).\n" * 100, "md")
     assert not file_types.is_plain(b"Some words.\n" * 6000, "md")
     assert not file_types.is_plain(b"[" * 3000, "md")
+
+
+def test_a_heading_may_have_no_space_after_its_marks():
+    found = read("#Pay and Equity\n\nAll of it.\n\n##Salary\nIt is 9.\n\n```\n#Code\n\nx\n```")
+    assert found.title == "Pay and Equity"
+    assert (
+        found.text
+        == "# Pay and Equity\n\nAll of it.\n\n## Salary\n\nIt is 9.\n\n```\n#Code\n\nx\n```"
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("#hashtag", "#123 is mended", "#general is our channel", "#General is our channel."),
+        *(
+            "#Travel #Food",
+            "#BlackFriday",
+            "#FF0000",
+            "#PROJ-12 is open",
+            "#Sales is where\nwe talk",
+        ),
+    ],
+)
+def test_a_tag_a_number_or_a_channel_is_no_heading(line):
+    assert read(f"{line}\n\nMore.").blocks == [Block(line.replace("\n", " ")), Block("More.")]
+
+
+@pytest.mark.parametrize(
+    ("source", "title"),
+    [
+        ("# Oslo\n\nCold.\n\n# Rome\n\nWarm.", ""),
+        ("# Cities\n\n# Oslo\n\nCold.\n\n# Rome\n\nWarm.", "Cities"),
+        (f"# Cities\n\n## Oslo\n\n{'Cold. ' * 20}\n\n# Thanks\n\nTo Ana.", "Cities"),
+    ],
+)
+def test_the_first_of_several_siblings_is_no_title(source, title):
+    assert read(source).title == title
+
+
+@pytest.mark.parametrize(
+    ("listing", "text"),
+    [
+        ("- [1. Pay](#pay)\n  - [Leave](#leave)", ""),
+        ("- [Pay is 9](#pay)\n- [Leave](#leave)", "- Pay is 9\n- Leave"),
+        ("- [Sick Pay](a/Sick%20Pay.md)\n- [Travel](travel.md)", "Sick Pay, Travel"),
+        ("- [Ten days off](leave.md)\n- [Free food](food.md)", "- Ten days off\n- Free food"),
+        ("- [Food](food.md) is free\n- [Travel](travel.md)", "- Food is free\n- Travel"),
+    ],
+)
+def test_a_table_of_contents_gives_no_items(listing, text):
+    assert read(f"{listing}\n\n# Pay\n\n# Leave").text == f"{text}\n\n# Pay\n\n# Leave".lstrip()

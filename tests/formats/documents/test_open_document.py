@@ -2,7 +2,7 @@ import pytest
 
 from apps.core.errors import AppError
 from apps.formats.documents.extract import extract
-from apps.formats.documents.writing.writer import DELETED, HIDDEN, STRUCK
+from apps.formats.documents.left_out import DELETED, HIDDEN, STRUCK
 from tests.formats.files import LIMITS
 from tests.formats.office_files import open_document
 

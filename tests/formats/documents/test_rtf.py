@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.formats.documents.extract import extract
-from apps.formats.documents.writing.writer import DELETED, HIDDEN, STRUCK
+from apps.formats.documents.left_out import DELETED, HIDDEN, STRUCK
 from tests.formats.files import LIMITS
 
 HEAD = (

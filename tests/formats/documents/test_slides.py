@@ -2,10 +2,13 @@ import pptx
 import pytest
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 
 from apps.formats.documents.extract import extract
+from apps.formats.documents.left_out import HIDDEN, STRUCK
 from apps.formats.documents.types import Block, Kind
-from apps.formats.documents.writing.writer import HIDDEN, STRUCK
 from tests.formats import files
 from tests.formats.office_files import rewritten, strict
 
@@ -88,3 +91,36 @@ def test_a_strict_file_reads_like_any_other():
     found = extract(strict(content), "pptx", files.LIMITS)
     assert found == extract(content, "pptx", files.LIMITS)
     assert found.title == "Plan"
+
+
+def attach(owner, kind, xml):
+    name = PackURI(f"/ppt/{kind.rpartition('/')[2]}.xml")
+    return owner.part.relate_to(
+        Part(name, "application/xml", owner.part.package, xml.encode()), kind
+    )
+
+
+@pytest.mark.parametrize(
+    "comment", ["<text>Too low?</text>", "<txBody><p><r><t>Too low?</t></r></p></txBody>"]
+)
+def test_a_comment_follows_its_slide(deck, comment):
+    attach(deck, RELATIONSHIP_TYPE.COMMENT_AUTHORS, '<list><cmAuthor id="0" name="Ana"/></list>')
+    comments = f'<cmLst><cm authorId="0">{comment}</cm></cmLst>'
+    attach(add(deck, "Oslo", "90"), RELATIONSHIP_TYPE.COMMENTS, comments)
+    assert read(deck).text == "# Oslo\n\n- 90\n\nComment by Ana: Too low?"
+
+
+def test_the_text_of_smart_art_is_read(deck):
+    slide = add(deck, "Steps")
+    steps = "".join(f"<pt><t><p><r><t>{it}</t></r></p></t></pt>" for it in ("Plan", "Build"))
+    link = attach(slide, RELATIONSHIP_TYPE.DIAGRAM_DATA, f"<dataModel>{steps}</dataModel>")
+    frame = f'<p:graphicFrame><relIds r:dm="{link}"/></p:graphicFrame></p:spTree>'
+    links = 'xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"'
+    found = read(deck, ("</p:spTree>", frame.replace("<relIds", f"<relIds {links}")))
+    assert (found.text, found.warnings) == ("# Steps\n\nPlan\n\nBuild", [])
+
+
+def test_a_subtitle_marks_the_opening_slide(deck):
+    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = "Review"
+    add(deck, "Oslo", "90")
+    assert read(deck, ("ctrTitle", "title")).title == "Review"

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from apps.formats.documents.extract import extract
+from apps.formats.documents.left_out import HIDDEN, STRUCK
 from apps.formats.documents.types import Block, Kind, Unreadable
 from apps.formats.documents.web import blocks_of
-from apps.formats.documents.writing.writer import HIDDEN, STRUCK
+from tests.formats.files import LIMITS, zipped
 
 
 @pytest.mark.parametrize(
@@ -110,3 +112,52 @@ def test_no_nesting_of_tags_loses_a_word(tags):
 def test_endless_nesting_is_named_as_the_cause():
     with pytest.raises(Unreadable, match="nested too deeply"):
         blocks_of("<table><tr><td>" * 600 + "x")
+
+
+@pytest.mark.parametrize("mark", ["<sup>2</sup>", "²"])
+def test_a_typed_mark_with_its_note_is_no_exponent(mark):
+    body = f"<p>It is 250{mark} for 9 m<sup>2</sup>.<p>Next."
+    assert blocks_of(f"{body}<p>{mark}Before tax.").blocks == [
+        Block("It is 250 (note 2) for 9 m^2."),
+        Block("Before tax.", Kind.NOTE, label="Footnote 2"),
+        Block("Next."),
+    ]
+    assert "note" not in blocks_of(body).text
+
+
+def book(chapter, **parts):
+    content = zipped(
+        {
+            "mimetype": "application/epub+zip",
+            "META-INF/container.xml": '<container><rootfile full-path="a/book.opf"/></container>',
+            "a/book.opf": '<package><item id="1" href="t/1.xhtml"/><itemref idref="1"/></package>',
+            "a/t/1.xhtml": chapter,
+            **{f"a/{name.replace('_', '.')}": part for name, part in parts.items()},
+        }
+    )
+    return extract(content, "epub", LIMITS)
+
+
+def test_a_book_follows_its_style_sheets():
+    found = book(
+        '<link rel="stylesheet" href="../s.css"/><link rel="stylesheet" href="lost.css"/>'
+        '<p><i class="a">90</i>30 days, 10<i class="b">4</i> units',
+        s_css=".a{text-decoration:line-through} .b{font-size:.58em;position:relative;top:-0.33em}",
+    )
+    assert (found.text, found.warnings) == ("30 days, 10^4 units", [STRUCK])
+
+
+def test_a_note_does_not_repeat_its_mark():
+    page = '<p>250<sup><a href="#n">1</a></sup></p><aside id="n"><sup>1</sup>Before tax.</aside>'
+    assert blocks_of(page).text == "250 (note 1)\n\nFootnote 1: Before tax."
+
+
+def test_a_large_picture_is_named_unless_it_is_a_logo_or_a_cover():
+    large = bytes(60_000)
+    pictures = {"plan_png": large, "cover_jpg": large, "logo_png": large, "dot_png": b"1"}
+    assert book("<p>See it.", **pictures).warnings == ["An image was not read: “plan.png”."]
+    images = (
+        f'<img alt="{name}" src="data:image/png;base64,{"A" * size}">'
+        for name, size in [("Plan", 80_000), ("Our logo", 80_000), ("Dot", 80)]
+    )
+    assert blocks_of(f"<p>See it.{''.join(images)}").warnings == ["An image was not read: “Plan”."]

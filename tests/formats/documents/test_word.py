@@ -3,8 +3,8 @@ import pytest
 from docx.shared import Cm
 
 from apps.formats.documents.extract import extract
+from apps.formats.documents.left_out import DELETED, HIDDEN, STRUCK
 from apps.formats.documents.types import Block, Kind
-from apps.formats.documents.writing.writer import DELETED, HIDDEN, STRUCK
 from tests.formats import files
 from tests.formats.office_files import docx, paragraph, run, strict
 

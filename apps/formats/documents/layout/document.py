@@ -18,6 +18,7 @@ from apps.formats.documents.layout.ruled import ruled_tables
 from apps.formats.documents.layout.table import Table
 from apps.formats.documents.types import Block, Extracted, Kind
 from apps.formats.documents.writing import titles
+from apps.formats.documents.writing.scripts import note_label, note_reference
 
 # With less prose than this, the tables show what ordinary text looks like.
 _FEWEST_PROSE_CHARACTERS = 200
@@ -96,8 +97,8 @@ def _blocks(page: Page, parts: Sequence[Part], body: Span) -> Iterator[Ranked]:
     notes: list[list[Block]] = [[] for _ in range(len(parts) + 1)]
     for footnote in footnotes:
         mark = footnote.lines[0].note
-        citing = (at for at, (it, _) in enumerate(ranked) if marks.reference(mark) in it.text)
-        notes[next(citing, -1)].append(Block(footnote.text, Kind.NOTE, label=f"Footnote {mark}"))
+        citing = (at for at, (it, _) in enumerate(ranked) if note_reference(mark) in it.text)
+        notes[next(citing, -1)].append(Block(footnote.text, Kind.NOTE, label=note_label(mark)))
     boxes = [part.box for part in parts] if page.notes else []
     for comment in page.notes:
         at = min(range(len(boxes)), key=lambda at: _distance(boxes[at], comment.box), default=-1)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from apps.core.text import one_line
 from apps.formats.documents.layout.geometry import Span, usual_size
 from apps.formats.documents.writing import scripts
-from apps.formats.documents.writing.scripts import Script
+from apps.formats.documents.writing.scripts import Script, follows_base_of_power
 
 # Noncharacters, which enclose raised and lowered text until the whole page is known.
 RAISED, LOWERED, END = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -20,20 +20,15 @@ _NOTE_START = re.compile(
 _LONE_MARK = re.compile(r"\d{1,3}[.)]?")
 _SHIFTED = re.compile(f"([{RAISED}{LOWERED}][^{END}]*){END}")
 _SCRIPTS = {RAISED: Script.RAISED, LOWERED: Script.LOWERED}
-_BASE_OF_POWER = re.compile(r"(?:(?<![\d.,])10|(?<![^\W\d])(?:[^\W\d]|[kcdm]m|ft))$")
 _END_OF_PHRASE = re.compile(r"(?:[^\W\d]{4}|[.,;:!?\"”’])$")
 _NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
-
-
-def reference(mark: str) -> str:
-    return f"(note {mark})"
 
 
 def endnotes_in(spans: Iterable[Span]) -> set[str]:
     """The marks that stand once in the whole text and once before a note, on whatever page."""
     found = [it for span in spans if RAISED in span.text for it in _RAISED.finditer(span.text)]
     starts = Counter(it[1] for it in found if not it.start())
-    uses = Counter(it[1] for it in found if it.start() and not _is_power(it))
+    uses = Counter(it[1] for it in found if it.start() and not follows_base_of_power(it))
     return {mark for mark, count in starts.items() if count == uses[mark] == 1}
 
 
@@ -53,7 +48,7 @@ def with_marks_read(spans: Sequence[Span], endnotes: set[str]) -> list[Span]:
             spans[index] = span = replace(span, text=span.text[start.end() :], note=mark)
         for found in _RAISED.finditer(span.text):
             for each in found[1].split(",") if found.start() else ():
-                is_plain[each] = is_plain.get(each) or not _is_power(found)
+                is_plain[each] = is_plain.get(each) or not follows_base_of_power(found)
     return [replace(it, text=_written(it.text, notes)) if END in it.text else it for it in spans]
 
 
@@ -97,14 +92,10 @@ def _as_note(found: re.Match[str], notes: dict[str, bool]) -> str:
     apart = " " if found.string[found.end() :][:1].isalnum() else ""
     if not found.start():
         return mark + apart
-    is_note = mark in notes and not (_is_power(found) and notes[mark])
+    is_note = mark in notes and not (follows_base_of_power(found) and notes[mark])
     if is_note or (_NUMBERS.fullmatch(mark) and _END_OF_PHRASE.search(_before(found))):
-        return f" {reference(mark)}{apart}"
+        return f" {scripts.note_reference(mark)}{apart}"
     return found[0]
-
-
-def _is_power(found: re.Match[str]) -> bool:
-    return bool(_BASE_OF_POWER.search(_before(found)))
 
 
 def _before(found: re.Match[str]) -> str:

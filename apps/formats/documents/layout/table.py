@@ -10,11 +10,8 @@ from apps.formats.documents import tabular
 from apps.formats.documents.layout.geometry import Box, Span, around, overlap, rows_of
 from apps.formats.documents.layout.hyphens import run_on
 
-MOST_HEADER_ROWS = 4
-
 _LONGEST_HEADER = 40
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w]*\d[\W\d]*(?:[A-Z]{2,3})?")
-_YEAR = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
 
 Cells = list[str]
 
@@ -85,12 +82,12 @@ def places_under(cells: Sequence[Box], columns: Sequence[Box]) -> list[int]:
 
 
 def is_figure(text: str) -> bool:
-    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    return bool(_FIGURE.fullmatch(text)) and not tabular.PERIOD.fullmatch(text)
 
 
 def header_count(rows: Sequence[Sequence[Span]]) -> int:
     """The rows at the top that are bold over light ones, or else words over figures."""
-    top = rows[: MOST_HEADER_ROWS + 1]
+    top = rows[: tabular.MOST_HEADER_ROWS + 1]
     bold = next((at for at, row in enumerate(top) if not all(it.is_bold for it in row)), 0)
     figures = (at for at, row in enumerate(top) if any(is_figure(it.text) for it in row))
     words = next(figures, None)

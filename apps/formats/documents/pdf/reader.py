@@ -14,6 +14,7 @@ from apps.formats.documents.layout.direction import RIGHT_TO_LEFT
 from apps.formats.documents.layout.document import read_pages
 from apps.formats.documents.layout.geometry import Box, Page, Span
 from apps.formats.documents.layout.headings import key_of
+from apps.formats.documents.left_out import HIDDEN, STRUCK, listed
 from apps.formats.documents.pdf import forms, fractions, omissions, spans
 from apps.formats.documents.pdf.annotations import annotations_on
 from apps.formats.documents.pdf.characters import Characters, Piece
@@ -21,7 +22,6 @@ from apps.formats.documents.pdf.drawings import Drawings, drawings_on
 from apps.formats.documents.pdf.frame import Frame
 from apps.formats.documents.pdf.strings import string_from
 from apps.formats.documents.types import Extracted, Limits, Unreadable, check_page_count
-from apps.formats.documents.writing.writer import HIDDEN, STRUCK
 
 # A scan may carry a stamp or a page number as real text.
 _MOST_STAMP_CHARACTERS = 80
@@ -147,4 +147,4 @@ def _warnings(document: pdfium.PdfDocument, findings: _Findings) -> Iterator[str
         for at in range(document.count_attachments())
     )
     if names := list(dict.fromkeys([*attached, *findings.attachments])):
-        yield f"Attached files were not read: {', '.join(names[:10])}{', …' * (len(names) > 10)}."
+        yield f"Attached files were not read: {listed(names)}."

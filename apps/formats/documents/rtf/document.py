@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from apps.formats.documents import left_out
 from apps.formats.documents.rtf import inserts
 from apps.formats.documents.rtf.groups import Group, Word
 from apps.formats.documents.rtf.tables import Table
@@ -16,8 +17,8 @@ from apps.formats.documents.writing.writer import Look, Writer
 State = dict[str, int]
 
 _OMISSIONS = {
-    **{"deleted": writer.DELETED, "mvf": writer.DELETED, "v": writer.HIDDEN},
-    **{"strike": writer.STRUCK, "striked": writer.STRUCK},
+    **{"deleted": left_out.DELETED, "mvf": left_out.DELETED, "v": left_out.HIDDEN},
+    **{"strike": left_out.STRUCK, "striked": left_out.STRUCK},
 }
 _OF_CHARACTER = {*_OMISSIONS, "super", "sub", "up", "dn"}
 _OF_PARAGRAPH = {"s", "outlinelevel", "ilvl", "ls", "intbl"}
@@ -117,7 +118,7 @@ class Document:
             self._author = group.text
         elif group.name == "annotation":
             self._out.comment(self._author, self._apart(group))
-        elif (omission := _look(state).omission) != writer.DELETED:
+        elif (omission := _look(state).omission) != left_out.DELETED:
             kind = "Endnote" if "ftnalt" in group.words else "Footnote"
             self._note_counts[kind] += 1
             if not omission:

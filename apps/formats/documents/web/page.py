@@ -1,13 +1,15 @@
 """Walks a page and writes what it shows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
+from apps.formats.documents import left_out
 from apps.formats.documents.types import Block, Kind
-from apps.formats.documents.web import footnotes
-from apps.formats.documents.web.styles import Styles, look_of
+from apps.formats.documents.web import contents, footnotes
+from apps.formats.documents.web.styles import Sheet, Styles, look_of
 from apps.formats.documents.writing import equations, grids, scripts, writer
 from apps.formats.documents.writing.numerals import numeral, whole
 from apps.formats.documents.writing.writer import PLAIN, Look, Writer
@@ -39,9 +41,10 @@ class _List:
 
 
 class Page:
-    def __init__(self, root: Element, out: Writer) -> None:
+    def __init__(self, root: Element, out: Writer, sheets: Sequence[Sheet] = ()) -> None:
         self._out = out
-        self._styles = Styles(root)
+        self._styles = Styles(root, sheets)
+        self._headings = contents.headings_of(root)
         self._references = footnotes.references(root)
         self._notes = {it.note for it in self._references.values()}
         self._unread_notes = set(self._notes)
@@ -58,7 +61,7 @@ class Page:
             look = outer
         if name in _BLOCKS:
             self._block(element, look)
-        elif look.omission == writer.HIDDEN:
+        elif look.omission == left_out.HIDDEN:
             self._contents(element, look)
         else:
             self._special(name, element, look)
@@ -69,7 +72,7 @@ class Page:
                 with self._out.within(writer.heading(int(name[1]))):
                     self._contents(element, look)
             case "ol" | "ul" | "menu":
-                self._items(element, look)
+                self._list_or_contents(element, look)
             case "li":
                 self._item(element, look)
             case "table":
@@ -99,6 +102,25 @@ class Page:
         self._contents(element, look)
         if not look.omission:
             self._out.end()
+
+    def _list_or_contents(self, element: Element, look: Look) -> None:
+        """As an item of its own, a page's name would answer a question better than the page."""
+        links = contents.links_in(element) if element.tag != "menu" and not self._list.level else []
+        if contents.repeat_headings(links, self._headings):
+            self._out.end()
+        elif element.tag == "ul" and contents.name_pages(links):
+            with self._out.within(writer.PARAGRAPH):
+                for at, link in enumerate(links):
+                    self._out.write(", " * bool(at), look)
+                    self._linked(link, element, look)
+        else:
+            self._items(element, look)
+
+    def _linked(self, link: Element, listing: Element, look: Look) -> None:
+        between = takewhile(lambda it: it is not listing, link.iterancestors())
+        for outer in reversed(list(between)):
+            look = look_of(self._styles.of(outer), look)
+        self.read(link, look)
 
     def _items(self, element: Element, look: Look) -> None:
         outer, self._list = self._list, _List(self._list.level + 1)
@@ -137,7 +159,7 @@ class Page:
         self._out.write(parent.text, outer)
         for child in sorted(parent, key=lambda it: it.tag == "tfoot"):
             look = look_of(self._styles.of(child), outer) if name_of(child) else outer
-            if child.tag in tags and look.omission != writer.HIDDEN:
+            if child.tag in tags and look.omission != left_out.HIDDEN:
                 yield child, look
             elif child.tag not in (*tags, "table") and next(child.iter(*tags), None) is not None:
                 yield from self._parts(child, look, tags)
@@ -212,5 +234,7 @@ def _holds_only_math(element: Element) -> bool:
 
 
 def _without_mark(blocks: list[Block], mark: str) -> list[Block]:
-    own_mark = re.compile(rf"\A(?:[\[(^]{re.escape(mark)}\b[\])]?|{re.escape(mark)}[.)](?=\s))\s*")
+    own_mark = re.compile(
+        rf"\A(?:[\[(^]{re.escape(mark)}(?![\da-z])[\])]?|{re.escape(mark)}[.)](?=\s))\s*"
+    )
     return [*(replace(it, text=own_mark.sub("", it.text)) for it in blocks[:1]), *blocks[1:]]

@@ -3,8 +3,9 @@
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from urllib.parse import unquote
 
 from lxml import etree
@@ -14,8 +15,11 @@ from apps.formats import containers, decoding
 from apps.formats.documents import plain, xml_tree
 from apps.formats.documents.types import Extracted, Limits, Unreadable
 from apps.formats.documents.web.page import Page
+from apps.formats.documents.web.styles import Sheet, is_for_screen
 from apps.formats.documents.writing import figures, titles, writer
+from apps.formats.documents.xml_tree import Element
 
+_MOST_SHEETS = 20
 _PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|svg)$", re.I)
 # XHTML's <title/> would open an element that an HTML parser never closes,
 # and lxml drops what follows </html>.
@@ -47,11 +51,13 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
         paths = list(_chapter_paths(package, posixpath.dirname(package_path)))
         if _locked_paths(book) & set(paths):
             raise Unreadable("The book is encrypted with DRM. Upload a copy without it.")
-        for chapter in map(book.read, paths):
+        sheet_at = cache(partial(_sheet, book))
+        for path in paths:
+            chapter = book.read(path)
             text, warnings = plain.decoded(chapter, decoding.declared_in(chapter))
             for warning in warnings:
                 out.warn(warning)
-            _write_page(text, out)
+            _write_page(text, out, partial(_linked_sheets, sheet_at, posixpath.dirname(path)))
         for entry in book.infolist():
             if _PICTURE.search(entry.filename) and "cover" not in entry.filename.lower():
                 figures.image_file(out, posixpath.basename(entry.filename), entry.file_size)
@@ -59,7 +65,22 @@ def read_epub(content: bytes, limits: Limits) -> Extracted:
     return out.finished()
 
 
-def _write_page(html: str, out: writer.Writer) -> str:
+def _sheet(book: zipfile.ZipFile, path: str) -> Sheet:
+    return Sheet(book.read(path).decode("utf-8-sig", "replace") if path in book.namelist() else "")
+
+
+def _linked_sheets(sheet_at: Callable[[str], Sheet], folder: str, root: Element) -> list[Sheet]:
+    links = root.xpath("//link[@rel='stylesheet'][@href]")[:_MOST_SHEETS]
+    return [sheet_at(_path(folder, link.get("href"))) for link in links if is_for_screen(link)]
+
+
+def _path(folder: str, address: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, unquote(address)))
+
+
+def _write_page(
+    html: str, out: writer.Writer, sheets_of: Callable[[Element], list[Sheet]] = lambda _: []
+) -> str:
     """Returns the page's <title>."""
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     root = etree.fromstring(_MISREAD.sub("", html).encode(errors="replace") or b"<p>", parser)
@@ -68,7 +89,7 @@ def _write_page(html: str, out: writer.Writer) -> str:
     if root is None:
         return ""
     try:
-        Page(root, out).read(root)
+        Page(root, out, sheets_of(root)).read(root)
     except RecursionError as error:
         raise Unreadable("The HTML in the file is nested too deeply.") from error
     out.end()
@@ -77,10 +98,10 @@ def _write_page(html: str, out: writer.Writer) -> str:
     return titles.stated(one_line(root.findtext("head/title", "")))
 
 
-def _chapter_paths(package: xml_tree.Element, folder: str) -> Iterator[str]:
+def _chapter_paths(package: Element, folder: str) -> Iterator[str]:
     addresses = {item.get("id"): item.get("href") for item in package.iter("{*}item")}
     for chapter in dict.fromkeys(item.get("idref") for item in package.iter("{*}itemref")):
-        yield posixpath.normpath(posixpath.join(folder, unquote(addresses[chapter])))
+        yield _path(folder, addresses[chapter])
 
 
 def _locked_paths(book: zipfile.ZipFile) -> set[str]:

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import tinycss2
 
+from apps.formats.documents.left_out import HIDDEN, STRUCK
 from apps.formats.documents.writing.scripts import Script
-from apps.formats.documents.writing.writer import HIDDEN, STRUCK, Look
+from apps.formats.documents.writing.writer import Look
 from apps.formats.documents.xml_tree import Element
 
 Style = dict[str, str]
@@ -21,37 +22,22 @@ _OF_TAG = {
 }
 _SCRIPTS = {"super": Script.RAISED, "sub": Script.LOWERED}
 _SAME_AS = {"text-decoration-line": "text-decoration", "list-style": "list-style-type"}
-_MATTERS = re.compile("display|visib|decoration|vertical|opacity|overflow|list-", re.I)
+_MATTERS = re.compile("display|visib|decoration|vertical|opacity|overflow|list-|relative", re.I)
 _SIMPLE_SELECTOR = re.compile(r"[a-z\d]*[.#][\w-]+")
 _NAME = re.compile(r"[.#][\w-]+")
+_SMALL = re.compile(r"0?\.[4-7]\d*em|[4-7]\d(\.\d+)?%")
+_SHIFT = re.compile(r"(-?)0?\.[2-6]\d*em")
 _ZERO = re.compile(r"0(\.0*)?(px|pt|em|%)?")
 
 
-class Styles:
-    """Follows inline styles, and the page's own rules for a single class or id."""
+class Sheet:
+    """A style sheet's rules for a single class or id."""
 
-    def __init__(self, root: Element) -> None:
-        self._rules: dict[str, Style] = defaultdict(dict)
+    def __init__(self, source: str) -> None:
+        self.rules: dict[str, Style] = defaultdict(dict)
         # Tabs and accordions are hidden by one rule and shown by another, so they are content.
-        self._shown: set[str] = set()
-        for sheet in root.iter("style"):
-            if sheet.get("media", "all") in ("all", "screen"):
-                self._learn(tinycss2.parse_stylesheet(sheet.text or ""))
-
-    def of(self, element: Element) -> Style:
-        style = dict(_OF_TAG.get(element.tag, {}))
-        if element.get("hidden") not in (None, "until-found"):
-            style["display"] = "none"
-        names = [*(f".{it}" for it in element.get("class", "").split()), f"#{element.get('id')}"]
-        for selector in (*names, *(element.tag + name for name in names)):
-            style |= self._rules.get(selector, {})
-        if _MATTERS.search(inline := element.get("style", "")):
-            style |= _declared(inline)
-        if element.get("role") == "tabpanel" or element.tag in ("html", "body"):
-            return {}
-        if self._shown.intersection(names) and not inline and element.get("hidden") is None:
-            style.pop("display", None)
-        return style
+        self.shown: set[str] = set()
+        self._learn(tinycss2.parse_stylesheet(source))
 
     def _learn(self, rules: Iterable[Any], *, is_conditional: bool = False) -> None:
         for rule in rules:
@@ -63,9 +49,38 @@ class Styles:
                 style = {it: style[it] for it in style.keys() - {"opacity", "overflow"}}
                 for selector in map(str.strip, tinycss2.serialize(rule.prelude).split(",")):
                     if _SIMPLE_SELECTOR.fullmatch(selector) and not is_conditional:
-                        self._rules[selector] |= style
+                        self.rules[selector] |= style
                     if style.get("display", "none") != "none":
-                        self._shown.update(_NAME.findall(selector.rpartition(" ")[2]))
+                        self.shown.update(_NAME.findall(selector.rpartition(" ")[2]))
+
+
+class Styles:
+    """Follows inline styles, the page's own sheets, and those that come with it in a book."""
+
+    def __init__(self, root: Element, linked: Sequence[Sheet] = ()) -> None:
+        own = (it.text or "" for it in root.iter("style") if is_for_screen(it))
+        self._sheets = [*linked, Sheet("\n".join(own))]
+
+    def of(self, element: Element) -> Style:
+        style = dict(_OF_TAG.get(element.tag, {}))
+        if element.get("hidden") not in (None, "until-found"):
+            style["display"] = "none"
+        names = [*(f".{it}" for it in element.get("class", "").split()), f"#{element.get('id')}"]
+        for selector in (*names, *(element.tag + name for name in names)):
+            for sheet in self._sheets:
+                style |= sheet.rules.get(selector, {})
+        if _MATTERS.search(inline := element.get("style", "")):
+            style |= _declared(inline)
+        if element.get("role") == "tabpanel" or element.tag in ("html", "body"):
+            return {}
+        is_shown = any(sheet.shown.intersection(names) for sheet in self._sheets)
+        if is_shown and not inline and element.get("hidden") is None:
+            style.pop("display", None)
+        return style
+
+
+def is_for_screen(sheet: Element) -> bool:
+    return sheet.get("media", "all") in ("all", "screen")
 
 
 def look_of(style: Style, outer: Look) -> Look:
@@ -75,7 +90,15 @@ def look_of(style: Style, outer: Look) -> Look:
         return replace(outer, omission=HIDDEN)
     if "line-through" in style.get("text-decoration", ""):
         return replace(outer, omission=STRUCK)
-    return replace(outer, script=_SCRIPTS.get(style.get("vertical-align", ""), outer.script))
+    return replace(outer, script=_script(style) or outer.script)
+
+
+def _script(style: Style) -> Script | None:
+    """Word processors also export raised text as small type that is moved."""
+    is_moved = style.get("position") == "relative" and _SMALL.fullmatch(style.get("font-size", ""))
+    if is_moved and (shift := _SHIFT.fullmatch(style.get("top", ""))):
+        return Script.RAISED if shift[1] else Script.LOWERED
+    return _SCRIPTS.get(style.get("vertical-align", ""))
 
 
 def _is_hidden(style: Style) -> bool:

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import groupby
 
+FOOTNOTE = "Footnote"
+
 _ORDINAL = re.compile(r"st|nd|rd|th|ST|ND|RD|TH|e|es|[eè]re?s?|[eè]mes?|nde|s?te|de|[ºª]")
 # These read the same on the line: ®, an asterisk, a reference in brackets.
 _SIGN = re.compile(r"TM|SM|[®™©°*†‡§,.′'’]+|(\[[^\[\]]*\][\s,]*)+")
 _TERM = re.compile(r"[-−–+]?(\d+(\.\d+)?|[^\W\d_])|[-−+]|\([^()]*\)")
 _NUMBER_BUT_TEN = re.compile(r"\d$(?<!\b10)")
 _CLAUSE_END = re.compile(r"([^\W\d_]{3}|\d|\))[.,;:%€£$”]+$")
+_BASE_OF_POWER = re.compile(r"(?:(?<![\d.,])10|(?<![^\W\d])(?:[^\W\d]|[kcdm]m|ft))$")
 _CONTEXT = 8
 _SLASHES = ("/", "⁄")
 
@@ -44,11 +47,25 @@ def term(text: str) -> str:
     return text if _TERM.fullmatch(text) else f"({text})"
 
 
+def note_reference(mark: str, kind: str = FOOTNOTE) -> str:
+    return f"({'note' if kind == FOOTNOTE else kind.lower()} {mark})"
+
+
+def note_label(mark: str, kind: str = FOOTNOTE) -> str:
+    return f"{kind} {mark}"
+
+
+def follows_base_of_power(raised: re.Match[str]) -> bool:
+    """It stands after ten, a single letter or a unit of length."""
+    start = raised.start()
+    return bool(_BASE_OF_POWER.search(raised.string[max(0, start - _CONTEXT) : start]))
+
+
 def _raised(text: str, before: str, after: list[Run]) -> str:
     if len(after) == 2 and after[0][0] in _SLASHES and after[1][1] == Script.LOWERED:
         return " " * before[-1:].isdigit() + text
     if _is_note_mark(text, before):
-        return f" (note {text})"
+        return f" {note_reference(text)}"
     if _SIGN.fullmatch(text) or (before[-1:].isdigit() and _ORDINAL.fullmatch(text)):
         return text
     return f"^{term(text)}" + " " * _fuses(text, after)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from apps.formats.documents.types import Block, Kind
 
 _LONGEST = 200
+_TIMES_APPENDIX = 4
 _PLACEHOLDER = re.compile(
     r"(untitled|unknown|new)?\W*(document|page|title|index|presentation)?\W*\d*", re.IGNORECASE
 )
@@ -18,10 +19,28 @@ def stated(title: str) -> str:
 
 
 def opening_heading(blocks: Sequence[Block]) -> str:
-    """The first heading, if all the others stand under it and it does not start halfway."""
-    headings = [block for block in blocks if block.kind == Kind.HEADING]
-    if not headings or any(other.level <= headings[0].level for other in headings[1:]):
+    """The first heading, if it heads the whole document and does not start halfway."""
+    places = [at for at, block in enumerate(blocks) if block.kind == Kind.HEADING]
+    if not places:
         return ""
-    before = sum(len(block.text) for block in blocks[: blocks.index(headings[0])])
-    is_opening = not before or (before <= _LONGEST and headings[0].level == 1)
-    return stated(headings[0].text) if is_opening else ""
+    first, before = blocks[places[0]], _length(blocks[: places[0]])
+    if before and (before > _LONGEST or first.level > 1):
+        return ""
+    sibling = next((at for at in places[1:] if blocks[at].level <= first.level), None)
+    is_whole = sibling is None or _outweighs(blocks[places[0] : sibling], blocks[sibling:])
+    return stated(first.text) if is_whole else ""
+
+
+def _outweighs(section: Sequence[Block], rest: Sequence[Block]) -> bool:
+    """A top heading is also a title over its own chapters, or with only an appendix after it."""
+    if section[0].level > 1 or section[0].page or section[0].text[:1].isdigit():
+        return False
+    if len(section) == 1:
+        is_chapter = (it.kind == Kind.HEADING and it.level == 1 for it in rest)
+        return sum(is_chapter) > 1 and rest[1].kind != Kind.HEADING
+    has_parts = any(block.kind == Kind.HEADING for block in section[1:])
+    return has_parts and _length(section) > _TIMES_APPENDIX * _length(rest)
+
+
+def _length(blocks: Sequence[Block]) -> int:
+    return sum(len(block.text) for block in blocks)

@@ -7,14 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from apps.core.text import one_line
+from apps.formats.documents.left_out import STRUCK, listed
 from apps.formats.documents.types import Block, Extracted, Kind
 from apps.formats.documents.writing import scripts, titles
+from apps.formats.documents.writing.notes import with_typed_notes
 from apps.formats.documents.writing.scripts import Run, Script
-
-STRUCK = "Struck-out text was left out."
-HIDDEN = "Hidden text was left out."
-HIDDEN_SLIDE = "A hidden slide was left out."
-DELETED = "Text that a tracked change deletes was left out."
 
 BULLET = "-"
 COMMENT = "Comment"
@@ -23,7 +20,6 @@ PARAGRAPH = Block("")
 CODE_LINE = Block("", Kind.CODE, level=0)
 
 _DEEPEST_LEVEL = 10
-_MOST_NAMED = 5
 _PAGE_NUMBER = re.compile(r"\W*\d{1,3}\W*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
@@ -130,9 +126,9 @@ class Writer:
             self._waiting.append(Block(text, Kind.NOTE, label=label))
         self._waiting += notes
 
-    def footnote(self, mark: str, blocks: Iterable[Block], kind: str = "Footnote") -> None:
-        self.write(f" ({'note' if kind == 'Footnote' else kind.lower()} {mark})")
-        self.note(f"{kind} {mark}", blocks)
+    def footnote(self, mark: str, blocks: Iterable[Block], kind: str = scripts.FOOTNOTE) -> None:
+        self.write(f" {scripts.note_reference(mark, kind)}")
+        self.note(scripts.note_label(mark, kind), blocks)
 
     def comment(self, author: str | None, blocks: Iterable[Block]) -> None:
         self.note(f"{COMMENT} by {one_line(author)}" if author else COMMENT, blocks)
@@ -140,7 +136,8 @@ class Writer:
     def finished(self) -> Extracted:
         self.end()
         warnings = [_naming(warning, names) for warning, names in self._warnings.items()]
-        return Extracted(list(_with_code_joined(self.blocks)), warnings, title=self._title())
+        blocks = with_typed_notes(list(_with_code_joined(self.blocks)))
+        return Extracted(list(blocks), warnings, title=self._title())
 
     def _title(self) -> str:
         return titles.stated(one_line(self.title)) or titles.opening_heading(self.blocks)
@@ -189,6 +186,4 @@ def _with_code_joined(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _naming(warning: str, names: list[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
-    return f"{warning[:-1]}: {', '.join(distinct[:_MOST_NAMED])}{more}." if names else warning
+    return f"{warning[:-1]}: {listed(names)}." if names else warning

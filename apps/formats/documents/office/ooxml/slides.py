@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from apps.formats.documents import left_out
 from apps.formats.documents.office.ooxml import graphics
 from apps.formats.documents.office.ooxml.package import Part, children, is_true
 from apps.formats.documents.types import Limits, check_page_count
@@ -29,7 +30,7 @@ def read(presentation: Part, limits: Limits, out: Writer) -> None:
         if part is None:
             out.warn("A slide is missing from the file.", f"slide {number}")
         elif not is_true(part.xml.get("show", "1")):
-            out.warn(writer.HIDDEN_SLIDE, f"slide {number}")
+            out.warn(left_out.HIDDEN_SLIDE, f"slide {number}")
         else:
             with out.slide(number):
                 _Slide(part, out, is_first=number == 1).read(authors)
@@ -62,7 +63,7 @@ class _Slide:
             if name not in ("grpSp", "sp", "pic", "graphicFrame"):
                 continue
             if is_true(attribute(descendant(shape, "cNvPr"), "hidden")):
-                self._out.write("".join(shape.itertext("{*}t")), Look(omission=writer.HIDDEN))
+                self._out.write("".join(shape.itertext("{*}t")), Look(omission=left_out.HIDDEN))
             elif name == "grpSp":
                 self._shapes(shape)
             elif name == "sp":
@@ -75,7 +76,9 @@ class _Slide:
     def _shape(self, shape: Element) -> None:
         role = _role(shape)
         if role in ("title", "ctrTitle"):
-            is_title = self._is_first and role == "ctrTitle"
+            # LibreOffice marks an opening slide only by its subtitle.
+            roles = set(map(_role, self._part.xml.iter("{*}sp"))) if self._is_first else set()
+            is_title = bool(roles & {"ctrTitle", "subTitle"})
             with self._out.within(writer.heading(1), is_title=is_title):
                 for paragraph in shape.iterfind("{*}txBody/{*}p"):
                     self._runs(paragraph, [])
@@ -155,4 +158,4 @@ def _look(layers: list[Element | None]) -> Look:
     settings = {name: it for layer in layers if layer is not None for name, it in layer.items()}
     shift = whole(settings.get("baseline", "").rstrip("%").partition(".")[0])
     script = Script.RAISED if shift > 0 else Script.LOWERED if shift < 0 else Script.NONE
-    return Look(script, writer.STRUCK * (settings.get("strike", "noStrike") != "noStrike"))
+    return Look(script, left_out.STRUCK * (settings.get("strike", "noStrike") != "noStrike"))

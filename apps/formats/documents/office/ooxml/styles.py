@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from apps.formats.documents.left_out import HIDDEN, STRUCK
 from apps.formats.documents.office.ooxml.package import is_true
 from apps.formats.documents.writing.numerals import whole
 from apps.formats.documents.writing.scripts import Script
-from apps.formats.documents.writing.writer import HIDDEN, STRUCK, Look
+from apps.formats.documents.writing.writer import Look
 from apps.formats.documents.xml_tree import Element, attribute, child, name_of
 
 Properties = dict[str, str]

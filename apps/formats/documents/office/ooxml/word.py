@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from apps.formats.documents import left_out
 from apps.formats.documents.office.ooxml import graphics
 from apps.formats.documents.office.ooxml.fields import Fields
 from apps.formats.documents.office.ooxml.numbering import NUMERALS, Numbering
@@ -103,7 +104,7 @@ class Document:
                 case "r":
                     self._run(element, style, omission)
                 case "del" | "moveFrom":
-                    self._inline(element, style, writer.DELETED)
+                    self._inline(element, style, left_out.DELETED)
                 case "oMath" | "oMathPara":
                     text = equations.from_omml(element)
                     self._out.write(f" {text} ", look_of(style.run, "", omission))
@@ -143,7 +144,7 @@ class Document:
         note, part = self._notes.pop((kind, note_id))
         if kind == "comment":
             self._out.comment(attribute(note, "author"), self._apart(note, part))
-        elif look.omission != writer.DELETED:
+        elif look.omission != left_out.DELETED:
             mark = own_mark or self._next_mark(kind)
             if not look.omission:
                 self._out.footnote(mark, self._apart(note, part), kind.title())
@@ -168,7 +169,7 @@ class Document:
         header_rows = 0
         for row in _nearest(table, {"tr"}):
             if child(row, "trPr/del") is not None:
-                self._out.warn(writer.DELETED)
+                self._out.warn(left_out.DELETED)
                 for mark in row.iter(*(f"{{*}}{name}" for name in _REFERENCES)):
                     self._notes.pop((_REFERENCES[name_of(mark)], attribute(mark, "id")), None)
                 continue

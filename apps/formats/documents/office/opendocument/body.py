@@ -4,7 +4,7 @@ import posixpath
 import re
 import zipfile
 
-from apps.formats.documents import xml_tree
+from apps.formats.documents import left_out, xml_tree
 from apps.formats.documents.office.opendocument import forms
 from apps.formats.documents.office.opendocument.numbering import Numbering
 from apps.formats.documents.office.opendocument.styles import Settings, Styles, look_of
@@ -42,7 +42,7 @@ class Body:
 
     def slide(self, page: Element, number: int) -> None:
         if self._styles.of(page).settings.get("visibility") == "hidden":
-            self._out.warn(writer.HIDDEN_SLIDE, f"slide {number}")
+            self._out.warn(left_out.HIDDEN_SLIDE, f"slide {number}")
             return
         with self._out.slide(number):
             self.contents(page, {})
@@ -84,7 +84,7 @@ class Body:
             self._note(element, outer)
         elif name == "tracked-changes":
             if xml_tree.descendant(element, "deletion") is not None:
-                self._out.warn(writer.DELETED)
+                self._out.warn(left_out.DELETED)
         elif text := self._stands_for(element):
             self._out.write(text, look_of(settings))
         elif attribute(element, "showing-place-holder") != "true":

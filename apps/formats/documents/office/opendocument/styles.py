@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from apps.formats.documents.left_out import HIDDEN, STRUCK
 from apps.formats.documents.writing.lists import Level
 from apps.formats.documents.writing.numerals import Letters, whole
 from apps.formats.documents.writing.scripts import Script
-from apps.formats.documents.writing.writer import HIDDEN, STRUCK, Look
+from apps.formats.documents.writing.writer import Look
 from apps.formats.documents.xml_tree import Element, attribute, attributes, name_of
 
 Settings = dict[str, str]

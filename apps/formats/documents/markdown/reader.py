@@ -3,7 +3,7 @@
 import html
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -17,8 +17,8 @@ from mdit_py_plugins.footnote import footnote_plugin
 from apps.core.text import one_line
 from apps.formats import markdown
 from apps.formats.documents import plain, web
-from apps.formats.documents.types import Block, Extracted, Kind, Limits
-from apps.formats.documents.writing import titles
+from apps.formats.documents.markdown import unspaced_headings
+from apps.formats.documents.types import Extracted, Limits
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FIELD = re.compile(r"([\w.-]+)[ \t]*[:=](?:[ \t]+(.*))?")
@@ -34,6 +34,7 @@ _PARSER = (
     MarkdownIt("js-default", {"html": True})
     .use(footnote_plugin, inline=False, move_to_end=False)
     .use(admon_plugin)
+    .use(unspaced_headings.plugin)
 )
 
 
@@ -48,13 +49,7 @@ def blocks_of(text: str) -> Extracted:
     environment: dict[str, Any] = {}
     tokens = list(_prepared(_PARSER.parse(body, environment)))
     page = web.blocks_of(_PARSER.renderer.render(tokens, _PARSER.options, environment))
-    return replace(page, title=title or _first_heading(page.blocks) or page.title)
-
-
-def _first_heading(blocks: Sequence[Block]) -> str:
-    """A top heading that opens the file is its title by custom, also if more follow."""
-    first = blocks[0] if blocks else Block("")
-    return titles.stated(first.text) if (first.kind, first.level) == (Kind.HEADING, 1) else ""
+    return replace(page, title=title or page.title)
 
 
 def _without_front_matter(text: str) -> tuple[str, str]:

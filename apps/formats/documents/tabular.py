@@ -8,11 +8,12 @@ from itertools import accumulate, dropwhile, groupby, pairwise, zip_longest
 from statistics import median_high
 
 from apps.formats import tables
-from apps.formats.documents.types import CELL_SEPARATOR
+from apps.formats.documents.types import CELL_SEPARATOR, Unreadable
 from apps.formats.tables import Row
 
 _MOST_TITLE_ROWS = 10
 MOST_HEADER_ROWS = 4
+_MOST_CHARACTERS = 200_000_000
 _LONGEST_HEADER = 120
 # A short table of two columns is as often a form, whose first row is no header.
 _LONGEST_FORM = 500
@@ -29,6 +30,9 @@ class Table:
 
     @property
     def text(self) -> str:
+        # A merged cell is repeated in every row that it covers.
+        if sum(len(cell) for row in self.body for cell in row.cells) > _MOST_CHARACTERS:
+            raise Unreadable(f"A table is over the limit of {_MOST_CHARACTERS:,} characters.")
         labels = [header.rstrip(":") for header in self.headers]
         lines = [
             *(_line(row.cells) for row in self.titles),

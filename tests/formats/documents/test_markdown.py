@@ -6,7 +6,7 @@ from apps.formats.documents import file_types
 from apps.formats.documents.extract import extract
 from apps.formats.documents.left_out import STRUCK
 from apps.formats.documents.markdown import blocks_of
-from apps.formats.documents.types import Block, Kind
+from apps.formats.documents.types import Block, Kind, Unreadable
 from tests.formats.files import LIMITS
 
 
@@ -171,3 +171,9 @@ def test_the_first_of_several_siblings_is_no_title(source, title):
 )
 def test_a_table_of_contents_gives_no_items(listing, text):
     assert read(f"{listing}\n\n# Pay\n\n# Leave").text == f"{text}\n\n# Pay\n\n# Leave".lstrip()
+
+
+@pytest.mark.parametrize("source", ["> " * 150 + "a", "- " * 70 + "a"], ids=["quotes", "lists"])
+def test_endless_nesting_is_refused_and_not_cut_off(source):
+    with pytest.raises(Unreadable, match="nested too deeply"):
+        read(f"Start.\n\n{source}\n\nEnd.")

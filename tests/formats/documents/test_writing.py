@@ -1,8 +1,10 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from apps.formats.documents.types import Block, Unreadable
 from apps.formats.documents.writing import grids, scripts
 from apps.formats.documents.writing.lists import Count, Level
 from apps.formats.documents.writing.numerals import Letters, numeral
@@ -35,3 +37,17 @@ def test_every_cell_begins_in_its_own_row_and_order(spans):
     rows = [[grids.Cell(width=width, height=height) for width, height in row] for row in spans]
     for cells, placed in zip(rows, grids.placed(rows), strict=True):
         assert [cell for cell in dict.fromkeys(placed) if cell in cells] == cells
+
+
+def test_huge_spans_are_refused_before_they_are_laid_out():
+    with pytest.raises(Unreadable, match="cells"):
+        grids.placed([[grids.Cell(width=10**9)] * 50] * 2000)
+
+
+def test_a_long_text_merged_down_many_rows_is_refused():
+    rows = [
+        [grids.Cell([Block(f"{at:050}")], joins_above=True), grids.Cell([Block("b")])]
+        for at in range(3000)
+    ]
+    with pytest.raises(Unreadable, match="characters"):
+        grids.table_of(grids.placed(rows), 1)

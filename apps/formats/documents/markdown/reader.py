@@ -18,7 +18,7 @@ from apps.core.text import one_line
 from apps.formats import markdown
 from apps.formats.documents import plain, web
 from apps.formats.documents.markdown import unspaced_headings
-from apps.formats.documents.types import Extracted, Limits
+from apps.formats.documents.types import Extracted, Limits, Unreadable
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FIELD = re.compile(r"([\w.-]+)[ \t]*[:=](?:[ \t]+(.*))?")
@@ -47,7 +47,11 @@ def read_markdown(content: bytes, limits: Limits) -> Extracted:
 def blocks_of(text: str) -> Extracted:
     title, body = _without_front_matter(text.replace("\r\n", "\n"))
     environment: dict[str, Any] = {}
-    tokens = list(_prepared(_PARSER.parse(body, environment)))
+    parsed = _PARSER.parse(body, environment)
+    # The parser silently drops whatever lies deeper, and may drop all that follows.
+    if any(token.level >= _PARSER.options["maxNesting"] - 1 for token in parsed):
+        raise Unreadable("The lists or quotes in the file are nested too deeply.")
+    tokens = list(_prepared(parsed))
     page = web.blocks_of(_PARSER.renderer.render(tokens, _PARSER.options, environment))
     return replace(page, title=title or page.title)
 

@@ -33,6 +33,7 @@ Grid = list[list[Cell]]
 
 def placed(rows: Sequence[Sequence[Cell]]) -> Grid:
     """For rows that list only the cells that begin in them."""
+    check_size(sum(_width(cell) for cells in rows for cell in cells))
     grid: Grid = []
     # By column, the cell that reaches down from above, and the row that it ends before.
     hanging: dict[int, tuple[Cell, int]] = {}
@@ -47,7 +48,7 @@ def placed(rows: Sequence[Sequence[Cell]]) -> Grid:
             owner = _owner(
                 cell, taken.get(column - 1), grid[-1][column : column + 1] if grid else []
             )
-            for _ in range(min(max(cell.width, 1), _WIDEST_SPAN)):
+            for _ in range(_width(cell)):
                 taken[column], hanging[column] = owner, (owner, line + cell.height)
                 column += 1
         grid.append([taken.get(at) or Cell() for at in range(max(taken, default=-1) + 1)])
@@ -55,10 +56,15 @@ def placed(rows: Sequence[Sequence[Cell]]) -> Grid:
     return grid
 
 
+def _width(cell: Cell) -> int:
+    return min(max(cell.width, 1), _WIDEST_SPAN)
+
+
 def _owner(cell: Cell, left: Cell | None, above: list[Cell]) -> Cell:
     owner = above[0] if cell.joins_above and above else (cell.joins_left and left) or cell
     if owner is not cell:
-        owner.blocks += [block for block in cell.blocks if block not in owner.blocks]
+        # Some programs repeat the text in each part.
+        owner.blocks += [] if cell.blocks == owner.blocks[: len(cell.blocks)] else cell.blocks
     return owner
 
 

@@ -176,3 +176,10 @@ def test_two_rows_of_headers_carry_over_a_page_break():
     first += grid([55, 155, 355], [112, 96, 80]) + line(255, 96, 255, 80)
     second = table([["North", "110", "70"]] * 2, xs) + grid(edges, [712, 696, 680])
     assert rows_of(first, second)[-1] == "Region: North | 2024 Sales: 110 | 2024 Cost: 70"
+
+
+def test_a_lead_in_parts_two_tables_but_a_sections_name_does_not():
+    first = table([HEADERS, *ROWS, ["Prices:", "", "", ""]], XS)
+    prices = table([["Plan", "Price"], ["Basic", "10"], ["Plus", "25"]], [60, 330], 636)
+    assert rows_of(first + prices) == [*map(labelled, ROWS), "Basic | 10", "Plus | 25"]
+    assert rows_of(first + table(ROWS, XS, 636))[-1] == OKORO

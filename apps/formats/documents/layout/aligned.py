@@ -69,12 +69,14 @@ def _end_of_run(rows: Sequence[Row], start: int) -> int:
             break
         if not _keeps_to(row, columns, is_second=end == start + 1):
             break
-        if index > start + 2 and _starts_anew(row, above, step, columns):
+        if index > start + 2 and (
+            _starts_anew(row, above, step) or _is_introduced(rows[index - 2 : index + 1], columns)
+        ):
             break
         if len(row) > 1:
             columns, end = cells.widened(columns, row), index + 1
             widest_step = max(widest_step, step)
-        elif end == index and step < 1.6 and not _is_sentence(row, columns):
+        elif end == index and step < 1.6 and not _is_lead_in(row, columns):
             is_inside = row[0].left > columns[0].right
             end += is_inside or row[0].text[0].islower() or step < 0.88 * widest_step
     return end
@@ -91,22 +93,33 @@ def _keeps_to(row: Row, columns: Sequence[Box], *, is_second: bool) -> bool:
     return not is_second and bridges <= 1 and is_aligned
 
 
-def _starts_anew(row: Row, above: Row, step: float, columns: Sequence[Box]) -> bool:
+def _starts_anew(row: Row, above: Row, step: float) -> bool:
     """A heading, or the headers of a second table under the figures of the first."""
     if len(row) == 1:
         return row[0].height > 1.14 * above[0].height and step > 2
     is_header = all(it.is_bold and not is_figure(it.text) for it in row)
-    if _is_sentence(above, columns):
-        is_astray = not all(any(_are_aligned(it, column) for column in columns) for it in row)
-        return is_header or is_astray
     return is_header and step > 2 and not all(it.is_bold for it in above)
 
 
-def _is_sentence(row: Row, columns: Sequence[Box]) -> bool:
-    """A whole one, alone on its line and at the table's edge."""
+def _is_introduced(rows: Sequence[Row], columns: Sequence[Box]) -> bool:
+    """The last row of a table, a line of text, and the headers of another table."""
+    last, between, row = rows
+    if len(row) < 2 or not _is_lead_in(between, columns) or _has_figure(row):
+        return False
+    is_astray = not all(any(_are_aligned(it, column) for column in columns) for it in row[1:])
+    return is_astray or _has_figure(last) or all(it.is_bold for it in row)
+
+
+def _is_lead_in(row: Row, columns: Sequence[Box]) -> bool:
+    """A sentence or "Prices:", alone on its line and at the table's edge."""
     text = row[0].text
-    is_whole = text[0].isupper() and text.count(" ") > 2 and SENTENCE_END.search(text[-8:])
-    return bool(is_whole) and len(row) == 1 and row[0].left < columns[0].left + _SLACK
+    is_whole = text.endswith(":") or (text.count(" ") > 2 and SENTENCE_END.search(text[-8:]))
+    is_apart = len(row) == 1 and row[0].left < columns[0].left + _SLACK
+    return bool(is_whole) and is_apart and text[0].isupper()
+
+
+def _has_figure(row: Row) -> bool:
+    return any(is_figure(span.text) for span in row[1:])
 
 
 def _are_aligned(one: Box, other: Box) -> bool:

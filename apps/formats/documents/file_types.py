@@ -51,7 +51,7 @@ _TEXT_TYPES = {
     "ipynb": "ipynb",
 }
 _PLAIN_TYPES = {"txt", "csv", "tsv", "json"}
-# Markdown's parser is slow, most of all on marks that nothing closes.
+# Markdown's parser is slow, most of all on short lines and on marks that nothing closes.
 _LARGEST_PLAIN_MARKDOWN = 64 * 1024
 _MOST_PLAIN_MARKS = 2000
 _PACKED_TYPES = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx", "META-INF/container.xml": "epub"}
@@ -114,7 +114,7 @@ def is_plain(content: bytes, extension: str) -> bool:
         return True
     kind = text_type(content, extension)
     if kind == "md" and len(content) <= _LARGEST_PLAIN_MARKDOWN:
-        return sum(map(content.count, b"[]*_~`<|&!\\")) <= _MOST_PLAIN_MARKS
+        return sum(map(content.count, b"[]*_~`<|&!\\\n")) <= _MOST_PLAIN_MARKS
     return kind in _PLAIN_TYPES
 
 

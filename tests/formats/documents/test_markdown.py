@@ -117,7 +117,8 @@ def test_indented_code_is_code():
 
 def test_only_markdown_that_is_quick_to_parse_needs_no_child_process():
     assert file_types.is_plain(b"# A\n\nSee [b](c).\n" * 100, "md")
-    assert not file_types.is_plain(b"Some words.\n" * 6000, "md")
+    assert not file_types.is_plain(b"Some words. " * 6000, "md")
+    assert not file_types.is_plain(b"- a\n" * 3000, "md")
     assert not file_types.is_plain(b"[" * 3000, "md")
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.core.errors import Invalid
-from apps.formats.decoding import detect
+from apps.formats.decoding import declared_in, detect
 
 PROSE = (
     "The tenant pays the rent on the first day of each month, and keeps the flat in good order.\n"
@@ -107,3 +107,12 @@ def test_a_declared_encoding_is_believed_unless_it_is_unknown_or_the_bytes_are_u
 def test_binary_data_is_refused():
     with pytest.raises(Invalid, match="not text"):
         decode(bytes(range(256)) * 4)
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [("ISO-8859-1", "cp1252", "€5"), ("Shift_JIS", "cp932", "①番"), ("euc-kr", "cp949", "똠방")],
+)
+def test_a_page_declares_a_narrower_encoding_than_it_uses(label, encoding, text):
+    content = f'<meta charset="{label}">{text}'.encode(encoding)
+    assert detect(content, declared=declared_in(content)).text.endswith(text)

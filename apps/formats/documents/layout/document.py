@@ -18,6 +18,7 @@ from apps.formats.documents.layout.ruled import ruled_tables
 from apps.formats.documents.layout.table import Table
 from apps.formats.documents.types import Block, Extracted, Kind
 from apps.formats.documents.writing import titles
+from apps.formats.documents.writing.scripts import note_label, note_reference
 
 # With less prose than this, the tables show what ordinary text looks like.
 _FEWEST_PROSE_CHARACTERS = 200
@@ -32,7 +33,8 @@ def read_pages(pages: Sequence[Page], stated_title: str = "") -> Extracted:
     pages = [replace(it, spans=marks.with_marks_read(it.spans, endnotes)) for it in pages]
     parts: list[list[Part]] = []
     for page in pages:
-        tables = [it for it in parts[-1][-3:] if isinstance(it, Table)] if parts else []
+        before = [it for it in parts[-1] if not _is_footnote(it)] if parts else []
+        tables = [it for it in before[-3:] if isinstance(it, Table)]
         parts.append(list(_parts(page, tables[-1] if tables else None)))
     body = _ordinary_text(pages, parts)
     ranked = [it for pair in zip(pages, parts, strict=True) for it in _blocks(*pair, body)]
@@ -89,14 +91,14 @@ def _ordinary_text(pages: Sequence[Page], parts: Sequence[Sequence[Part]]) -> Sp
 
 def _blocks(page: Page, parts: Sequence[Part], body: Span) -> Iterator[Ranked]:
     footnotes = [it for it in parts if isinstance(it, Paragraph) and it.lines[0].note]
-    parts = [it for it in parts if isinstance(it, Table) or not it.lines[0].note]
+    parts = [it for it in parts if not _is_footnote(it)]
     indents: list[float] = []
     ranked = [_block(part, page, body, indents) for part in parts]
     notes: list[list[Block]] = [[] for _ in range(len(parts) + 1)]
     for footnote in footnotes:
         mark = footnote.lines[0].note
-        citing = (at for at, (it, _) in enumerate(ranked) if marks.reference(mark) in it.text)
-        notes[next(citing, -1)].append(Block(footnote.text, Kind.NOTE, label=f"Footnote {mark}"))
+        citing = (at for at, (it, _) in enumerate(ranked) if note_reference(mark) in it.text)
+        notes[next(citing, -1)].append(Block(footnote.text, Kind.NOTE, label=note_label(mark)))
     boxes = [part.box for part in parts] if page.notes else []
     for comment in page.notes:
         at = min(range(len(boxes)), key=lambda at: _distance(boxes[at], comment.box), default=-1)
@@ -105,6 +107,10 @@ def _blocks(page: Page, parts: Sequence[Part], body: Span) -> Iterator[Ranked]:
         if block.text:
             yield replace(block, page=page.number), rank
         yield from ((replace(note, page=page.number), None) for note in attached)
+
+
+def _is_footnote(part: Part) -> bool:
+    return isinstance(part, Paragraph) and bool(part.lines[0].note)
 
 
 def _asides(page: Page) -> Ranked:

@@ -4,16 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from apps.formats.documents import tabular
 from apps.formats.documents.layout.geometry import Box, Span, around, overlap, rows_of
 from apps.formats.documents.layout.hyphens import run_on
 
-MOST_HEADER_ROWS = 4
-
 _LONGEST_HEADER = 40
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w]*\d[\W\d]*(?:[A-Z]{2,3})?")
-_YEAR = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
 
 Cells = list[str]
 
@@ -63,8 +61,17 @@ class Table:
     def _headers_to_pass_on(self) -> Sequence[Cells]:
         if self.headers or self._is_labels_and_values or any(map(is_figure, self.body[0])):
             return self.headers
+        if len(self.body) == 2 and self._is_two_tiers:
+            return self.body
         is_over_figures = all(is_figure(row[-1]) for row in self.body[1:])
         return self.body[:1] if len(self.columns) > 2 or is_over_figures else ()
+
+    @property
+    def _is_two_tiers(self) -> bool:
+        """A page may end right under a row of groups and the row of their columns."""
+        upper, lower = self.body
+        has_groups = any(left and left == right for left, right in pairwise(upper))
+        return has_groups and not any(map(is_figure, lower))
 
 
 def places_under(cells: Sequence[Box], columns: Sequence[Box]) -> list[int]:
@@ -75,12 +82,12 @@ def places_under(cells: Sequence[Box], columns: Sequence[Box]) -> list[int]:
 
 
 def is_figure(text: str) -> bool:
-    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    return bool(_FIGURE.fullmatch(text)) and not tabular.PERIOD.fullmatch(text)
 
 
 def header_count(rows: Sequence[Sequence[Span]]) -> int:
     """The rows at the top that are bold over light ones, or else words over figures."""
-    top = rows[: MOST_HEADER_ROWS + 1]
+    top = rows[: tabular.MOST_HEADER_ROWS + 1]
     bold = next((at for at, row in enumerate(top) if not all(it.is_bold for it in row)), 0)
     figures = (at for at, row in enumerate(top) if any(is_figure(it.text) for it in row))
     words = next(figures, None)

@@ -19,7 +19,7 @@ from apps.inventory.awareness.segments import Segment, SegmentKey, read_keys, re
 from apps.language.keywords import subject_terms
 from apps.language.own_documents.titles import Mentions
 from apps.language.terms import identifiers
-from apps.providers.embedding.scale import DEFAULT_SCALE, Scale
+from apps.providers.embedding.scale import Scale
 
 Stamp = tuple[int, int, str]
 
@@ -44,8 +44,7 @@ class Catalogue:
         self._breadth = relevance.breadth(np.concatenate(sizes))
 
     def meaning_bar(self, question: str, scale: Scale) -> float:
-        likeness = DEFAULT_SCALE.cosine(scale.closeness(self._likeness))
-        return meaning.bar(question, len(self._breadth), likeness)
+        return meaning.bar(question, len(self._breadth), self._likeness, scale)
 
     def closeness(self, vector: Vector, scale: Scale) -> Scores:
         return scale.closeness(np.concatenate([segment.cosines(vector) for segment in self._all]))

@@ -7,7 +7,7 @@ The figures are the default embedder's cosines, chosen on the tuning questions o
 import math
 import re
 
-from apps.providers.embedding.scale import DEFAULT_SCALE
+from apps.providers.embedding.scale import DEFAULT_SCALE, Scale
 
 # Trivia finds a near stranger in a vault on many subjects. A question on the asker's own affairs
 # seldom does, and no question does in a vault that keeps to one subject.
@@ -17,9 +17,12 @@ _USUAL_FACETS, _FEWEST_FACETS, _RISE = 360, 24, 0.02
 _OWN_AFFAIRS = re.compile(r"\b(?:i|me|my|we|our)\b|^(?:is|are) there\b", re.IGNORECASE)
 
 
-def bar(question: str, facets: int, likeness: float) -> float:
+def bar(question: str, facets: int, likeness: float, scale: Scale) -> float:
     """`likeness` is the mean cosine between the vault's facets. The result is a closeness."""
+    is_own = _OWN_AFFAIRS.search(question) is not None
+    usual = _BAR + _RISE * math.log(max(facets, _FEWEST_FACETS) / _USUAL_FACETS)
+    if scale is not DEFAULT_SCALE:
+        # A few probes do not show how near another embedder puts strangers.
+        return DEFAULT_SCALE.closeness(usual) if is_own else math.inf
     is_one_subject = min(max((likeness - _MIXED) / (_ONE_SUBJECT - _MIXED), 0), 1)
-    lowered = _LOWERED_BY * (1 if _OWN_AFFAIRS.search(question) else is_one_subject)
-    raised = _RISE * math.log(max(facets, _FEWEST_FACETS) / _USUAL_FACETS)
-    return DEFAULT_SCALE.closeness(_BAR - lowered + raised)
+    return DEFAULT_SCALE.closeness(usual - _LOWERED_BY * (1 if is_own else is_one_subject))

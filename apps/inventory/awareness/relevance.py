@@ -91,17 +91,10 @@ def log_odds(evidence: Evidence) -> Scores:
     return odds
 
 
-def with_meaning(odds: Scores, evidence: Evidence, bar: float) -> Scores:
-    """If a facet is as near as the bar, it and those just behind it need no shared term.
-
-    Only such a question gets the `relief`. One that is further from every facet may be on the
-    vault's subject, but on nothing that the vault says.
-    """
+def by_meaning(evidence: Evidence) -> Scores:
+    """The nearest facet and those just behind it, for when they need no shared term."""
     closeness = np.nan_to_num(evidence.closeness)
-    if (best := float(closeness.max())) < bar:
-        return odds
-    by_meaning = WITH_VECTORS.closeness * (closeness - best + _JUST_BEHIND)
-    return np.asarray(np.maximum(odds + relief(evidence, float(odds.max())), by_meaning))
+    return np.asarray(WITH_VECTORS.closeness * (closeness - closeness.max() + _JUST_BEHIND))
 
 
 def relief(evidence: Evidence, best_odds: float) -> float:

@@ -46,8 +46,12 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
         return Survey()
     evidence = gather_evidence(catalogue, query)
     odds = _facet_odds(catalogue, query, evidence)
-    if (scale := scale_for(query)) and not np.isnan(evidence.closeness).all():
-        odds = relevance.with_meaning(odds, evidence, catalogue.meaning_bar(query.text, scale))
+    is_near = _is_near(catalogue, query, evidence)
+    # One that is far from every facet may be on the vault's subject, but on nothing that it says.
+    if is_near or scale_for(query) is not DEFAULT_SCALE:
+        odds += relevance.relief(evidence, float(odds.max()))
+    if is_near:
+        odds = np.maximum(odds, relevance.by_meaning(evidence))
     odds = catalogue.best_by_document(odds) - settings.AWARENESS_MARGIN
     related = _related(catalogue, odds)
     return Survey(
@@ -61,10 +65,7 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
 def is_near_in_meaning(*, user_id: int, query: Query) -> bool:
     """Whether some document bears on it, whatever words they share."""
     catalogue = catalogue_of(user_id, read_versions(user_id), query.embedder.id)
-    if not catalogue.cards or (scale := scale_for(query)) is None:
-        return False
-    closeness = np.nan_to_num(gather_evidence(catalogue, query).closeness)
-    return bool(closeness.max() >= catalogue.meaning_bar(query.text, scale))
+    return bool(catalogue.cards) and _is_near(catalogue, query, gather_evidence(catalogue, query))
 
 
 def documents_on(catalogue: Catalogue, topic: Query) -> list[RelevantDocument]:
@@ -82,6 +83,12 @@ def gather_evidence(catalogue: Catalogue, query: Query) -> Evidence:
         return catalogue.evidence(query.text)
     evidence = catalogue.evidence(query.text, catalogue.closeness(query.vector, scale))
     return evidence if scale is DEFAULT_SCALE else relevance.without_background(evidence)
+
+
+def _is_near(catalogue: Catalogue, query: Query, evidence: Evidence) -> bool:
+    if (scale := scale_for(query)) is None:
+        return False
+    return bool((evidence.closeness >= catalogue.meaning_bar(query.text, scale)).any())
 
 
 def _facet_odds(catalogue: Catalogue, query: Query, evidence: Evidence) -> Scores:

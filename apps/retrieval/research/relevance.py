@@ -12,7 +12,7 @@ from apps.retrieval.search.indexing import passage_terms
 from apps.retrieval.types import Passage
 
 # The more passages a vault has, the better its best match by chance, so the bar rises.
-_BAR_FOR_ONE_PASSAGE = 0.34
+_BAR_FOR_ONE_PASSAGE = 0.355
 _RISE_FOR_TEN_TIMES_MORE = 0.075
 _LOWEST_BAR, _HIGHEST_BAR = 0.37, 0.6
 # A question on the asker's own affairs, or on documents they chose, is likelier to be answered.

@@ -13,7 +13,7 @@ NOT_FOUND = "I could not find this in your documents."
 
 # A reader is shown only sentences that come near the best one; a model can skim the rest.
 _MARGIN = 0.9
-_SHARE_FOR_OTHER_DOCUMENTS = 0.4
+_SHARE_FOR_OTHER_DOCUMENTS = 0.2
 # Rows of a table are all much alike, and the wrong one misleads.
 _MARGIN_FOR_ROWS = 0.12
 _MOST_TRIED = 200
@@ -70,17 +70,24 @@ def _for_a_reader(findings: Findings, limit: SizeLimit) -> list[Quote]:
     if findings.is_overview:
         return _fitting(findings, findings.quotes, limit)
     near = [quote for quote in findings.quotes if _is_near(quote, findings.quotes[0])]
-    hop = [quote for quote in findings.quotes if quote.passage.is_second_hop][:1]
+    # What search put first, and what a link leads to, can be far from the question in meaning.
+    openers = _openers(findings)
+    hop = [quote for quote in openers if quote.passage.is_second_hop]
     best = [near[0], *introduced_by(near[0])]
-    return _fitting(findings, [*best, *near[1:2], *hop, *near[2:]], limit)
+    return _fitting(findings, [*best, *near[1:2], *openers[:1], *hop[:1], *near[2:]], limit)
+
+
+def _openers(findings: Findings) -> list[Quote]:
+    """Each passage's best sentence, in the passages' order."""
+    best_of = {quote.passage: quote for quote in reversed(findings.quotes)}
+    return [best_of[passage] for passage in findings.passages if passage in best_of]
 
 
 def for_a_model(findings: Findings, limit: SizeLimit) -> list[Quote]:
     """Each leading passage's best sentence, then the whole best passage, then the rest."""
     if findings.is_overview:
         return _fitting(findings, findings.quotes, limit)
-    best_of = {quote.passage: quote for quote in reversed(findings.quotes)}
-    openers = [best_of[passage] for passage in findings.passages[:5] if passage in best_of]
+    openers = _openers(findings)[:5]
     context = [quote for quote in findings.quotes if quote.passage == findings.quotes[0].passage]
     return _fitting(findings, [*findings.quotes[:3], *openers, *context, *findings.quotes], limit)
 

@@ -151,12 +151,13 @@ def test_a_tag_a_number_or_a_channel_is_no_heading(line):
 @pytest.mark.parametrize(
     ("source", "title"),
     [
-        ("# Oslo\n\nCold.\n\n# Rome\n\nWarm.", ""),
+        ("# Mailer\n\nIt sends mail.\n\n# Install\n\nRun it.", "Mailer"),
+        ("## Oslo\n\nCold.\n\n## Rome\n\nWarm.", ""),
         ("# Cities\n\n# Oslo\n\nCold.\n\n# Rome\n\nWarm.", "Cities"),
         (f"# Cities\n\n## Oslo\n\n{'Cold. ' * 20}\n\n# Thanks\n\nTo Ana.", "Cities"),
     ],
 )
-def test_the_first_of_several_siblings_is_no_title(source, title):
+def test_of_several_sibling_headings_only_an_opening_top_one_is_the_title(source, title):
     assert read(source).title == title
 
 

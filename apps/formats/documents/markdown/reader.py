@@ -18,7 +18,8 @@ from apps.core.text import one_line
 from apps.formats import markdown
 from apps.formats.documents import plain, web
 from apps.formats.documents.markdown import unspaced_headings
-from apps.formats.documents.types import Extracted, Limits, Unreadable
+from apps.formats.documents.types import Block, Extracted, Kind, Limits, Unreadable
+from apps.formats.documents.writing import titles
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FIELD = re.compile(r"([\w.-]+)[ \t]*[:=](?:[ \t]+(.*))?")
@@ -53,7 +54,13 @@ def blocks_of(text: str) -> Extracted:
         raise Unreadable("The lists or quotes in the file are nested too deeply.")
     tokens = list(_prepared(parsed))
     page = web.blocks_of(_PARSER.renderer.render(tokens, _PARSER.options, environment))
-    return replace(page, title=title or page.title)
+    return replace(page, title=title or page.title or _top_heading(page.blocks))
+
+
+def _top_heading(blocks: list[Block]) -> str:
+    """A README often gives its sections the same rank as its name."""
+    is_top = blocks and blocks[0].kind == Kind.HEADING and blocks[0].level == 1
+    return titles.stated(blocks[0].text) if is_top else ""
 
 
 def _without_front_matter(text: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import io
 from datetime import timedelta
+from itertools import cycle
 
 import pytest
 from django.core.management import call_command
@@ -69,6 +70,17 @@ def test_a_passage_is_found_quoted_and_cited_under_its_heading(api, folder):
     }
     [best] = api.post("/api/v1/search", {"query": "parking Graz", "limit": 1}).json()["results"]
     assert (best["heading"], best["excerpt"]) == ("Graz", SITE.format(54))
+
+
+def test_one_row_of_a_long_table_is_offered_and_quoted_without_the_header(api, folder, user):
+    names = ["Karl", "Mara", "Nils", "Petra", "Omar", "Yuki", "Tomas", "Lena", "Ravi", "Noor"]
+    teams = dict(zip(names, cycle(["Design", "Sales", "Support"])))
+    rows = (f"{name},{team},{desk}" for desk, (name, team) in enumerate(teams.items()))
+    (folder / "list.csv").write_text("\n".join(["Person,Team,Desk", *rows]), encoding="utf-8")
+    ingest(folder, user)
+    for name, team in teams.items():
+        answer = read(api, f"Which team is {name} in?")["answer"]
+        assert f"Person: {name} | Team: {team}" in answer.splitlines()[2]
 
 
 def test_a_model_is_told_where_a_passage_stands(api, folder, model):

@@ -20,6 +20,8 @@ _TERMS_IN_A_CHUNK = 120
 _MOST_TERMS = 400
 # No text holds a code such as INV-2024-0042 by chance, so that alone is enough.
 _IDENTIFIER_BONUS = 3.0
+# The vector of a table or a list says little of any one row, but its terms do.
+_EVERY_TERM_BONUS = 3.0
 # The mean closeness to all facets from which a question is wholly on the vault's subject.
 _ON_SUBJECT = 0.16
 # The bar comes down to no further than this below the best facet, so that an offer stays short.
@@ -84,6 +86,9 @@ def log_odds(evidence: Evidence) -> Scores:
     """Against the full bar, which `relief` may lower."""
     values = facet_features(evidence)
     odds = _weigh(values, WITH_VECTORS)
+    # No single term is worth more than 1.
+    if evidence.asked > 1:
+        odds[evidence.matched > 0.999 * evidence.asked] += _EVERY_TERM_BONUS
     if (lacks_vector := np.isnan(odds)).any():
         odds = np.where(lacks_vector, _weigh(values, TERMS_ONLY), odds)
     certain = evidence.holds_identifier

@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from django.conf import settings
 
+from apps.formats.documents.types import CELL_SEPARATOR
 from apps.language.figures import asks_for_a_figure, has_a_figure
 from apps.language.sentences import Span, sentence_spans
 from apps.language.terms import index_terms
@@ -117,8 +118,15 @@ def _best_first(quotes: list[Quote]) -> list[Quote]:
 
 def _prose_spans(text: str, start: int, end: int) -> Iterator[Span]:
     found = [(start + left, start + right) for left, right in sentence_spans(text[start:end])]
-    for span in _with_lead_ins(text, found):
+    said = [span for span in found if not _is_table_header(text, *span)]
+    for span in _with_lead_ins(text, said):
         yield from _shortened(text, *span)
+
+
+def _is_table_header(text: str, start: int, end: int) -> bool:
+    """It holds a question's words and no answer, and the rows below repeat it."""
+    labels = tuple(f"\n{cell}: " for cell in text[start:end].split(CELL_SEPARATOR))
+    return len(labels) > 1 and text.startswith(labels, end)
 
 
 def _with_lead_ins(text: str, spans: list[Span]) -> Iterator[Span]:

@@ -20,6 +20,9 @@ def quotable(text):
         ("wifi: heron\ndoor code: 4471", ["wifi: heron", "door code: 4471"]),
         ("# Pets\n\nCats are fine. Dogs are not.", ["# Pets\n\nCats are fine.", "Dogs are not."]),
         ("a: Ltd. One | b: 2\na: x | b: 3", ["a: Ltd. One | b: 2", "a: x | b: 3"]),
+        ("a | b\na: 1 | b: 2", ["a: 1 | b: 2"]),
+        ("a | b\nb: 2", ["b: 2"]),
+        ("tea | 3\nmilk | 4", ["tea | 3", "milk | 4"]),
         ("押金八百元。租金每月支付。", ["押金八百元。", "租金每月支付。"]),
     ],
 )

@@ -77,6 +77,8 @@ def test_one_row_of_a_long_table_is_offered_and_quoted_without_the_header(api, f
     teams = dict(zip(names, cycle(["Design", "Sales", "Support"])))
     rows = (f"{name},{team},{desk}" for desk, (name, team) in enumerate(teams.items()))
     (folder / "list.csv").write_text("\n".join(["Person,Team,Desk", *rows]), encoding="utf-8")
+    sites = (f"## Site {number}\n\n{SITE.format(number)}" for number in range(200))
+    (folder / "sites.md").write_text("\n\n".join(sites), encoding="utf-8")
     ingest(folder, user)
     for name, team in teams.items():
         answer = read(api, f"Which team is {name} in?")["answer"]

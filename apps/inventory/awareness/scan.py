@@ -7,7 +7,7 @@ import numpy as np
 from django.conf import settings
 
 from apps.core.versions import Versions, read_versions
-from apps.inventory.awareness import relevance
+from apps.inventory.awareness import meaning, relevance
 from apps.inventory.awareness.catalogue import Catalogue, catalogue_of
 from apps.inventory.awareness.relevance import Evidence, Scores
 from apps.inventory.awareness.segments import Card
@@ -46,11 +46,11 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
         return Survey()
     evidence = gather_evidence(catalogue, query)
     odds = _facet_odds(catalogue, query, evidence)
-    is_near = _is_near(catalogue, query, evidence)
+    is_within_reach = (evidence.closeness >= meaning.lowest_bar(len(odds))).any()
     # One that is far from every facet may be on the vault's subject, but on nothing that it says.
-    if is_near or scale_for(query) is not DEFAULT_SCALE:
+    if is_within_reach or scale_for(query) is not DEFAULT_SCALE:
         odds += relevance.relief(evidence, float(odds.max()))
-    if is_near:
+    if _is_near(catalogue, query, evidence):
         odds = np.maximum(odds, relevance.by_meaning(evidence))
     odds = catalogue.best_by_document(odds) - settings.AWARENESS_MARGIN
     related = _related(catalogue, odds)

@@ -9,6 +9,7 @@ import redis
 from django.db import connection
 from rest_framework.test import APIClient
 
+from apps.inventory.listing import long_date
 from apps.runtime.embedded import running_services
 from config.home import Home
 from tests.release import dumps, upgrading
@@ -26,15 +27,19 @@ def release(request):
 @pytest.fixture(scope="module")
 def expected(release):
     """What the release answered when it made the backup."""
-    return json.loads((release / "expected.json").read_text("utf-8"))
+    text = (release / "expected.json").read_text("utf-8")
+    made_at = datetime.fromisoformat(json.loads(text)["made_at"])
+    shift = timedelta(days=(datetime.now(UTC) - made_at).days)
+    # An offer's prompt is written from the document's date, which `backup` shifts.
+    offered, shifted = (f"from {long_date(day)}." for day in (made_at, made_at + shift))
+    return json.loads(text.replace(offered, shifted)) | {"shift": shift}
 
 
 @pytest.fixture(scope="module")
 def backup(release, expected, tmp_path_factory):
     """The release's backup, less than a day old. Whole days keep dates and hours in step."""
-    age = datetime.now(UTC) - datetime.fromisoformat(expected["made_at"])
     path = tmp_path_factory.mktemp("backup") / "backup.zip"
-    dumps.copy_shifted(release / "backup.zip", path, timedelta(days=age.days))
+    dumps.copy_shifted(release / "backup.zip", path, expected["shift"])
     return path
 
 

@@ -16,15 +16,18 @@ _LATE_MARKERS = re.compile(rf"([.!?。][\"”’)]?)((?:{_BRACKET.pattern})+)")
 _RANGE = re.compile(r"(\d+)(?: ?[–-] ?(\d+))?")
 # Each kind of token is greedy, so one that stops before the end of the buffer is complete.
 _TOKEN = re.compile(
-    r"(?P<fence>`{3,})"
+    r"(?P<fence>`{3,}|(?<![^\n])~{3,})"
     r"|(?P<opening>`{1,2})[^`\n]{0,200}(?P<closing>`{1,2})?"
     r"|(?P<brackets> ?\[[\d\[\],;– -]{0,200})"
-    r"| \Z"
+    r"|(?: |~~?)\Z"
 )
 _CONTEXT = 40
-_LAST_WORD = re.compile(r"\S*\Z")
-_SUBSCRIPTED = re.compile(r"[A-Za-z0-9_](?:\[[^\[\]]*\])*\Z")
-_ENDS_A_CLAUSE = re.compile(r"(?:\[[\d,;– -]*\])*(?:[.,;:!?)*\n]|\Z)")
+_LAST_WORD = re.compile(r"\w*(?:\[\w[^\[\]\s]*\]|[^\w\s])*\Z")
+_SUBSCRIPTED = re.compile(r"(?:[A-Za-z0-9_](?:\([^()]*\))?|[A-Za-z]\])(?:\[[^\[\]]*\])*\Z")
+_ENDS_A_CLAUSE = re.compile(r"(?:\[[\d,;– -]*\])*(?:[.,;:!?)*。，、；：！？）]| *(?:[|\n]|\Z))")
+# An argument of a call, or a value in JSON.
+_IN_CODE = re.compile(r'(?:[A-Za-z_]\(|":)\Z')
+_LINK = re.compile(r" ?\[\d+\]\(|(?<![^\n])\[\d+\]:")
 # After these the bracket is a part of the sentence, or of a larger bracket.
 _NEEDS_A_VALUE = re.compile(
     r"(?:\b(?:is|are|was|were|of|in|to|from|range|interval|array|list)|[=∈+]"
@@ -84,7 +87,7 @@ class _Bracket:
         return (word[0] if word else "") + self.found[0]
 
     def cites(self, known: Container[int]) -> bool:
-        if not (self.numbers and all(number in known for number in self.numbers)):
+        if self._is_data or not (self.numbers and all(it in known for it in self.numbers)):
             return False
         if self._is_subscript:
             return bool(_ENDS_A_CLAUSE.match(self.found.string, self.found.end()))
@@ -93,8 +96,17 @@ class _Bracket:
     @property
     def is_like_a_marker(self) -> bool:
         """Nothing else could it be, and the sentence is whole without it."""
-        is_one_number = self.found[2].isdigit() and int(self.found[2]) > 0
-        return is_one_number and not (self._is_subscript or _NEEDS_A_VALUE.search(self._before))
+        if not self.found[2].isdigit() or self._is_data or self._is_subscript:
+            return False
+        is_link = _LINK.match(self.found.string, self.found.start())
+        return not (is_link or _NEEDS_A_VALUE.search(self._before))
+
+    @property
+    def _is_data(self) -> bool:
+        """Nobody cites [007] or [1, 1]."""
+        written = re.findall(r"\d+", self.found[2])
+        is_odd = len(set(written)) < len(written) or any(int(it[0]) == 0 for it in written)
+        return is_odd or bool(_IN_CODE.search(self._before))
 
     @property
     def _is_subscript(self) -> bool:
@@ -120,7 +132,7 @@ class MarkerFilter:
         self._their_numbers = {bracket.found[2] for bracket in theirs if bracket.is_like_a_marker}
         self._read = ""
         self._held = ""
-        self._in_fence = False
+        self._fence = ""
 
     def feed(self, piece: str) -> str:
         return self._drain(piece, is_last=False)
@@ -138,8 +150,10 @@ class MarkerFilter:
             ready.append(text[position : token.start()])
             is_stray_backtick = token["opening"] and not token["closing"]
             taken = token["opening"] if is_stray_backtick else token[0]
-            self._in_fence ^= bool(token["fence"])
-            ready.append(self._check(token) if token["brackets"] and not self._in_fence else taken)
+            # Only a fence of the same kind, and no shorter, closes one.
+            if token["fence"] and token["fence"].startswith(self._fence):
+                self._fence = "" if self._fence else token["fence"]
+            ready.append(self._check(token) if token["brackets"] and not self._fence else taken)
             position = token.start() + len(taken)
         self._read, self._held = text[max(0, end - _CONTEXT) : end], text[end:]
         return "".join(ready) + text[position:end]

@@ -33,6 +33,11 @@ def texts(pieces):
         ("All [1-2]", "All [1][2]", [1, 2]),
         ("It is 800 euros[2].", "It is 800 euros[2].", [2]),
         ("押金是八百[2]。", "押金是八百[2]。", [2]),
+        ("押金是800[2]。", "押金是800[2]。", [2]),
+        ("| 800 euros[2] |\n\nDue[1]  \n", "| 800 euros[2] |\n\nDue[1]  \n", [1, 2]),
+        ("~~~\nx: [7]\n~~~\nSee [7].", "~~~\nx: [7]\n~~~\nSee.", []),
+        ("````\n```\nx: [7]\n````\nSee [1].", "````\n```\nx: [7]\n````\nSee [1].", [1]),
+        ("It is 800 ([2]).", "It is 800 ([2]).", [2]),
         ("According to [2], it is due.", "According to [2], it is due.", [2]),
         ("Use `items[0]` or ``a[2]`` [1].", "Use `items[0]` or ``a[2]`` [1].", [1]),
         ("```\nx = a[7]\n```\nSee [7].", "```\nx = a[7]\n```\nSee.", []),
@@ -55,6 +60,11 @@ def test_only_markers_that_point_at_a_source_are_kept(text, checked, cited):
         "Open ports [1, 80] and pages [1-9].",
         "Set x = [7], or [[9], [3]].",
         "Then use retries[9].",
+        "See [7](https://example.com), ![7](a.png) or [this][7].\n\n[7]: https://example.com",
+        "Agent [007] has desk [01] and [1,001] files.",
+        "Add the vector [1, 1] to it.",
+        "Call np.array([7]), sum([1, 2]) or rows()[7] first.",
+        'Send {"ids": [1, 2], "pages": [7]}.',
     ],
 )
 def test_other_brackets_stay_as_written_and_cite_nothing(text):
@@ -63,7 +73,10 @@ def test_other_brackets_stay_as_written_and_cite_nothing(text):
 
 
 @settings(max_examples=300)
-@given(texts([*PROSE, "`", "```", " is", "x" * 39]), st.lists(st.integers(0, 60)))
+@given(
+    texts([*PROSE, "`", "```", "~", "~~~", "(", ":", "|", " is", "x" * 39]),
+    st.lists(st.integers(0, 60)),
+)
 def test_a_stream_gives_the_same_text_however_it_is_cut(text, cuts):
     markers = MarkerFilter(SOURCES)
     pieces = [text[start:end] for start, end in pairwise([0, *sorted(cuts), None])]
@@ -104,6 +117,12 @@ def test_a_sources_own_reference_survives_beside_our_marker():
     checked, cited = check_citations(text, sources)
     assert checked == "It takes four hours [2], the audit [3] found [1]. See also."
     assert [source.number for source in cited] == [1]
+
+
+def test_a_sources_index_is_not_renumbered_whatever_stands_before_its_name():
+    sources = [SourceFactory(number=n, excerpt="copy(disks[2], log)") for n in (1, 2)]
+    text = "Start with **disks[2]** [1]."
+    assert renumber(text, sources) == (text, {1: 1})
 
 
 def test_markers_are_read_and_stripped_in_every_form():

@@ -22,6 +22,13 @@ _DATE_OR_QUANTITY = re.compile(
 # Latin accents, and the vowel points that Hebrew and Arabic are usually written without.
 _ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652]")
 _HYPHENS = re.compile("[\u2010-\u2012\u2212]")
+# Raised, lowered and circled figures, and fractions. Each would fold into plain digits.
+SMALL_FIGURE = "[²³¹¼-¾⁰⁴-⁹₀-₉⅐-⅟①-⒛]"
+_HAS_SMALL_FIGURE = re.compile(SMALL_FIGURE)
+# 10⁴ is not 104, nor is "deposit¹" a word, while km² and CO₂ are.
+_BESIDE_A_SMALL_FIGURE = re.compile(
+    rf"(?<=\d)(?={SMALL_FIGURE})|(?<={SMALL_FIGURE})(?=\d)|(?=[²³¹⁰⁴-⁹])(?<=[^\W\d_²³¹⁰⁴-⁹]{{3}})"
+)
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _LANGUAGE_OF_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic"}
 _LONGEST_TERM = 64
@@ -77,7 +84,8 @@ def folded(text: str) -> str:
     """Without case, accents or differences of width."""
     if text.isascii():
         return text.lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    parted = _BESIDE_A_SMALL_FIGURE.sub(" ", text) if _HAS_SMALL_FIGURE.search(text) else text
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", parted).casefold())
     return unicodedata.normalize("NFC", _HYPHENS.sub("-", plain))
 
 

@@ -75,15 +75,25 @@ def remove_from_index(*, document: Document) -> None:
     indexed = IndexedDocument.objects.filter(document=document).first()
     if indexed is None:
         return
-    taken = sql.rows(_TAKE_POSTINGS, [indexed.user_id, indexed.segment, indexed.terms])
-    lists = ((term, bm25.unpack(packed)) for term, packed in taken)
-    others = {term: found[found["document"] != indexed.pk].tobytes() for term, found in lists}
-    _append(indexed.user_id, indexed.segment, {term: kept for term, kept in others.items() if kept})
+    _remove_postings(indexed)
     TermIndex.objects.filter(user_id=indexed.user_id).update(
         chunk_count=F("chunk_count") - indexed.chunk_count,
         term_count=F("term_count") - indexed.term_count,
     )
     indexed.delete()
+
+
+def replace_postings(*, indexed: IndexedDocument, held: Mapping[int, list[str]]) -> None:
+    """`held` has each chunk's terms. For a migration, which saves the rows' new figures itself."""
+    _remove_postings(indexed)
+    _append(indexed.user_id, indexed.segment, _pack(indexed.pk, held))
+
+
+def _remove_postings(indexed: IndexedDocument) -> None:
+    taken = sql.rows(_TAKE_POSTINGS, [indexed.user_id, indexed.segment, indexed.terms])
+    lists = ((term, bm25.unpack(packed)) for term, packed in taken)
+    others = {term: found[found["document"] != indexed.pk].tobytes() for term, found in lists}
+    _append(indexed.user_id, indexed.segment, {term: kept for term, kept in others.items() if kept})
 
 
 def _pack(document_number: int, chunks: Mapping[int, list[str]]) -> Mapping[str, bytearray]:

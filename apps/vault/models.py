@@ -38,7 +38,7 @@ class Document(models.Model):
     was_uploaded = models.BooleanField(
         db_default=False,
         default=False,
-        help_text="Before `ingest` found it, so no sync deletes it.",
+        help_text="As well as found by `ingest`, so no sync deletes it.",
     )
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     error = models.TextField(blank=True)

@@ -29,6 +29,7 @@ def add_document(
         if twin := _twin(upload, copies):
             storage.erase_after_commit(stored_as)
             _take_title(upload, twin)
+            _mark_uploaded(twin.document)
             return _repeat(twin)
         document = _new_document(user_id, upload, copies)
         sql.insert(document)
@@ -70,18 +71,22 @@ def replace_document(
     upload = uploads.prepare(title=title, file_name=file_name, content=content)
     if upload.file_name == document.file_name:
         upload = replace(upload, path=document.path)
-    document, revision = store_replacement(user_id=user_id, document_id=document.pk, upload=upload)
+    document, revision = store_replacement(
+        user_id=user_id, document_id=document.pk, upload=upload, is_by_hand=True
+    )
     _queue(revision)
     return document
 
 
 def store_replacement(
-    *, user_id: int, document_id: UUID, upload: Upload
+    *, user_id: int, document_id: UUID, upload: Upload, is_by_hand: bool = False
 ) -> tuple[Document, Revision | None]:
     """The caller indexes the revision. There is none if the upload brought nothing new."""
     with storage.stored([upload.content]) as [stored_as]:
         versions.lock_vault(user_id)
         document = selectors.get_document(user_id, document_id)
+        if is_by_hand:
+            _mark_uploaded(document)
         if not upload.is_title_chosen and (title := selectors.chosen_title(document)):
             upload = replace(upload, title=title, is_title_chosen=True)
         copies = selectors.copies_of(user_id, upload.content_hash)
@@ -134,10 +139,10 @@ def relocate(*, user_id: int, moves: Mapping[Document, str]) -> set[Document]:
 
 @transaction.atomic
 def delete_found(*, user_id: int, found: Document) -> bool:
-    """Delete an imported document, unless another run has deleted it or found it elsewhere."""
+    """Delete an imported document, unless it was deleted, found elsewhere or uploaded since."""
     versions.lock_vault(user_id)
     unmoved = selectors.documents_of(user_id).filter(pk=found.pk, source_path=found.source_path)
-    if is_there := unmoved.exists():
+    if is_there := unmoved.filter(was_uploaded=False).exists():
         delete_document(user_id=user_id, document_id=found.pk)
     return is_there
 
@@ -157,6 +162,12 @@ def _is_titled_alike(upload: Upload, copy: Revision) -> bool:
         return copy.title == upload.title
     # An automatic title is not known until the file has been read.
     return not upload.is_title_chosen or (copy.title, copy.state) == (upload.title, State.CURRENT)
+
+
+def _mark_uploaded(document: Document) -> None:
+    if document.source_path:
+        document.was_uploaded = True
+        Document.objects.filter(pk=document.pk).update(was_uploaded=True)
 
 
 def _take_title(upload: Upload, twin: Revision) -> None:

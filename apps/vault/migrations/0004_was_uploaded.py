@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
             field=models.BooleanField(
                 db_default=False,
                 default=False,
-                help_text="Before `ingest` found it, so no sync deletes it.",
+                help_text="As well as found by `ingest`, so no sync deletes it.",
             ),
         ),
     ]

@@ -165,6 +165,7 @@ def _owners(
         edited={then: now for now, then in stayed.items() if then.content_hash != now.content_hash},
         new=new,
         folders_in_use=(path.parent for path in _stored(listing.files)),
+        held=known.values(),
     )
     origins = stayed | {now: then for then, now in moves.items()}
     documents = {then: document for document, then in known.items()}

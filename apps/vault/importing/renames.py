@@ -1,6 +1,6 @@
 """Which file on disk is which document, when files have been renamed or moved."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -28,11 +28,13 @@ def follow(
     edited: Moves,
     new: Sequence[Sighting],
     folders_in_use: Iterable[PurePath],
+    held: Iterable[Sighting] = (),
 ) -> Moves:
     """From old to new. A file that stays as it was is not given, so a copy of it is no move.
 
     `gone` were under the named paths. `adrift` came from elsewhere, so their names must match too.
     `edited` pairs each document with the different file that is now at its path.
+    `held` are all of the vault's documents, which show how large each folder was.
     """
     depth = max((len(it.path.parts) for it in new), default=1)
     by_name: list[_Key] = [partial(_content_and_end, parts) for parts in range(depth, 0, -1)]
@@ -46,7 +48,9 @@ def follow(
         _paired([*gone, *edited], [*new, *edited.values()], by_content, moves), edited
     )
     moves |= _paired(adrift, new, by_name, moves)
-    return moves | _taken_along([*gone, *adrift], new, moves, set(folders_in_use))
+    sizes = Counter(it.path.parent for it in {*held, *gone, *adrift})
+    folders = _moved_folders(moves, sizes, set(gone), set(folders_in_use))
+    return moves | _taken_along([*gone, *adrift], new, moves, folders)
 
 
 def _content_and_end(parts: int, sighting: Sighting) -> Hashable:
@@ -88,16 +92,34 @@ def _whole_chains(moves: Moves, edited: Moves) -> Moves:
     return whole
 
 
-def _taken_along(
-    olds: Sequence[Sighting], news: Sequence[Sighting], moves: Moves, in_use: set[PurePath]
-) -> Moves:
-    """An edited file is known by its name, in a folder that its neighbours show to have moved."""
-    folders = {
-        old.path.parent: new.path.parent
+def _moved_folders(
+    moves: Moves, sizes: Counter[PurePath], gone: set[Sighting], in_use: set[PurePath]
+) -> dict[PurePath, PurePath]:
+    """Most of its files went there, since strangers too can share a licence.
+
+    Half will do for a folder that keeps its name, or was under the named paths.
+    """
+    went = Counter(
+        (old.path.parent, new.path.parent)
         for old, new in moves.items()
         if old.path.is_absolute() and old.path.name == new.path.name
         if old.path.parent not in in_use
+    )
+    named = {it.path.parent for it in gone}
+    return {
+        old: new
+        for (old, new), count in went.items()
+        if 2 * count + (old.name == new.name or old in named) > sizes[old]
     }
+
+
+def _taken_along(
+    olds: Sequence[Sighting],
+    news: Sequence[Sighting],
+    moves: Moves,
+    folders: dict[PurePath, PurePath],
+) -> Moves:
+    """An edited file is known by its name, in a folder that its neighbours show to have moved."""
     taken = set(moves.values())
     free = {new.path: new for new in news if new not in taken}
     found = {}

@@ -84,6 +84,38 @@ def test_an_upload_that_was_also_in_the_folder_is_not_deleted(folder, carol):
     assert upload.pk in ids().values()
 
 
+def test_an_upload_that_came_after_the_import_is_not_deleted_either(folder, carol):
+    before = ids()
+    for name in ("lease.txt", "hr/pay.txt"):
+        (folder / name).unlink()
+    plan = make_plan(carol.pk, list_paths([folder]))
+    sent = {"user_id": carol.pk, "title": ""}
+    services.add_document(**sent, file_name="lease.txt", content=b"Rent is 800.")
+    services.replace_document(**sent, document_id=before[PAY], file_name="pay.txt", content=b"New.")
+    assert list(Importer(carol.pk).delete_gone(plan)) == []
+    assert ingest(folder, "--sync")[-1] == summary(unchanged=1)
+    assert ids() == before
+
+
+@pytest.mark.parametrize(
+    ("parent", "more"), [("", {}), ("papers", {"plan.txt": "Build in May."})], ids=["far", "near"]
+)
+def test_one_shared_file_does_not_make_another_folder_the_missing_one(folder, parent, more):
+    shared, top = {"LICENSE.txt": "Free to use."}, folder.parent / parent
+    old = write(top / "apollo", {**shared, **more, "README.txt": "About Apollo."})
+    ingest(folder, old)
+    shutil.rmtree(old)
+    ingest(folder, write(top / "gemini", {**shared, "README.txt": "About Gemini."}))
+    assert {"About Apollo.", "About Gemini."} < set(texts().values())
+
+
+def test_a_whole_folder_that_moved_takes_an_edited_file_along(folder):
+    ingest(write(folder, {"hr/bikes.txt": "In the yard."}))
+    before = ids()
+    ingest(write(folder.rename(folder.with_name("files")), {"hr/pay.txt": "Weekly."}))
+    assert ids() == {path.replace("papers/", "files/"): pk for path, pk in before.items()}
+
+
 @pytest.mark.parametrize("flags", [["--sync"], []])
 def test_a_renamed_file_stays_one_document_and_its_old_name_is_not_served(folder, flags):
     before = documents()[LEASE]

@@ -52,6 +52,7 @@ def _is_a_list(turn: Turn) -> bool:
 
 
 def _without_title(listing: str, title: str) -> str:
-    """With its date and tags. A list that gave it under another title goes whole."""
+    """With its date and tags. A list in which its line cannot be told goes whole."""
     line = re.compile(rf"^- “{re.escape(title)}” .*$", re.MULTILINE)
-    return line.sub(f"- {DELETED_TITLE}", listing) if line.search(listing) else _DELETED_LIST
+    erased, count = line.subn(f"- {DELETED_TITLE}", listing)
+    return erased if count == 1 else _DELETED_LIST

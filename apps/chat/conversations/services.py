@@ -84,5 +84,7 @@ def erase_excerpts(*, document: Document, **_: Any) -> None:
     mark_stale(document=document)
     turns = list(Turn.objects.filter(user_id=document.user_id, sources=document).defer("trace"))
     for turn in turns:
-        erase_from(turn, {document.pk: document.title})
+        # It may have had another title then, and this one may have been another document's.
+        is_as_it_was = document.updated_at < turn.created_at
+        erase_from(turn, {document.pk: document.title if is_as_it_was else ""})
     Turn.objects.bulk_update(turns, ["answer", "citations", "unchecked"], batch_size=500)

@@ -47,8 +47,16 @@ _SATISFIED = """
 """
 _AROUND_THANKS = """
     that this it thats its was is you your u so very much a lot really for the help answer info
-    all makes my question what i just exactly now again many mate super and bye
+    all makes my me question what i just exactly now again many mate super and bye
 """
+_PLEASANTRY = re.compile(
+    r"(?:(?<=thanks)|(?<=thank you)) for (?:the|your|\w+ing)"
+    r"(?: (?!and\b|but\b|now\b|wh|how\b)\w+){,2}(?= ?(?:[^\w\s]|\Z))"
+    r"|\b(?:(?:ill|i will|will) (?:do|try)|have a \w+ (?:day|weekend|one)|(?:youre|are) the best)\b"
+)
+# People leave out the question mark.
+_ASKS = re.compile(r"\bwhat\b(?! (?:i|a)\b)|(?<!that )(?<!this )\b(?:is|was) (?:it|that|this)\b")
+_ONLY_A_GREETING = re.compile(rf"\W*{_GREETING}{_ANYONE}\W*", re.IGNORECASE)
 _LONGEST_THANKS = 120
 _LONGEST_CLOSING = 400
 _MOST_CLOSINGS = 3
@@ -58,8 +66,13 @@ def only_thanks(message: str) -> bool:
     """ "Thanks, that helps" and "Perfect, got it" ask for nothing."""
     if len(message) > _LONGEST_THANKS or "?" in message:
         return False
-    said = set(words(re.sub("['’]", "", message.casefold()))) - set(_AROUND_THANKS.split())
-    return bool(said) and said <= _THANKFUL.union(_SATISFIED.split())
+    text = _PLEASANTRY.sub("", re.sub("['’]", "", message.casefold()))
+    said = set(words(text)) - set(_AROUND_THANKS.split())
+    return bool(said) and said <= _THANKFUL.union(_SATISFIED.split()) and not _ASKS.search(text)
+
+
+def only_greets(message: str) -> bool:
+    return _ONLY_A_GREETING.fullmatch(message) is not None
 
 
 def without_courtesies(message: str) -> str:

@@ -24,6 +24,7 @@ from apps.core.text import clean
 from apps.core.versions import read_versions
 from apps.escalation import offers
 from apps.escalation.models import OfferStatus
+from apps.language.courtesies import only_thanks
 from apps.language.normalize import question_hash
 from apps.language.turns.corrections import is_correction
 from apps.language.turns.followups import is_incomplete, is_self_contained
@@ -175,7 +176,8 @@ def _as_follow_up(asked: Question, run: Run) -> Question:
 
 def _rewrite(asked: Question, run: Run) -> str:
     model = registry.fast_model()
-    if model is None:
+    # Thanks would be made a question. An "OK" may answer one of ours.
+    if model is None or (only_thanks(asked.text) and not read_consent(asked.text)):
         return ""
     limits.check_token_budget(asked.user_id)
     pairs, message = asked.history.pairs[-_PAIRS_FOR_REWRITE:], asked.text

@@ -25,7 +25,9 @@ _CHANGE = r"(?:change|update|edit|modify|add|upload)"
 _HAS_CHANGED = (
     rf"(?:(?:'s| has| have| is| are| was| were| got)(?: been)?)? {_CHANGED}(?: or {_CHANGED})?"
 )
-_IN_THEM = rf" (?:in|to|among|across) (?:{MY}|the) {THINGS}"
+# "What changed in the document?" is about its text.
+_NOT_ONE = r"(?!(?:document|doc|file|pdf|note)\b)"
+_IN_THEM = rf" (?:in|to|among|across) (?:{MY}|the) {_NOT_ONE}{THINGS}"
 _WHICH = rf"(?:what|which(?: of {MY})?) {DOCUMENTS}"
 _REQUEST = re.compile(
     r"(?:(?:can|could) you )?(?:tell me |show(?: me)? |list )?(?:"
@@ -34,8 +36,8 @@ _REQUEST = re.compile(
     rf"(?: (?:were|have been) made)?{_IN_THEM}"
     rf"|did anything change{_IN_THEM}"
     rf"|{_WHICH}(?:{_HAS_CHANGED}| did {WE} {_CHANGE}| have {WE} {_CHANGED})(?:{_IN_THEM})?"
-    rf"|(?:have|did|were) (?:any of )?{MY} {DOCUMENTS}(?: been)? (?:{_CHANGED}|{_CHANGE})"
-    rf"|(?:{MY} |the |any )?{_CHANGED} {DOCUMENTS}(?:{_IN_THEM})?"
+    rf"|(?:have|did|were) (?:any of )?{MY} {_NOT_ONE}{DOCUMENTS}(?: been)? (?:{_CHANGED}|{_CHANGE})"
+    rf"|(?:{MY} |the |any )?{_CHANGED} {_NOT_ONE}{DOCUMENTS}(?:{_IN_THEM})?"
     rf"|what (?:did {WE} upload|have {WE} uploaded))"
 )
 

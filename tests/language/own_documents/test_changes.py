@@ -48,3 +48,10 @@ def test_other_questions_are_not_taken_for_one(question):
 def test_any_period_lies_within_the_calendar(count, unit):
     days = days_asked_about(f"What changed in my files in the last {count} {unit}?", THURSDAY)
     assert 0 <= days < THURSDAY.toordinal()
+
+
+@pytest.mark.parametrize(
+    "question", ["What changed in the document?", "Any updates to my file?", "New note"]
+)
+def test_one_documents_changes_are_not_the_vaults(question):
+    assert days_asked_about(question, date(2026, 3, 4)) is None

@@ -15,7 +15,7 @@ from apps.escalation.follow_ups import FollowUp, documents_kept
 from apps.escalation.rules import Reason, Situation, first_rule
 from apps.inventory.awareness.scan import RelevantDocument, survey
 from apps.language.courtesies import only_thanks
-from apps.language.own_documents.consent import asks_for_own_documents, refuses_own_documents
+from apps.language.own_documents.consent import asks_for_own_documents
 from apps.providers.query import Query
 
 _DECLINED = sql.Prepared("""
@@ -71,8 +71,9 @@ def decide(
     if only_thanks(query.text):
         return Decision(Action.NONE)
     found = survey(user_id=user_id, query=query, versions=versions)
-    situation = Situation(query.text, mode, found, is_requested)
-    if not (follow_up and (kept := documents_kept(user_id, follow_up, situation))):
+    is_refused = follow_up is not None and follow_up.refuses
+    situation = Situation(query.text, mode, found, is_requested, is_refused)
+    if not (follow_up and (kept := _still_allowed(user_id, follow_up, situation, now))):
         return _by_the_rules(user_id, situation, document_ids, now)
     ids = {document.id for document in kept}
     others = [document for document in found.relevant if document.id not in ids]
@@ -81,6 +82,16 @@ def decide(
         return _by_the_rules(user_id, first, None, now)
     beyond = _offer(user_id, Reason.HIGH_TOPIC_OVERLAP, others, now)
     return Decision(Action.READ, Reason.PRIOR_WORK_EXISTS, kept, beyond)
+
+
+def _still_allowed(
+    user_id: int, follow_up: FollowUp, situation: Situation, now: datetime
+) -> list[RelevantDocument]:
+    kept = documents_kept(user_id, follow_up, situation)
+    if not kept or situation.mode.deliberates:
+        return kept
+    declined = declined_documents(user_id, now, after=follow_up.allowed_at)
+    return [document for document in kept if document.id not in declined]
 
 
 def _by_the_rules(
@@ -93,7 +104,7 @@ def _by_the_rules(
     documents = [d for d in found if not document_ids or d.id in document_ids]
     if situation.is_requested or mode == Mode.COUNCIL:
         return Decision(Action.READ, rule.reason, documents)
-    if refuses_own_documents(situation.question):
+    if situation.forbids_reading:
         return Decision(Action.NONE, None, documents)
     if mode == Mode.CONTEMPLATE:
         return Decision(Action.READ, rule.reason, documents)
@@ -110,7 +121,9 @@ def _offer(
     return Decision(Action.OFFER, reason, [best, *(d for d in others if d.id not in declined)])
 
 
-def declined_documents(user_id: int, now: datetime) -> dict[UUID, bool]:
+def declined_documents(
+    user_id: int, now: datetime, *, after: datetime | None = None
+) -> dict[UUID, bool]:
     """False where a document has arrived since the no: an offer may then name this one again."""
     since = now - timedelta(days=settings.DECLINE_DAYS)
-    return dict(sql.rows(_DECLINED, [user_id, since]))
+    return dict(sql.rows(_DECLINED, [user_id, max(since, after or since)]))

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from apps.core.modes import Mode
 from apps.inventory.awareness.scan import RelevantDocument, Survey
+from apps.language.own_documents.consent import refuses_own_documents
 from apps.language.turns.stakes import is_high_stakes, recalls_own_work
 
 
@@ -24,6 +25,12 @@ class Situation:
     mode: Mode
     survey: Survey
     is_requested: bool
+    # In words that `question` may not hold.
+    is_refused: bool = False
+
+    @property
+    def forbids_reading(self) -> bool:
+        return self.is_refused or refuses_own_documents(self.question)
 
 
 @dataclass(frozen=True)

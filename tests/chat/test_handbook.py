@@ -1,6 +1,8 @@
 """A folder of Markdown pages, asked about as staff would."""
 
 import io
+import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -11,6 +13,7 @@ from apps.chat.writing import notices
 from apps.inventory.models import DocumentInventory
 from apps.vault.models import Document
 from tests.chat.support import accept, ask, reply, searched
+from tests.gateway.support import URL, body
 
 SITE = (
     "Parking costs {} euros a month and is taken from your salary. Spaces are given out in order "
@@ -94,6 +97,16 @@ def test_a_models_other_brackets_reach_the_user_unchanged(api, folder, model):
     assert [citation["number"] for citation in answer["citations"]] == [1]
 
 
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_other_brackets_pass_through_the_gateway(api, folder, model, is_streamed):
+    text = "Call f([1, 2]) on disks[4]; see [7](https://example.com). It takes four hours [1]."
+    model.handler = lambda asked: text
+    asked = body("Search my documents: how long is the backup window?", stream=is_streamed)
+    raw = api.post(URL, asked).getvalue().decode()
+    said = "".join(map(json.loads, re.findall(r'"content": ?("(?:[^"\\]|\\.)*")', raw)))
+    assert said.startswith(f"{text}\n\n---\n\n**Sources**")
+
+
 @pytest.mark.parametrize(
     "question", ["How do I run the nightly backup?", "How long is the backup window?"]
 )
@@ -145,6 +158,57 @@ def test_a_follow_up_is_not_read_in_quick_or_against_the_users_word(api, folder,
     assert not searched(reply(api, read(api, SABBATICAL), message, mode=mode))
 
 
+@pytest.mark.parametrize(
+    "message",
+    ["No", "No thanks", "Stop reading that", "Don't open that file. Is it paid?", "Hello"],
+)
+def test_a_no_or_a_greeting_after_a_cited_answer_reads_nothing(api, folder, message):
+    answer = reply(api, read(api, SABBATICAL), message)
+    assert (searched(answer), answer["offer"]) == (False, None)
+
+
+def test_not_using_something_is_no_refusal(api, folder):
+    assert searched(reply(api, read(api, SABBATICAL), "What if I don't use it?"))
+
+
+@pytest.mark.parametrize("mode", ["thoughtful", "contemplate"])
+@pytest.mark.parametrize("message", ["Don't read my files. Is it paid?", "Thanks, that helps"])
+def test_a_rewrite_cannot_lose_a_refusal_or_make_thanks_a_question(
+    api, folder, model, message, mode
+):
+    rewrite = '{"question": "Is a sabbatical paid?"}'
+    model.handler = lambda asked: rewrite if asked.json_schema else "Eight weeks [1]."
+    answer = reply(api, read(api, SABBATICAL), message, mode=mode)
+    assert (searched(answer), answer["offer"]) == (False, None)
+
+
+def decline_the_sabbatical(api):
+    offer = ask(api, "Which years of service qualify for a sabbatical?")["offer"]
+    assert api.post(f"/api/v1/offers/{offer['id']}/decline").status_code == 200
+
+
+def test_a_follow_up_does_not_read_what_was_declined_since(api, folder):
+    earlier = read(api, SABBATICAL)
+    decline_the_sabbatical(api)
+    cached = ask(api, SABBATICAL)
+    assert cached["citations"]
+    for answer in (earlier, cached):
+        assert not searched(reply(api, answer, "Who is eligible?"))
+
+
+def test_a_request_after_a_no_covers_its_follow_ups_even_from_the_cache(api, folder):
+    decline_the_sabbatical(api)
+    for _ in range(2):
+        answer = reply(api, ask(api, f"Search my documents: {SABBATICAL}"), "Is it paid?")
+        assert cited(reply(api, answer, "Who is eligible?")) == {"Sabbatical"}
+
+
+def test_a_follow_up_reads_nothing_else_once_its_document_is_deleted(api, folder):
+    answer = read(api, SABBATICAL)
+    api.delete(f"/api/v1/documents/{answer['citations'][0]['document_id']}")
+    assert not searched(reply(api, answer, "Who is eligible?"))
+
+
 def test_a_follow_up_that_its_documents_cannot_answer_quotes_nothing(api, folder):
     answer = reply(api, read(api, SABBATICAL), "And do they serve vegan lunches in Tokyo?")
     assert answer["citations"] == []
@@ -171,3 +235,29 @@ def test_recent_changes_are_listed_from_the_inventory(api, other_api, folder, us
     assert not searched(answer)
     assert "6 documents" in ask(api, "Which files did I add in the last 2 months?")["answer"]
     assert "Bicycles" not in ask(other_api, question)["answer"]
+
+
+def test_a_question_on_changes_in_chosen_documents_reads_them(api, folder):
+    chosen = [str(Document.objects.get(title="Sabbatical").pk)]
+    assert searched(ask(api, "What changed in the documents?", document_ids=chosen))
+
+
+def list_after_deleting(api, listed, **which):
+    api.delete(f"/api/v1/documents/{Document.objects.get(**which).pk}")
+    return api.get(f"/api/v1/conversations/{listed['conversation_id']}").content.decode()
+
+
+def test_a_list_loses_a_deleted_document_that_has_since_taken_anothers_title(api, folder, user):
+    listed = ask(api, "What changed in my documents this week?")
+    (folder / "leave/loss.md").write_text("# Sabbatical\n\nIt covers a loss.", encoding="utf-8")
+    ingest(folder, user)
+    assert "loss.md" not in list_after_deleting(api, listed, file_name="loss.md")
+
+
+def test_a_list_does_not_call_a_namesake_deleted(api, folder, user):
+    (folder / "old.md").write_text("# Sabbatical\n\nIt was six weeks.", encoding="utf-8")
+    ingest(folder, user)
+    listed = ask(api, "What changed in my documents this week?")
+    stored = list_after_deleting(api, listed, file_name="old.md")
+    assert "old.md" not in stored
+    assert stored.count("Deleted document") < 2

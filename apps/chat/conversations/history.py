@@ -14,6 +14,7 @@ from apps.chat.models import Turn
 from apps.chat.request import digest
 from apps.core.text import estimate_tokens, truncate_to_tokens
 from apps.language.normalize import normalize
+from apps.language.own_documents.consent import asks_for_own_documents
 from apps.language.turns.bearing import may_bear_on
 from apps.language.turns.yes_or_no import read_consent
 from apps.providers.types import Message
@@ -63,6 +64,16 @@ class History:
         turn = self.pairs[-1].turn if self.pairs else None
         cited = (UUID(each["document_id"]) for each in (turn.citations if turn else ()))
         return list(dict.fromkeys(cited))
+
+    @property
+    def last_allowed_at(self) -> datetime | None:
+        """When the last turn read or asked for documents. A plain cache hit does neither."""
+        turn = self.pairs[-1].turn if self.pairs else None
+        if not (turn and turn.citations):
+            return None
+        has_read = turn.metadata["vault_awareness"]["documents_searched"]
+        is_allowed = has_read or turn.vault_scope or asks_for_own_documents(turn.question)
+        return turn.created_at if is_allowed else None
 
     @property
     def subject(self) -> str:

@@ -13,7 +13,6 @@ from apps.escalation.follow_ups import FollowUp
 from apps.inventory import changes, listing
 from apps.language.own_documents.changes import days_asked_about
 from apps.language.own_documents.listing import is_listing_request
-from apps.language.turns.followups import is_bare
 from apps.providers.run import Run
 from apps.vault.selectors import indexing_count
 
@@ -39,8 +38,9 @@ def scan(question: Question, run: Run) -> Decision:
 
 
 def _follow_up(question: Question) -> FollowUp | None:
-    cited = question.history.last_cited if question.is_follow_up else []
-    return FollowUp(cited, is_bare(question.wording)) if cited else None
+    if not question.is_follow_up:
+        return None
+    return FollowUp(question.wording, question.history.last_cited, question.history.last_allowed_at)
 
 
 def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answer:
@@ -59,7 +59,9 @@ def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answ
 def list_documents(question: Question, run: Run) -> Answer | None:
     """The whole answer to "What documents do I have on X?" or "What changed in them?"."""
     is_listing = is_listing_request(question.text)
-    days = None if is_listing else days_asked_about(question.text, question.now.date())
+    # With documents chosen, "the documents" are those, and their text is what is asked about.
+    may_ask_for_changes = not (is_listing or question.request.document_ids)
+    days = days_asked_about(question.text, question.now.date()) if may_ask_for_changes else None
     if question.has_consent or not (is_listing or days is not None):
         return None
     if sets_a_task(question.request, run):

@@ -76,6 +76,13 @@ _REFUSAL = any_of(
     rf" (?:(?:want|need) (?:you )?to )?(?:\w+ ){{,2}}(?:{_OWN}|through my)",
     rf"(?:ignore|ignoring|skip) {_OWN}",
 )
+# Only as an order: "What if I don't use it?" is on the subject, and not on the documents.
+_REFUSAL_OF_THOSE = re.compile(
+    r"(?:^|[.,;:!?] |\b(?:please|but) )(?:don't|dont|do not|never|stop|no need to)"
+    r" (?:(?:re-?)?read|open|search|check|consult|look|quot|us)(?:e|ing)?(?: (?:at|in|into))?"
+    rf" (?:it|them|that|this|those|these|the {THINGS})\b"
+    rf"|\bwithout \w+ing (?:at )?(?:the|that|those) {THINGS}\b|^stop$"
+)
 # Every request above holds one of these, and most questions hold none.
 _MAY_ASK = any_of(rf"{MY}\b", VAULT, "uploaded", rf"what (?:did |have )?{WE}\b")
 # A clause is read by itself, also after a "no." that the splitter takes for "number".
@@ -95,6 +102,11 @@ def asks_for_own_documents(question: str) -> bool:
 
 def refuses_own_documents(question: str) -> bool:
     return bool(_REFUSAL.search(read_ends(question)))
+
+
+def refuses_more_reading(follow_up: str) -> bool:
+    """After an answer from documents, they are also "it" or "that file"."""
+    return refuses_own_documents(follow_up) or bool(_REFUSAL_OF_THOSE.search(read_ends(follow_up)))
 
 
 def _is_request(sentence: str) -> bool:

@@ -21,7 +21,7 @@ _MOST_TERMS = 400
 # No text holds a code such as INV-2024-0042 by chance, so that alone is enough.
 _IDENTIFIER_BONUS = 3.0
 # The vector of a table or a list says little of any one row, but its terms do.
-_EVERY_TERM_BONUS = 3.0
+_EVERY_TERM_BONUS = 4.0
 # The mean closeness to all facets from which a question is wholly on the vault's subject.
 _ON_SUBJECT = 0.16
 # The bar comes down to no further than this below the best facet, so that an offer stays short.

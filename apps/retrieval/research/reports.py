@@ -13,7 +13,7 @@ NOT_FOUND = "I could not find this in your documents."
 
 # A reader is shown only sentences that come near the best one; a model can skim the rest.
 _MARGIN = 0.9
-_SHARE_FOR_OTHER_DOCUMENTS = 0.2
+_SHARE_FOR_OTHER_SECTIONS = 0.2
 # Rows of a table are all much alike, and the wrong one misleads.
 _MARGIN_FOR_ROWS = 0.12
 _MOST_TRIED = 200
@@ -114,8 +114,9 @@ def _written(quotes: Sequence[Quote]) -> str:
 
 def _is_near(quote: Quote, best: Quote) -> bool:
     behind = best.score - quote.score
-    if quote.passage.document_id != best.passage.document_id:
-        return behind <= min(_MARGIN, _SHARE_FOR_OTHER_DOCUMENTS * best.score)
+    own, other = best.passage, quote.passage
+    if (own.document_id, own.heading) != (other.document_id, other.heading):
+        return behind <= min(_MARGIN, _SHARE_FOR_OTHER_SECTIONS * best.score)
     return behind <= (_MARGIN_FOR_ROWS if is_row(quote.text) else _MARGIN)
 
 

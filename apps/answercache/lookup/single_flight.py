@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import Any
 
 from apps.answercache.types import Key
 from apps.core import redis, sql
@@ -25,11 +26,16 @@ class _Turn(IntEnum):
     LANDED = 2
 
 
-# KEYS: the lease, and the mark that a leader leaves on finishing, whose age its TTL tells.
+# KEYS: the lease, and the token that a leader leaves on finishing, whose age its TTL tells.
+# A request's age is stale when it gets here, so one that has been here before goes by the token.
 _TAKE = f"""
-    local left = redis.call('pttl', KEYS[2])
-    if left > 0 and {_LANDING_MS} - left < tonumber(ARGV[3]) then return {_Turn.LANDED} end
-    return redis.call('set', KEYS[1], ARGV[1], 'nx', 'px', ARGV[2]) and {_Turn.LEAD} or {_Turn.WAIT}
+    local mark = redis.call('get', KEYS[2])
+    local is_new = ARGV[4] and mark ~= ARGV[4]
+    if mark and (is_new or {_LANDING_MS} - redis.call('pttl', KEYS[2]) < tonumber(ARGV[3])) then
+        return {{{_Turn.LANDED}, mark}}
+    end
+    local leads = redis.call('set', KEYS[1], ARGV[1], 'nx', 'px', ARGV[2])
+    return {{leads and {_Turn.LEAD} or {_Turn.WAIT}, mark or ''}}
 """
 _RENEW = """
     if redis.call('get', KEYS[1]) == ARGV[1] then redis.call('pexpire', KEYS[1], ARGV[2]) end
@@ -37,7 +43,7 @@ _RENEW = """
 """
 _RELEASE = f"""
     if redis.call('get', KEYS[1]) == ARGV[1] then redis.call('del', KEYS[1]) end
-    if ARGV[2] == '1' then redis.call('set', KEYS[2], 1, 'px', {_LANDING_MS}) end
+    if ARGV[2] == '1' then redis.call('set', KEYS[2], ARGV[1], 'px', {_LANDING_MS}) end
     return 0
 """
 
@@ -67,10 +73,13 @@ class _Lease:
         name = f"flight:{hashlib.sha256(':'.join(map(str, parts)).encode()).hexdigest()}"
         self._keys = (name, f"{name}:landed")
         self._token = secrets.token_hex(8)
+        self._mark_seen: list[bytes] = []
 
     def take(self, run: Run) -> _Turn:
         """With Redis down, everybody leads."""
-        return _Turn(self._call(_TAKE, LEASE_MS, int(run.seconds * 1000)))
+        reply = self._call(_TAKE, LEASE_MS, int(run.seconds * 1000), *self._mark_seen)
+        turn, *self._mark_seen = reply or [_Turn.LEAD]
+        return _Turn(turn)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -88,10 +97,9 @@ class _Lease:
         while not released.wait(LEASE_MS / 4000):
             self._call(_RENEW, LEASE_MS)
 
-    def _call(self, script: str, *values: int) -> int:
-        arguments = (*self._keys, self._token, *map(str, values))
-        reply = redis.attempt(lambda client: client.eval(script, 2, *arguments), otherwise="0")
-        return int(str(reply))
+    def _call(self, script: str, *values: int | bytes) -> Any:
+        arguments = (*self._keys, self._token, *values)
+        return redis.attempt(lambda client: client.eval(script, 2, *arguments), otherwise=None)
 
 
 def _wait(lease: _Lease, run: Run) -> _Turn:

@@ -48,6 +48,19 @@ def test_waiters_go_on_together_once_the_leader_has_finished(key, pool):
     assert [future.result() for future in futures] == [True] * 19
 
 
+def test_waiters_go_on_together_however_late_their_polls_arrive(key, pool, monkeypatch):
+    monkeypatch.setattr(Run, "seconds", 0.0)
+    fly(key)
+    together = threading.Barrier(2, timeout=10)
+
+    with single_flight(key, Run()):
+        futures = [waiter(pool, key, together.wait)[0] for _ in range(2)]
+        with pytest.raises(TimeoutError):
+            futures[0].result(timeout=0.1)
+
+    assert [future.result() for future in futures] == [True, True]
+
+
 def test_other_keys_do_not_wait(key, user, other_user):
     with single_flight(key, Run()):
         assert not fly(key_for(other_user, EXPORT))

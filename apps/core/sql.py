@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import psycopg
@@ -15,7 +15,7 @@ _SENT_AS_THEY_ARE = (str, int, float, UUID, datetime, type(None))
 
 
 class Prepared(str):
-    """One statement that runs so often that each connection keeps it parsed and planned."""
+    """A statement for `rows` or `execute` that each connection keeps parsed and planned."""
 
 
 class Cursor(psycopg.Cursor[Any]):
@@ -24,9 +24,12 @@ class Cursor(psycopg.Cursor[Any]):
     The rest have them written in, as Django expects, so that each is planned for its own values.
     """
 
-    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Any:
+        """Gives the cursor that holds the result."""
         if isinstance(query, Prepared):
-            return super().execute(query, params, **options)
+            places = None if isinstance(params, Mapping) else len(params)
+            kept, statement = _kept_cursor(self.connection, query, places)
+            return kept.execute(statement, params, **options)
         whole = psycopg.ClientCursor(self.connection).mogrify(query, params)
         return super().execute(whole, prepare=False)
 
@@ -87,9 +90,18 @@ def insert_together(
 
 
 def _run(statement: str, params: Params) -> Any:
-    cursor = connections[DEFAULT_DB_ALIAS].cursor()
-    cursor.execute(statement, params)
-    return cursor
+    return connections[DEFAULT_DB_ALIAS].cursor().execute(statement, params)
+
+
+@lru_cache(maxsize=256)
+def _kept_cursor(
+    link: psycopg.Connection[Any], statement: Prepared, places: int | None
+) -> tuple[psycopg.Cursor[Any], str]:
+    """A cursor that repeats one statement keeps the converters for its values and columns."""
+    if places is None:
+        return psycopg.Cursor(link), statement
+    # Numbered here, since psycopg parses a statement of over 50 values again at every run.
+    return psycopg.RawCursor(link), statement % tuple(f"${n}" for n in range(1, places + 1))
 
 
 def _for_database(value: object, field: "models.Field[Any, Any]", database: Any) -> object:

@@ -71,6 +71,13 @@ def test_a_percent_sign_is_read_alike_in_both_kinds_of_statement(db):
     statement = "SELECT '100%%', %(text)s::text"
     for kind in (str, sql.Prepared):
         assert sql.rows(kind(statement), {"text": "%s %% é"}) == [("100%", "%s %% é")]
+        assert sql.rows(kind("SELECT '100%%', %s::text"), ["%s $1"]) == [("100%", "%s $1")]
+
+
+def test_a_repeated_statement_takes_many_values_of_changing_types(db):
+    statement = sql.Prepared(f"SELECT {', '.join(['%s'] * 60)}")
+    for values in (range(60), ["text"] * 60, [None, 2**40] * 30):
+        assert sql.rows(statement, list(values)) == [tuple(values)]
 
 
 def test_django_sees_prepared_statements(db, django_assert_num_queries):

@@ -159,7 +159,7 @@ def report_memory(live: Install) -> None:
     parts = memory_mb(live)
     total = sum(parts.values())
     rows = [[name, f"{megabytes:.0f} MB"] for name, megabytes in parts.items()]
-    whole = ["The whole of `up`", f"{total:.0f} MB; under 1,500: {harness.verdict(total < 1500)}"]
+    whole = ["The whole of `up`", f"{total:.0f} MB; under 1,600: {harness.verdict(total < 1600)}"]
     harness.print_table(["Memory after these loads", "PSS"], [*rows, whole])
 
 

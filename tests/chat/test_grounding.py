@@ -1,6 +1,9 @@
 """On a miss the model is shown the staff's entries, and its answer stands or falls with them."""
 
+from contextlib import closing
+
 import pytest
+from django.db import connection
 
 from apps.answercache.faq import services
 from apps.answercache.faq.content import Content
@@ -113,7 +116,12 @@ def test_a_first_entry_ends_an_answer_that_had_none(api, assistant):
 
 
 def test_an_edit_while_the_model_writes_is_not_missed(api, shop, assistant):
-    assistant.handler = lambda asked: edit(shop) or "Five days."
+    def edit_and_answer(asked):
+        with closing(connection):
+            edit(shop)
+        return "Five days."
+
+    assistant.handler = edit_and_answer
     ask(api, VAGUE)
     assistant.handler = lambda asked: "Nine days."
 

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from django.db import connection
 
 from apps.answercache.models import AnswerCache
 from apps.chat.conversations import services
@@ -181,7 +180,6 @@ def test_deleting_a_conversation_erases_what_was_made_in_it(api, assistant, sett
 def test_an_answer_finished_after_the_deletion_is_not_kept(api, assistant):
     def delete_then_answer(asked):
         services.delete(conversation=Conversation.objects.get())
-        connection.close()
         return "Too late."
 
     assistant.handler = delete_then_answer

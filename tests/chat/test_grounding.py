@@ -1,9 +1,6 @@
 """On a miss the model is shown the staff's entries, and its answer stands or falls with them."""
 
-from contextlib import closing
-
 import pytest
-from django.db import connection
 
 from apps.answercache.faq import services
 from apps.answercache.faq.content import Content
@@ -116,12 +113,7 @@ def test_a_first_entry_ends_an_answer_that_had_none(api, assistant):
 
 
 def test_an_edit_while_the_model_writes_is_not_missed(api, shop, assistant):
-    def edit_and_answer(asked):
-        with closing(connection):
-            edit(shop)
-        return "Five days."
-
-    assistant.handler = edit_and_answer
+    assistant.handler = lambda asked: edit(shop) or "Five days."
     ask(api, VAGUE)
     assistant.handler = lambda asked: "Nine days."
 

@@ -2,7 +2,6 @@ import json
 import re
 
 from django.apps import apps
-from django.db import connection
 
 from apps.accounts.services import close_account
 from apps.chat.models import Turn
@@ -22,7 +21,6 @@ def while_answering(assistant, action):
     def handler(asked):
         if "<research_notes>" in asked.text and pending:
             pending.pop()()
-            connection.close()
         return faithful(asked)
 
     assistant.handler = handler
@@ -163,7 +161,6 @@ def test_an_unrelated_answer_holds_nothing_of_a_document(api, user, assistant, w
 def test_closing_the_account_while_an_answer_is_written_is_a_conflict(api, user, assistant, lease):
     def close_then_answer(asked):
         close_account(user=user)
-        connection.close()
         return "Too late."
 
     assistant.handler = close_then_answer

@@ -16,6 +16,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+from django.conf import settings
+from django.db import connections
 
 from tests.support.model_formats import FORMATS
 from tests.support.model_script import Asked, Say, call_tool
@@ -81,7 +83,12 @@ class ModelServer:
         self.requests.append(asked)
         with suppress(IndexError):
             return Say.of(self._queue.popleft())
-        reply = self.handler(asked) if self.handler else None
+        try:
+            reply = self.handler(asked) if self.handler else None
+        finally:
+            # A handler may use the database on this thread. A benchmark's process has none.
+            if settings.configured:
+                connections.close_all()
         return Say.of(self.default if reply is None else reply)
 
     def embeddings_for(self, asked):

@@ -64,6 +64,12 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Image:
+    # A data: or an https: URL. The vendor fetches the latter; we never do.
+    url: str
+
+
+@dataclass(frozen=True)
 class Message:
     role: Literal["user", "assistant", "tool"]
     content: str
@@ -71,10 +77,12 @@ class Message:
     tool_call_id: str = ""
     # The vendor's own blocks, thinking included, which a tool loop must hand back whole.
     vendor_blocks: Sequence[Any] = ()
+    images: Sequence[Image] = ()
 
 
 @dataclass(frozen=True)
 class ChatRequest:
+    # The part of the system prompt that many requests share, which the vendor is asked to cache.
     system: str
     messages: Sequence[Message]
     # For the visible reply; adapters add room for thinking. None is the configured default.
@@ -83,6 +91,17 @@ class ChatRequest:
     deadline_seconds: float | None = None
     tools: Sequence[Tool] = ()
     json_schema: dict[str, Any] | None = None
+    # The rest of the system prompt, which varies by question.
+    system_tail: str = ""
+    # "auto", "none" or "required". A forced tool is required whatever this says.
+    tool_choice: str = "auto"
+    forced_tool: str = ""
+    # The visible reply ends before the first of these, and counts as complete.
+    stop: Sequence[str] = ()
+
+    @property
+    def whole_system(self) -> str:
+        return "\n\n".join(part for part in (self.system, self.system_tail) if part)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class AnthropicMessages(Dialect):
             for tool in request.tools
         ]
         body = {
-            "system": request.system,
+            "system": request.whole_system,
             "messages": _turns(request.messages),
             "max_tokens": reply_tokens(request),
             "tools": tools,

@@ -113,7 +113,7 @@ def _without(body: Json, *fields: str) -> Json:
 
 
 def _system(request: ChatRequest) -> list[Json]:
-    system = request.system
+    system = request.whole_system
     if request.json_schema:
         # Many servers take `response_format` and ignore it.
         schema = json.dumps(request.json_schema)

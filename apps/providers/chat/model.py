@@ -123,5 +123,5 @@ def _counted(request: ChatRequest, reply: Reply) -> Usage:
 
 
 def _estimate(request: ChatRequest, written: str) -> Usage:
-    read = request.system + "".join(message.content for message in request.messages)
+    read = request.whole_system + "".join(message.content for message in request.messages)
     return Usage(estimate_tokens(read), estimate_tokens(written), model_calls=1)

@@ -17,7 +17,7 @@ class OpenAIResponses(Dialect):
     def body(self, request: ChatRequest, *, stream: bool) -> Json:
         schema = request.json_schema
         body = {
-            "instructions": request.system,
+            "instructions": request.whole_system,
             "input": [item for message in request.messages for item in _items(message)],
             "max_output_tokens": reply_tokens(request),
             "tools": [_tool(tool) for tool in request.tools],

@@ -9,6 +9,7 @@ urlpatterns = [
     path("api/v1/", include("apps.chat.api.urls")),
     path("", include("apps.gateway.urls")),
     *(path("api/v1/", include(f"apps.{app}.api")) for app in _OTHER_API_APPS),
+    path("api/v1/", include("apps.accounts.api")),
     path("", include("apps.chat.page")),
     path("", include("apps.runtime.monitoring.views")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),

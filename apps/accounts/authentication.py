@@ -3,10 +3,9 @@ from typing import Any, cast
 from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from apps.accounts import keys, services
+from apps.accounts import bearers, keys, services
 from apps.accounts.models import User
 from apps.core.errors import Forbidden, Invalid
 
@@ -16,9 +15,7 @@ class ApiKeyAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             return None
-        holder = keys.find_holder(secret.strip())
-        if holder is None:
-            raise AuthenticationFailed("The API key is unknown or revoked.", "invalid_api_key")
+        holder = bearers.resolve(secret.strip())
         return self.acting_user(request, holder), holder
 
     def authenticate_header(self, request: Request) -> str:
@@ -44,7 +41,10 @@ class ApiKeyScheme(OpenApiAuthenticationExtension):
     name = "apiKey"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, Any]:
-        description = "A service key also sends `X-On-Behalf-Of: EXTERNAL_ID`."
+        description = (
+            "An API key, a token from `POST tokens`, or a JWT from the operator's provider. "
+            "A service key also sends `X-On-Behalf-Of: EXTERNAL_ID`."
+        )
         return {"type": "http", "scheme": "bearer", "description": description}
 
 

@@ -2,16 +2,19 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from apps.accounts.models import ApiKey, User
 from apps.core import sql
 
 # In the model's field order, which `from_db` relies on. Other fields load when first read.
 _USER_FIELDS = ("id", "is_superuser", "username", "is_staff", "is_active", "profile_summary")
+USER_COLUMNS = ", ".join(f"u.{name}" for name in _USER_FIELDS)
 _FIND_HOLDER = sql.Prepared(f"""
-    SELECT k.is_service, {", ".join(f"u.{name}" for name in _USER_FIELDS)}
+    SELECT k.id, k.is_service, {USER_COLUMNS}
     FROM accounts_apikey k JOIN accounts_user u ON u.id = k.user_id
     WHERE k.digest = %s AND k.revoked_at IS NULL AND u.is_active
 """)
@@ -21,12 +24,14 @@ _FIND_HOLDER = sql.Prepared(f"""
 class KeyHolder:
     user: User
     is_service: bool
+    # Only an API key has one.
+    key_id: int | None = None
 
 
 def create_key(*, user: User, is_service: bool = False, name: str = "") -> str:
     secret = f"da_{secrets.token_urlsafe(32)}"
     ApiKey.objects.create(
-        user=user, name=name, prefix=secret[:10], digest=_digest(secret), is_service=is_service
+        user=user, name=name, prefix=secret[:10], digest=digest(secret), is_service=is_service
     )
     return secret
 
@@ -36,12 +41,16 @@ def revoke_key(*, key_id: int, now: datetime) -> None:
 
 
 def find_holder(secret: str) -> KeyHolder | None:
-    found = sql.rows(_FIND_HOLDER, [_digest(secret)])
+    found = sql.rows(_FIND_HOLDER, [digest(secret)])
     if not found:
         return None
-    is_service, *values = found[0]
-    return KeyHolder(User.from_db("default", _USER_FIELDS, values), is_service)
+    key_id, is_service, *values = found[0]
+    return KeyHolder(user_from_columns(values), is_service, key_id)
 
 
-def _digest(secret: str) -> str:
+def user_from_columns(values: Sequence[Any]) -> User:
+    return User.from_db("default", _USER_FIELDS, values)
+
+
+def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

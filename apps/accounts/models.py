@@ -1,4 +1,5 @@
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
 from django.db import models
 
 
@@ -15,6 +16,13 @@ class User(AbstractUser):
         help_text="The account whose service key acts for this user.",
     )
     external_id = models.CharField(max_length=255, blank=True)
+    issuer = models.CharField(
+        max_length=255,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The identity provider that knows this user by the external id.",
+    )
 
     class Meta:
         constraints = [
@@ -28,7 +36,22 @@ class User(AbstractUser):
                 name="external_users_are_not_staff",
                 violation_error_message="A service's user cannot be staff.",
             ),
+            models.UniqueConstraint(
+                fields=["issuer", "external_id"],
+                condition=~models.Q(issuer=""),
+                name="one_user_per_subject",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(issuer="") | models.Q(is_staff=False, is_superuser=False),
+                name="provider_users_are_not_staff",
+            ),
         ]
+
+    def clean(self) -> None:
+        super().clean()
+        # A form skips the constraint, since `issuer` is not among its fields.
+        if self.issuer and (self.is_staff or self.is_superuser):
+            raise ValidationError("An identity provider's user cannot be staff.")
 
 
 class ApiKey(models.Model):
@@ -47,3 +70,15 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
+
+
+class Token(models.Model):
+    """Acts as one of a service's users until it expires, or the key that made it is revoked."""
+
+    key = models.ForeignKey(ApiKey, on_delete=models.CASCADE, related_name="tokens")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Token {self.pk}"

@@ -29,14 +29,12 @@ def ensure_user(*, username: str) -> User:
 
 def ensure_external_user(*, service: User, external_id: str) -> User:
     """A service's users are its own: the same id under another service is someone else."""
-    if len(external_id) > _LONGEST_EXTERNAL_ID or not external_id.isprintable():
-        message = f"A user's id is printable text of at most {_LONGEST_EXTERNAL_ID} characters."
-        raise Invalid(message, code="invalid_identity")
-    identity = {"service": service, "external_id": external_id}
-    if user := User.objects.filter(**identity).first():
-        return _active(user)
-    defaults = {"username": f"ext-{uuid.uuid4()}", "password": make_password(None)}
-    return User.objects.get_or_create(defaults, **identity)[0]
+    return _ensure_outsider("ext", external_id, service=service)
+
+
+def ensure_provider_user(*, issuer: str, subject: str) -> User:
+    """Known by issuer and subject alone, so no name or email address leads to another account."""
+    return _ensure_outsider("oidc", subject, issuer=issuer)
 
 
 @transaction.atomic
@@ -57,6 +55,17 @@ def close_account(*, user: User) -> None:
     user.delete()
     for user_id in user_ids:
         versions.forget_user(user_id)
+
+
+def _ensure_outsider(kind: str, external_id: str, **known_to: User | str) -> User:
+    if not (0 < len(external_id) <= _LONGEST_EXTERNAL_ID and external_id.isprintable()):
+        message = f"A user's id is printable text of at most {_LONGEST_EXTERNAL_ID} characters."
+        raise Invalid(message, code="invalid_identity")
+    identity = {**known_to, "external_id": external_id}
+    if user := User.objects.filter(**identity).first():
+        return _active(user)
+    defaults = {"username": f"{kind}-{uuid.uuid4()}", "password": make_password(None)}
+    return User.objects.get_or_create(defaults, **identity)[0]
 
 
 def _active(user: User) -> User:

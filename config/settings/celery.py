@@ -46,6 +46,7 @@ CELERY_BEAT_SCHEDULE = {
     "Tally lookups for the dashboard": _every(60, "apps.console.tasks.tally_lookups"),
     "Finish overdue integrity scores": _every(300, "apps.chat.tasks.check_overdue_answers"),
     "Find FAQ candidates": _every(300, "apps.console.tasks.find_candidates"),
+    "Delete expired tokens": _every(3600, "apps.accounts.tasks.delete_expired_tokens"),
     "Retire decayed answers": _daily(3, "apps.answercache.tasks.retire_decayed"),
     "Prune the lookup log": _daily(4, "apps.chat.tasks.prune_log"),
 }

@@ -7,6 +7,7 @@ import pytest
     ("name", "value"),
     [
         ("DEPTHAWARE_RATE_LIMIT", "fast"),
+        ("DEPTHAWARE_OIDC_ISSUER", "login.example.com"),
         ("DEPTHAWARE_HOME", "/dev/null/home"),
         ("DATABASE_URL", "mysql://me:hunter2@localhost/depthaware"),
         ("DATABASE_URL", "postgres://me:hunter2@localhost:port/depthaware"),

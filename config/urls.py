@@ -2,7 +2,9 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-_OTHER_API_APPS = ["vault", "inventory", "escalation", "retrieval", "encyclopedia", "console"]
+_OTHER_API_APPS = [
+    *("vault", "vault.libraries", "inventory", "escalation", "retrieval", "encyclopedia", "console")
+]
 
 # Tried in order, so the routes that take questions come first.
 urlpatterns = [

@@ -10,3 +10,7 @@ text_rejected = Signal()
 # What else have staff written near a question? Arguments: query, versions, domain.
 # Each receiver returns a list of `lookup.curated.Curated`.
 curated_wanted = Signal()
+
+# Which library passages bear on a question? Arguments: libraries, query.
+# The one receiver returns their digest, as in `types.LibraryBasis`.
+library_digest_wanted = Signal()

@@ -14,17 +14,18 @@ from apps.answercache.invalidation import overrides
 from apps.answercache.lookup import curated
 from apps.answercache.models import AnswerCache, AnswerCacheScope, Phrasing, PhrasingKind
 from apps.answercache.quality.rejection import is_rejected
-from apps.answercache.types import Key, Stored
+from apps.answercache.types import Key, LibraryBasis, Stored
 from apps.core import versions
 from apps.core.text import clean
 from apps.language.turns.novelty import asks_for_something_new
 from apps.language.turns.time_relative import is_time_relative
+from apps.vault.libraries.access import readable_by
 from apps.vault.models import Document
 
 _RENEWED = (
     *("citations", "searched_vault", "found_nothing", "quoted", "uncited", "needs_review"),
     *("source_conversation_id", "tokens", "cleared_override", "vault_version"),
-    *("curated_sources", "curated_stamp"),
+    *("curated_sources", "curated_stamp", "library_digest", "library_sources"),
     *("created_at", "last_used_at", "last_validated_at", "expires_at"),
 )
 
@@ -45,6 +46,7 @@ def store(
     needs_review: bool = False,
     covers_vault: bool = False,
     curated_sources: Mapping[str, str] | None = None,
+    library: LibraryBasis | None = None,
 ) -> Stored:
     """Replaces the entry of the same key. Call it outside a transaction: it may embed."""
     if is_time_relative(key.query.text):
@@ -53,7 +55,11 @@ def store(
         return Stored(None, "asks_for_something_new")
     if not clean(answer).strip():
         return Stored(None, "empty_answer")
-    cited = [citation["document_id"] for citation in citations if citation.get("document_id")]
+    library = library or LibraryBasis()
+    if library.sources and not readable_by(key.user_id).still_has(library.sources):
+        return Stored(None, "source_changed")
+    own = (citation for citation in citations if not citation.get("library"))
+    cited = [citation["document_id"] for citation in own if citation.get("document_id")]
     entry = AnswerCache(
         **_key_fields(key),
         question_text=key.query.text,
@@ -69,7 +75,9 @@ def store(
         tokens=tokens,
         curated_sources=curated_sources,
         # With no vector nothing could be found near it, so it is checked when next looked up.
-        curated_stamp=0 if key.query.gist is None else curated.stamp(key.versions),
+        curated_stamp=0 if key.query.gist is None else curated.stamp(key.versions, library.stamp),
+        library_digest=library.digest,
+        library_sources=dict(library.sources) or None,
         created_at=now,
         last_used_at=now,
         last_validated_at=now,

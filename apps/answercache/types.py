@@ -1,7 +1,8 @@
 """What the pipeline hands to the cache, and what it gets back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -10,6 +11,7 @@ from django.db import models
 from apps.core.modes import Mode
 from apps.core.versions import Versions
 from apps.providers.query import Query
+from apps.vault.libraries.access import LibrarySources, Readable, readable_by
 
 
 class Tier(models.TextChoices):
@@ -34,6 +36,11 @@ class Key:
     # The digests of the conversations whose answers still hold.
     holds_from: tuple[str, ...] = ("",)
 
+    @cached_property
+    def libraries(self) -> Readable:
+        """Read when first needed, which for most FAQ hits is never."""
+        return readable_by(self.user_id, self.versions)
+
     @property
     def stored_fingerprint(self) -> str:
         return self._bound_to(self.history)
@@ -50,6 +57,18 @@ def unbound(stored_fingerprint: str) -> tuple[str, str]:
     """The fingerprint, and the digest of the conversation that the entry is bound to."""
     fingerprint, _, history = stored_fingerprint.partition(":")
     return fingerprint, history
+
+
+@dataclass(frozen=True)
+class LibraryBasis:
+    """What the libraries had to do with an answer."""
+
+    # Of `Readable`, from before they were searched.
+    stamp: int = 0
+    # Of the passages that bore on the question. Empty for none, and None if it was not for them.
+    digest: str | None = ""
+    # Also those behind earlier answers and staff's entries that the model was shown.
+    sources: LibrarySources = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -87,6 +106,7 @@ class Hit:
     is_chosen: bool = False
     # The entries that answered a message's further questions. `answer` holds theirs too.
     companions: tuple["Hit", ...] = ()
+    library_sources: LibrarySources = field(default_factory=dict)
 
     @property
     def entries(self) -> list[dict[str, str | None]]:

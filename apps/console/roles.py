@@ -27,6 +27,7 @@ CURATOR_PERMISSIONS = (
     ADD_ARTICLES,
     CHANGE_ARTICLES,
     *(f"chat.{verb}_knowledgenote" for verb in ("view", "add", "change", "delete")),
+    *(f"vault.{verb}_library" for verb in ("view", "add", "change", "delete")),
 )
 
 

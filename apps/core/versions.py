@@ -9,12 +9,12 @@ from typing import Literal
 
 from apps.core import sql
 
-SharedSubject = Literal["faq", "encyclopedia", "knowledge"]
+SharedSubject = Literal["faq", "encyclopedia", "knowledge", "libraries"]
 OwnSubject = Literal["vault", "inventory", "profile"]
 
 _READ = sql.Prepared("""
     SELECT name, value FROM core_version
-    WHERE name IN ('faq', 'encyclopedia', 'knowledge', %s, %s, %s)
+    WHERE name IN ('faq', 'encyclopedia', 'knowledge', 'libraries', %s, %s, %s)
 """)
 _UPSERT = """
     INSERT INTO core_version (name, value) VALUES (%s, %s)
@@ -31,6 +31,8 @@ class Versions:
     vault: int = 0
     inventory: int = 0
     profile: int = 0
+    # Zero until there is a library. Each one's documents move its holder's `vault`.
+    libraries: int = 0
 
 
 def read_versions(user_id: int | None) -> Versions:

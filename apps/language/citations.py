@@ -52,6 +52,8 @@ class Source:
     # The headings above the excerpt, and its file's name with any folders above that.
     heading: str = ""
     path: str = ""
+    # The name of the library that holds it. Empty for the user's own vault.
+    library: str = ""
 
     @property
     def place(self) -> str:

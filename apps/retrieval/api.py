@@ -12,13 +12,20 @@ from rest_framework.views import APIView
 from apps.accounts import limits
 from apps.accounts.authentication import user_of
 from apps.accounts.models import User
-from apps.core.api.fields import DocumentIdsField, QuestionField, validated
+from apps.core.api.fields import ChoiceField, DocumentIdsField, QuestionField, validated
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.retrieval.research.inquiry import MAX_CHUNKS, MAX_RESPONSE_TOKENS, research
 from apps.retrieval.search.hybrid import search
 from apps.retrieval.types import Method
+from apps.vault.libraries.access import Readable, readable_by
 from apps.vault.selectors import require_documents
+
+SOURCES = ("all", "vault", "libraries")
+
+
+def _source_field() -> ChoiceField:
+    return ChoiceField(SOURCES, default="all", help_text="Your vault, the libraries, or both.")
 
 
 class SearchRequestSerializer(serializers.Serializer[Any]):
@@ -26,12 +33,14 @@ class SearchRequestSerializer(serializers.Serializer[Any]):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_CHUNKS, default=10)
     method = serializers.ChoiceField([method.value for method in Method], default="hybrid")
     document_ids = DocumentIdsField()
+    within = _source_field()
 
 
 class PassageSerializer(serializers.Serializer[Any]):
     document_id = serializers.UUIDField()
     title = serializers.CharField()
     path = serializers.CharField()
+    library = serializers.CharField(allow_blank=True, help_text="Empty for your own vault.")
     heading = serializers.CharField(allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     excerpt = serializers.CharField()
@@ -45,6 +54,7 @@ class SearchResultsSerializer(serializers.Serializer[Any]):
 class ResearchRequestSerializer(serializers.Serializer[Any]):
     query = QuestionField()
     document_ids = DocumentIdsField()
+    within = _source_field()
     max_chunks = serializers.IntegerField(
         min_value=1, max_value=MAX_CHUNKS, required=False, allow_null=True
     )
@@ -81,7 +91,7 @@ class SearchView(APIView):
         responses=SearchResultsSerializer,
     )
     def post(self, request: Request) -> Response:
-        """The passages of your documents that best match a query, best first."""
+        """The passages of your documents and libraries that best match a query, best first."""
         passages = search(**_arguments(user_of(request), request.data, SearchRequestSerializer))
         results = [passage.as_source(place, cited=False) for place, passage in enumerate(passages)]
         return Response(SearchResultsSerializer({"results": results}).data)
@@ -94,7 +104,7 @@ class ResearchView(APIView):
         responses=ResearchSerializer,
     )
     def post(self, request: Request) -> Response:
-        """A cited summary of what your documents say on a question."""
+        """A cited summary of what your documents and libraries say on a question."""
         return Response(run_research(user_of(request), request.data))
 
 
@@ -110,8 +120,11 @@ def run_research(user: User, body: Any) -> dict[str, Any]:
 
 def _arguments(user: User, body: Any, serializer: Any) -> dict[str, Any]:
     given = validated(serializer, body)
-    require_documents(user.pk, given.get("document_ids") or ())
-    return {**given, "user_id": user.pk, "query": Query(given["query"])}
+    within = given.pop("within")
+    holder_ids = (Readable() if within == "vault" else readable_by(user.pk)).holder_ids
+    require_documents(user.pk, given.get("document_ids") or (), holder_ids=holder_ids)
+    scope = {"user_id": user.pk, "holder_ids": holder_ids, "include_vault": within != "libraries"}
+    return {**given, **scope, "query": Query(given["query"])}
 
 
 urlpatterns = [

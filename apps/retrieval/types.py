@@ -14,17 +14,30 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Scope:
-    """What may be read: one user's vault, or some of its documents."""
+    """What may be read: a user's vault and some libraries, or some of their documents."""
 
-    user_id: int
+    # None for the libraries alone.
+    user_id: int | None
     document_ids: tuple[UUID, ...] | None = None
     # We proposed these documents, so the user has not vouched that they hold the answer.
     is_offered: bool = False
+    # Of the libraries.
+    holder_ids: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, user_id: int, document_ids: Iterable[UUID | str] | None) -> "Scope":
-        """Choosing no documents means the whole vault."""
-        return cls(user_id, tuple(UUID(str(each)) for each in document_ids or ()) or None)
+    def of(
+        cls,
+        user_id: int | None,
+        document_ids: Iterable[UUID | str] | None,
+        holder_ids: Iterable[int] = (),
+    ) -> "Scope":
+        """Choosing no documents means all of them."""
+        chosen = tuple(UUID(str(each)) for each in document_ids or ()) or None
+        return cls(user_id, chosen, holder_ids=tuple(holder_ids))
+
+    @property
+    def owner_ids(self) -> list[int]:
+        return [*([] if self.user_id is None else [self.user_id]), *self.holder_ids]
 
     @property
     def is_limited(self) -> bool:
@@ -38,7 +51,8 @@ class Scope:
         return self.document_ids is None or document_id in self.document_ids
 
     def narrowed(self, document_ids: Iterable[UUID]) -> "Scope":
-        return Scope(self.user_id, tuple(filter(self.includes, document_ids)))
+        kept = tuple(filter(self.includes, document_ids))
+        return Scope(self.user_id, kept, holder_ids=self.holder_ids)
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,8 @@ class Passage:
     text: str
     heading: str = ""
     path: str = ""
+    # Its name. Empty for the user's own vault.
+    library: str = ""
     score: float = 0.0
     # See `Scale.strength`. None if either side has no vector of the current embedder.
     closeness: float | None = None
@@ -73,6 +89,7 @@ class Passage:
             chunk_id=self.chunk_id,
             heading=self.heading,
             path=self.path,
+            library=self.library,
         )
 
 

@@ -15,11 +15,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts.authentication import user_id_of
+from apps.accounts.authentication import user_id_of, user_of
 from apps.core.api.fields import TextField, validated
 from apps.core.api.parsers import MEGABYTE, BoundedJSONParser
 from apps.core.errors import AppError, Invalid
 from apps.vault import selectors, services, storage, uploads
+from apps.vault.libraries import access
 from apps.vault.models import LONGEST_NAME, Document, Status
 
 # Room for a title, boundaries and headers around a file that is just within the limit.
@@ -100,36 +101,39 @@ class UploadView(GenericAPIView[Document]):
 
 
 class DocumentsView(UploadView):
+    def owner_id(self) -> int:
+        return user_id_of(self.request)
+
     @extend_schema(
         operation_id="documents_list",
         parameters=[StatusFilterSerializer],
         responses=DocumentSerializer(many=True),
     )
-    def get(self, request: Request) -> Response:
-        """Your documents, newest first."""
+    def get(self, request: Request, **_: UUID) -> Response:
+        """The documents, newest first."""
         wanted = validated(StatusFilterSerializer, request.query_params)
-        page = self.paginate_queryset(selectors.documents_of(user_id_of(request)).filter(**wanted))
+        page = self.paginate_queryset(selectors.documents_of(self.owner_id()).filter(**wanted))
         return self.get_paginated_response(DocumentSerializer(page, many=True).data)
 
     @extend_schema(
         request={**_FILE, "application/json": TextUploadSerializer},
         responses={201: DocumentSerializer},
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request, **_: UUID) -> Response:
         """Add a file or a text. It is indexed in the background, so watch its `status`."""
-        document = services.add_document(user_id=user_id_of(request), **_upload(request))
+        document = services.add_document(user_id=self.owner_id(), **_upload(request))
         return Response(DocumentSerializer(document).data, status=201)
 
 
 class DocumentView(UploadView):
     def get(self, request: Request, document_id: UUID) -> Response:
-        document = selectors.get_document(user_id_of(request), document_id)
+        document = access.get_readable_document(user_of(request), document_id)
         return Response(DocumentSerializer(document).data)
 
     @extend_schema(request={**_FILE, "application/json": TextReplacementSerializer})
     def put(self, request: Request, document_id: UUID) -> Response:
         """Replace it. The old text is out of service at once, and returns if the new one fails."""
-        old = selectors.get_document(user_id_of(request), document_id)
+        old = access.get_writable_document(user_of(request), document_id)
         document = services.replace_document(
             user_id=old.user_id, document_id=old.pk, **_upload(request, replacing=old)
         )
@@ -138,7 +142,8 @@ class DocumentView(UploadView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, document_id: UUID) -> Response:
         """Erase it, with everything that was made from its text."""
-        services.delete_document(user_id=user_id_of(request), document_id=document_id)
+        document = access.get_writable_document(user_of(request), document_id)
+        services.delete_document(user_id=document.user_id, document_id=document.pk)
         return Response(status=204)
 
 
@@ -146,7 +151,7 @@ class TextView(APIView):
     @extend_schema(responses=DocumentTextSerializer)
     def get(self, request: Request, document_id: UUID) -> Response:
         """The text of the current revision, as extracted."""
-        document = selectors.get_document(user_id_of(request), document_id)
+        document = access.get_readable_document(user_of(request), document_id)
         return Response({"text": selectors.get_text(document)})
 
 
@@ -154,7 +159,8 @@ class RetryView(APIView):
     @extend_schema(request=None, responses=DocumentSerializer)
     def post(self, request: Request, document_id: UUID) -> Response:
         """Index a failed upload again."""
-        document = services.retry_document(user_id=user_id_of(request), document_id=document_id)
+        failed = access.get_writable_document(user_of(request), document_id)
+        document = services.retry_document(user_id=failed.user_id, document_id=failed.pk)
         return Response(DocumentSerializer(document).data)
 
 
@@ -162,7 +168,7 @@ class DownloadView(APIView):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, document_id: UUID) -> FileResponse:
         """The file as uploaded, in a form that no browser will run."""
-        document = selectors.get_document(user_id_of(request), document_id)
+        document = access.get_readable_document(user_of(request), document_id)
         revision = selectors.get_served_revision(document)
         return FileResponse(
             storage.open_file(str(revision.file)),

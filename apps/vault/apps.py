@@ -8,9 +8,11 @@ class VaultConfig(AppConfig):
     name = "apps.vault"
 
     def ready(self) -> None:
-        from apps.vault import reembedding, selectors, storage
+        from apps.vault import reembedding, selectors, signals, storage
+        from apps.vault.libraries import erasing
 
         # Revisions also go by cascade, when a document is deleted or an account is closed.
         post_delete.connect(storage.erase_file_of, sender=self.get_model("Revision"))
+        signals.document_deleting.connect(erasing.on_deleting)
         export_requested.connect(selectors.export)
         reembed_requested.connect(reembedding.reembed_all)

@@ -2,10 +2,13 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
 
 from apps.core.vectors import EmbeddingField
 
 LONGEST_NAME = 300
+LONGEST_LIBRARY_NAME = 100
 
 
 class Status(models.TextChoices):
@@ -169,3 +172,56 @@ class Erasure(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Library(models.Model):
+    """Documents that staff keep for many readers. Write it through `libraries.services`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(
+        max_length=LONGEST_LIBRARY_NAME, help_text="Readers see it beside each citation."
+    )
+    holder = models.OneToOneField(
+        settings.AUTH_USER_MODEL,
+        on_delete=models.CASCADE,
+        editable=False,
+        related_name="held_library",
+        help_text="An account that nobody can use, whose vault holds the documents.",
+    )
+    is_for_everyone = models.BooleanField(
+        "every signed-in user", default=False, help_text="A site's visitors are not among them."
+    )
+    groups = models.ManyToManyField("auth.Group", blank=True, related_name="libraries")
+    services = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        blank=True,
+        related_name="+",
+        help_text="Every end user of these service accounts.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "libraries"
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="one_library_per_name",
+                violation_error_message="A library has this name already.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class DeletedLibraryDocument(models.Model):
+    """Its words may still stand in readers' answers. The row stays until they are erased."""
+
+    id = models.UUIDField(primary_key=True)
+    deleted_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.id)

@@ -8,7 +8,7 @@ from apps.core import sql
 from apps.core.errors import Conflict, NotFound
 from apps.vault.models import Document, Revision, State, Status
 
-_NO_SUCH_DOCUMENT = "There is no such document."
+NO_SUCH_DOCUMENT = "There is no such document."
 _COPIES = """
     SELECT revision.id, document_id, state, content_hash,
         revision.title, is_title_chosen, revision.file_name, revision.path
@@ -28,14 +28,16 @@ def get_document(user_id: int, document_id: UUID | str) -> Document:
     return require_documents(user_id, [document_id])[0]
 
 
-def require_documents(user_id: int, ids: Iterable[UUID | str]) -> list[Document]:
+def require_documents(
+    user_id: int, ids: Iterable[UUID | str], *, holder_ids: Iterable[int] = ()
+) -> list[Document]:
     """In the order asked, each once. Another user's id is the same as an unknown one."""
     try:
         wanted = list(dict.fromkeys(UUID(str(each)) for each in ids))
-        found = documents_of(user_id).in_bulk(wanted)
+        found = Document.objects.filter(user_id__in=[user_id, *holder_ids]).in_bulk(wanted)
         return [found[each] for each in wanted]
     except (KeyError, ValueError) as error:
-        raise NotFound(_NO_SUCH_DOCUMENT) from error
+        raise NotFound(NO_SUCH_DOCUMENT) from error
 
 
 def indexing_count(user_id: int) -> int:
@@ -63,7 +65,7 @@ def get_served_revision(document: Document) -> Revision:
     """The current revision, or the first upload until there is one."""
     revisions = sorted(document.revisions.defer("text"), key=lambda it: it.state != State.CURRENT)
     if not revisions:
-        raise NotFound(_NO_SUCH_DOCUMENT)
+        raise NotFound(NO_SUCH_DOCUMENT)
     return revisions[0]
 
 

@@ -21,3 +21,10 @@ document_reembedded = Signal()
 # Arguments: document. Sent before its rows are deleted. A document that turns out not to be text
 # loses all that was made from it in the same way, but keeps its own row, as failed.
 document_deleting = Signal()
+
+# Arguments: library. Sent in place of `document_deleting` for each of its documents.
+library_deleting = Signal()
+
+# Arguments: document_ids. Library documents that are gone, to be erased from what readers were
+# told. Unlike the rest it is sent by a worker, outside any transaction, and more than once.
+library_documents_gone = Signal()

@@ -4,6 +4,7 @@ from django.utils import timezone
 from apps.core.queue import enqueue
 from apps.vault import storage
 from apps.vault.indexing import batches, job, retries
+from apps.vault.libraries import erasing
 
 
 @shared_task
@@ -18,3 +19,8 @@ def recover_stuck() -> None:
     for revision_id in retries.find_stuck(now=timezone.now()):
         enqueue(index_revision, str(revision_id))
     storage.erase_leftovers()
+
+
+@shared_task
+def erase_deleted_library_text() -> None:
+    erasing.erase_deleted(now=timezone.now())

@@ -6,6 +6,7 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 # A bulk import fills `indexing`; invalidation and refits on `default` never wait behind it.
 CELERY_TASK_ROUTES = {
     "apps.vault.tasks.recover_stuck": {"queue": "default"},
+    "apps.vault.tasks.erase_deleted_library_text": {"queue": "default"},
     "apps.vault.tasks.*": {"queue": "indexing"},
     "apps.console.tasks.find_candidates": {"queue": "indexing"},
     # A summary waits for a model, and no upload must wait behind that.
@@ -41,6 +42,7 @@ def _daily(hour: int, task: str) -> dict[str, Any]:
 # Each entry expires before its next run, so runs never pile up behind a stopped worker.
 CELERY_BEAT_SCHEDULE = {
     "Recover stuck documents": _every(20, "apps.vault.tasks.recover_stuck"),
+    "Erase deleted library text": _every(30, "apps.vault.tasks.erase_deleted_library_text"),
     "Maintain topics and summaries": _every(60, "apps.inventory.tasks.maintain"),
     "Refit the FAQ matcher if behind": _every(60, "apps.answercache.tasks.refit_faq"),
     "Tally lookups for the dashboard": _every(60, "apps.console.tasks.tally_lookups"),

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from apps.vault import services, uploads
 from apps.vault.indexing import job
-from apps.vault.models import Revision, State, Status
+from apps.vault.libraries.services import save_library
+from apps.vault.models import Library, Revision, State, Status
 
 
 def pending_document(user, title, text):
@@ -49,3 +50,16 @@ def an_hour_passes():
     Revision.objects.update(queued_at=past)
     Revision.objects.exclude(lease_until=None).update(lease_until=past)
     Revision.objects.exclude(retry_at=None).update(retry_at=past)
+
+
+def library_of(name="Help centre", *, everyone=True, groups=(), services=(), **documents):
+    """Each further argument is a document's title and text."""
+    library = Library(name=name, is_for_everyone=everyone)
+    save_library(library=library, groups=groups, services=services)
+    for title, text in documents.items():
+        indexed_document(library.holder, title, text)
+    return library
+
+
+def document_in(library, title):
+    return library.holder.documents.get(title=title)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from apps.answercache import judge, tasks
 from apps.answercache.invalidation.closeness import CachedQuestion, Passages, questions_of
-from apps.answercache.invalidation.services import Cause, invalidate
+from apps.answercache.invalidation.services import ERASED, Cause, invalidate
 from apps.answercache.models import AnswerCache
 from apps.answercache.types import Key
 from apps.core.queue import enqueue
@@ -31,7 +31,7 @@ def on_changed(*, document: Document, **_: Any) -> None:
 def on_deleting(*, document: Document, **_: Any) -> None:
     """Entries that were invalid already still hold the document's text, so they are erased too."""
     invalidate(_citing(document), Cause.SOURCE_DELETED, timezone.now(), str(document.pk))
-    _citing(document).update(question_text="", question_hash="", answer_text="", citations=[])
+    _citing(document).update(**ERASED)
 
 
 def on_indexed(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import Enum
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,6 +13,13 @@ from apps.answercache.models import InvalidationTrigger as Trigger
 Entries = QuerySet[AnswerCache]
 
 LONGEST_SOURCE = 200
+# What is left of an answer whose source was deleted.
+ERASED: dict[str, Any] = {
+    "question_text": "",
+    "question_hash": "",
+    "answer_text": "",
+    "citations": [],
+}
 
 
 class Cause(Enum):
@@ -26,6 +34,10 @@ class Cause(Enum):
     SPENT = Trigger.TIME_DECAY, "It expired, or its confidence decayed."
     OVERRIDDEN = Trigger.MANUAL, "Staff answered this question."
     CURATED_CHANGED = Trigger.MANUAL, "What staff wrote on this subject changed."
+    LIBRARY_CHANGED = (
+        Trigger.DOCUMENT_CHANGE,
+        "A library changed on this subject, or its readers did.",
+    )
     RETIRED = Trigger.MANUAL, "Staff retired this entry."
     TOPIC = Trigger.MANUAL, "Invalidated by topic."
     CLEARED = Trigger.MANUAL, "The user's cache was cleared."

@@ -116,7 +116,7 @@ class Lookup:
         question = Query(entry.question) if is_alias else candidate.wording
         if not (self._meets_options(entry) and overrides.passes(entry, question, self.now)):
             return False
-        return grounding.passes(entry, question, self.key.versions, self.domain, self.now)
+        return grounding.passes(entry, question, self.key, self.domain, self.now)
 
     def _may_stand_in(self, candidate: Candidate) -> bool:
         """Something new comes only from staff's very wording; a task, only from the user's."""
@@ -183,4 +183,5 @@ class Lookup:
             quoted=entry.quoted,
             uncited=entry.uncited,
             needs_review=entry.needs_review,
+            library_sources=entry.library_sources,
         )

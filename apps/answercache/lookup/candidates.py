@@ -12,6 +12,7 @@ from apps.answercache.models import PhrasingKind
 from apps.answercache.types import Hit, Key
 from apps.core import sql, vectors
 from apps.providers.query import Query
+from apps.vault.libraries.access import LibrarySources
 
 _NEAREST = 6
 
@@ -32,7 +33,7 @@ _ENTRY_FIELDS = {
     **{name: f"e.{name}" for name in ("quoted", "uncited", "needs_review")},
 }
 _ENTRY_COLUMNS = f"""
-    {", ".join(_ENTRY_FIELDS.values())}, e.citations::text,
+    {", ".join(_ENTRY_FIELDS.values())}, e.citations::text, e.library_sources::text,
     e.confidence_score, e.acceptance_rate, e.last_validated_at, e.last_used_at, e.expires_at
 """
 _IS_OWN = """
@@ -99,6 +100,7 @@ class Entry:
     integrity: float = 1.0
     # As in `Hit`.
     companions: tuple[Hit, ...] = ()
+    library_sources: LibrarySources = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,11 @@ def _candidate(row: tuple[Any, ...], same_wording: Query | None = None) -> Candi
 
 
 def _entry(row: tuple[Any, ...]) -> Entry:
-    citations, *standing = row[len(_ENTRY_FIELDS) :]
+    citations, library_sources, *standing = row[len(_ENTRY_FIELDS) :]
     values = dict(zip(_ENTRY_FIELDS, row, strict=False))
-    return Entry(**values, citations=json.loads(citations), standing=Standing(*standing))
+    return Entry(
+        **values,
+        citations=json.loads(citations),
+        library_sources=json.loads(library_sources) if library_sources else {},
+        standing=Standing(*standing),
+    )

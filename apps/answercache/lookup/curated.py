@@ -49,9 +49,9 @@ def digests(entries: Iterable[Curated]) -> dict[str, str]:
     return {str(entry.id): entry.digest for entry in entries}
 
 
-def stamp(versions: Versions) -> int:
-    """It moves with any change to what staff have written."""
-    return versions.faq ^ versions.encyclopedia
+def stamp(versions: Versions, library_stamp: int = 0) -> int:
+    """It moves with any change to what staff have written, or to a user's libraries."""
+    return versions.faq ^ versions.encyclopedia ^ library_stamp
 
 
 def _near(query: Query, versions: Versions, domain: str) -> list[Curated]:

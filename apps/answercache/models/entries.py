@@ -4,6 +4,7 @@ import uuid
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -87,6 +88,15 @@ class AnswerCache(models.Model):
     curated_stamp = models.BigIntegerField(
         default=0, db_default=0, help_text="The state of the staff's entries that it holds for."
     )
+    library_digest = models.CharField(  # noqa: DJ001 (empty means that none bore on it)
+        max_length=32,
+        null=True,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Of the library passages that bore on it. Null if no library was asked.",
+    )
+    library_sources = models.JSONField(null=True, blank=True, help_text="See `LibrarySources`.")
 
     # Global entries only.
     key = models.CharField(max_length=100, blank=True, db_default="", default="")
@@ -134,7 +144,12 @@ class AnswerCache(models.Model):
             models.UniqueConstraint(fields=["key"], condition=~Q(key=""), name="one_entry_per_key"),
         ]
         indexes = [
-            models.Index(fields=["category"], condition=Q(scope="global"), name="global_entries")
+            models.Index(fields=["category"], condition=Q(scope="global"), name="global_entries"),
+            GinIndex(
+                fields=["library_sources"],
+                condition=Q(library_sources__isnull=False),
+                name="answers_by_library_document",
+            ),
         ]
 
     def __str__(self) -> str:

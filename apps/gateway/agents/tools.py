@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.chat.api.cache import look_up
 from apps.core.modes import Mode
 from apps.escalation.api import check_awareness
-from apps.retrieval.api import run_research
+from apps.retrieval.api import SOURCES, run_research
 
 _TEXT = {"type": "string"}
 
@@ -42,10 +42,12 @@ TOOLS = {
         check_awareness,
     ),
     "research": AgentTool(
-        "Reads the user's documents and returns a cited summary. Get the user's consent first.",
+        "Reads the user's documents and the shared libraries, and returns a cited summary. Get "
+        "the user's consent first, unless `within` is `libraries`.",
         {"query": _TEXT},
         {
             "document_ids": {"type": "array", "items": _TEXT},
+            "within": {"type": "string", "enum": list(SOURCES)},
             "max_response_tokens": {"type": "integer"},
         },
         run_research,

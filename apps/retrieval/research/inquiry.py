@@ -1,6 +1,6 @@
 """The one gate to a vault's text. The agent goes first; the fixed plan is there if it fails."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -24,7 +24,6 @@ MAX_RESPONSE_TOKENS = 1500
 MAX_CHUNKS = 100
 
 _AGENT_CHUNKS = 30
-_QUOTED_CHARACTERS = 560
 _QUOTED_TOKENS_FOR_A_MODEL = 600
 # Most questions that take two hops, or use other words than the document, fall short of this.
 _PLAIN_COVERAGE = 0.75
@@ -51,17 +50,21 @@ def research(
     may_skip_agent: bool = False,
     within: Iterable[UUID] = (),
     follows: str = "",
+    holder_ids: Sequence[int] = (),
+    include_vault: bool = True,
 ) -> Research:
     """`for_model` asks for longer quotes, since a model will write the answer from them.
 
     With `may_skip_agent`, a question that one passage covers gets its quotes at no model call.
     `within` limits the reading to what the user consented to, where they chose no documents.
     `follows` is the earlier question, if this one does not stand alone.
+    `holder_ids` adds those libraries to the vault.
     """
     history = memory.recall(user_id, conversation_id)
-    scope = Scope.of(user_id, document_ids)
+    owner_id = user_id if include_vault else None
+    scope = Scope.of(owner_id, document_ids, holder_ids)
     if not scope.is_limited:
-        scope = replace(Scope.of(user_id, within), is_offered=True)
+        scope = replace(Scope.of(owner_id, within, holder_ids), is_offered=True)
     planner = Planner(scope, max_chunks or DEFAULT_CHUNKS, history, follows)
     inquiry = _Inquiry(planner, query, run, Ledger(max_chunks or _AGENT_CHUNKS))
     tokens = min(max_response_tokens, MAX_RESPONSE_TOKENS)
@@ -147,7 +150,7 @@ def _research_model() -> ChatModel | None:
 
 def _size_limit(findings: Findings, tokens: int, for_model: bool) -> SizeLimit:
     if not for_model:
-        return SizeLimit(tokens, _QUOTED_CHARACTERS)
+        return SizeLimit(tokens, reports.QUOTED_CHARACTERS)
     return SizeLimit(tokens if findings.is_overview else min(tokens, _QUOTED_TOKENS_FOR_A_MODEL))
 
 

@@ -121,7 +121,7 @@ class Planner:
         nearest = max(passage.closeness or 0.0 for passage in read)
         if nearest < _LEAST_CLOSENESS:
             return False
-        return is_near_in_meaning(user_id=self.scope.user_id, query=query)
+        return any(is_near_in_meaning(user_id=pk, query=query) for pk in self.scope.owner_ids)
 
 
 def _best_strength(query: Query, quotes: Sequence[Quote], weights: Mapping[str, float]) -> float:

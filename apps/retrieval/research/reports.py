@@ -10,6 +10,8 @@ from apps.retrieval.research.quoting import introduced_by, is_code
 from apps.retrieval.types import Findings, Passage, Quote, Research
 
 NOT_FOUND = "I could not find this in your documents."
+# For a reader.
+QUOTED_CHARACTERS = 560
 
 # A reader is shown only sentences that come near the best one; a model can skim the rest.
 _MARGIN = 0.9
@@ -31,15 +33,26 @@ class SizeLimit:
         return is_short and estimate_tokens(text) <= self.tokens
 
 
-def from_quotes(findings: Findings, limit: SizeLimit, *, for_model: bool) -> Research:
+def from_quotes(
+    findings: Findings, limit: SizeLimit, *, for_model: bool, first: int = 1
+) -> Research:
+    """`first` is the number of its first source."""
     choose = for_a_model if for_model else _for_a_reader
     quotes = choose(findings, limit) if findings.quotes else []
     if not quotes:
         return nothing_found(limit.tokens)
     cited = list(by_passage(quotes))
     left_out = findings.unread + len(findings.passages) - len(cited)
-    summary = _written(quotes)
-    return found(summary, cited, findings.passages, findings.confidence, left_out, is_quoted=True)
+    summary = _written(quotes, first)
+    return found(
+        summary,
+        cited,
+        findings.passages,
+        findings.confidence,
+        left_out,
+        is_quoted=True,
+        first=first,
+    )
 
 
 def nothing_found(tokens: int) -> Research:
@@ -54,11 +67,12 @@ def found(
     left_out: int,
     *,
     is_quoted: bool,
+    first: int = 1,
 ) -> Research:
-    ordered = enumerate(dict.fromkeys([*cited, *consulted]), 1)
+    ordered = enumerate(dict.fromkeys([*cited, *consulted]), first)
     return Research(
         summary=summary,
-        sources=[passage.as_source(n, cited=n <= len(cited)) for n, passage in ordered],
+        sources=[passage.as_source(n, cited=n < first + len(cited)) for n, passage in ordered],
         found=True,
         is_quoted=is_quoted,
         confidence=confidence,
@@ -98,10 +112,10 @@ def by_passage(quotes: Sequence[Quote]) -> dict[Passage, list[str]]:
     return {p: list(_runs(p, [q for q in quotes if q.passage == p])) for p in passages}
 
 
-def _written(quotes: Sequence[Quote]) -> str:
+def _written(quotes: Sequence[Quote], first: int = 1) -> str:
     """Every line ends in its marker, by which a deleted document's lines are found again."""
     lines = []
-    for number, (passage, runs) in enumerate(by_passage(quotes).items(), 1):
+    for number, (passage, runs) in enumerate(by_passage(quotes).items(), first):
         section = passage.section
         for run in runs:
             if is_code(run):

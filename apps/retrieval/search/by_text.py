@@ -18,18 +18,18 @@ _MOST_HOLDERS = 50
 _IDENTIFIER_BONUS = 3.0
 
 _TOTALS = """
-    SELECT chunk_count, term_count, ARRAY(
+    SELECT sum(chunk_count)::bigint, sum(term_count)::bigint, ARRAY(
         SELECT indexed.id FROM vault_document document
         JOIN retrieval_indexeddocument indexed ON indexed.document_id = document.id
-        WHERE document.user_id = %(user)s AND {listed}
+        WHERE document.user_id = ANY(%(owners)s) AND {listed}
     )
-    FROM retrieval_termindex WHERE user_id = %(user)s AND chunk_count > 0
+    FROM retrieval_termindex WHERE user_id = ANY(%(owners)s) HAVING sum(chunk_count) > 0
 """
 _TOTALS_AND_HIDDEN = _TOTALS.format(listed="NOT searchable")
 _TOTALS_AND_CHOSEN = _TOTALS.format(listed="searchable AND document.id = ANY(%(documents)s)")
 _POSTINGS = """
     SELECT term, string_agg(postings, '') FROM retrieval_postinglist
-    WHERE user_id = %s AND term = ANY(%s) GROUP BY term
+    WHERE user_id = ANY(%s) AND term = ANY(%s) GROUP BY term
 """
 
 
@@ -43,12 +43,12 @@ class TextMatches:
 
 def match_text(scope: Scope, text: str) -> TextMatches | None:
     """None if the vault is empty."""
-    values = {"user": scope.user_id, "documents": list(scope.document_ids or ())}
+    values = {"owners": scope.owner_ids, "documents": list(scope.document_ids or ())}
     totals = sql.rows(_TOTALS_AND_CHOSEN if scope.is_limited else _TOTALS_AND_HIDDEN, values)
     if not totals:
         return None
     [(chunk_count, term_count, listed)] = totals
-    postings = _read_postings(scope.user_id, search_terms(text)[:_MOST_TERMS])
+    postings = _read_postings(scope.owner_ids, search_terms(text)[:_MOST_TERMS])
     scores = bm25.score(postings, chunk_count, max(term_count / chunk_count, 1))
     for holders in _identifier_holders(postings, text):
         scores.values[np.searchsorted(scores.chunks, holders)] += _IDENTIFIER_BONUS
@@ -57,8 +57,8 @@ def match_text(scope: Scope, text: str) -> TextMatches | None:
     return TextMatches(scores.where(in_scope), counts, chunk_count)
 
 
-def _read_postings(user_id: int, wanted: list[str]) -> dict[str, bm25.Postings]:
-    packed = dict(sql.rows(_POSTINGS, [user_id, wanted]))
+def _read_postings(owner_ids: list[int], wanted: list[str]) -> dict[str, bm25.Postings]:
+    packed = dict(sql.rows(_POSTINGS, [owner_ids, wanted]))
     return {term: bm25.unpack(packed.get(term, b"")) for term in wanted}
 
 

@@ -1,4 +1,4 @@
-"""An exact scan of one owner's vectors. An approximate index would filter by owner too late."""
+"""An exact scan of the owners' vectors. An approximate index would filter by owner too late."""
 
 import logging
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ logger = logging.getLogger(__name__)
 
 _SCAN = """
     SELECT id, document_id, embedding <#> %(vector)s::halfvec AS distance FROM vault_chunk
-    WHERE user_id = %(user)s AND embedder = %(embedder)s AND {condition}
+    WHERE user_id = ANY(%(owners)s) AND embedder = %(embedder)s AND {condition}
 """
 _SEARCHABLE = """document_id NOT IN (
-    SELECT id FROM vault_document WHERE user_id = %(user)s AND NOT searchable
+    SELECT id FROM vault_document WHERE user_id = ANY(%(owners)s) AND NOT searchable
 )"""
 _NEAREST = "{scan} ORDER BY distance LIMIT %(limit)s"
 _NEAREST_OF_EACH = """
@@ -63,7 +63,7 @@ def _fetch(
     )
     values = {
         "vector": literal(query.vector),
-        "user": scope.user_id,
+        "owners": scope.owner_ids,
         "embedder": query.embedder.id,
         "documents": list(scope.document_ids or ()),
         "limit": limit,

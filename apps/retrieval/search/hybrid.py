@@ -1,4 +1,4 @@
-"""Hybrid search: BM25 and an exact vector scan, over one owner's searchable documents."""
+"""Hybrid search: BM25 and an exact vector scan, over a scope's searchable documents."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
@@ -41,9 +41,11 @@ def search(
     limit: int,
     method: str = Method.HYBRID,
     document_ids: Iterable[UUID | str] | None = None,
+    holder_ids: Iterable[int] = (),
+    include_vault: bool = True,
 ) -> list[Passage]:
     subject = reworded(query, search_text(query.text))
-    scope = Scope.of(user_id, document_ids)
+    scope = Scope.of(user_id if include_vault else None, document_ids, holder_ids)
     return find(scope, subject, limit, Method(method), _DISCOUNT_FOR_A_LIST).passages
 
 

@@ -11,6 +11,7 @@ from apps.accounts.services import ensure_user
 from apps.vault.importing.importer import FileReport, Importer, as_planned
 from apps.vault.importing.listing import list_paths, source_path_of
 from apps.vault.importing.planning import Absence, Change, Plan, Step, check_roots, make_plan
+from apps.vault.libraries.services import ensure_library
 from apps.vault.management.progress import ProgressCommand
 from apps.vault.models import Document
 
@@ -18,11 +19,15 @@ _WOULD = {Change.ADDED: "Would add", Change.REPLACED: "Would replace"}
 
 
 class Command(ProgressCommand):
-    help = "Add files or folders to a user's vault. Run it again to pick up what changed."
+    help = "Add files or folders to a vault or a library. Run it again to pick up what changed."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
-        parser.add_argument("--user", required=True, metavar="NAME", help="created if needed")
+        owner = parser.add_mutually_exclusive_group(required=True)
+        owner.add_argument("--user", metavar="NAME", help="created if needed")
+        owner.add_argument(
+            "--library", metavar="NAME", help="created if needed, for every signed-in user"
+        )
         parser.add_argument(
             "--exclude",
             action="append",
@@ -35,12 +40,13 @@ class Command(ProgressCommand):
         switch("--allow-empty", help="let --sync go ahead when a folder is missing or empty")
         switch("--dry-run", help="say what would change, and change nothing")
 
-    def handle(self, *args: Any, user: str, sync: bool, dry_run: bool, **options: Any) -> None:
+    def handle(self, *args: Any, sync: bool, dry_run: bool, **options: Any) -> None:
         if options["allow_empty"] and not sync:
             raise CommandError("--allow-empty has a meaning only with --sync.")
+        owner_id = partial(_owner_id, options["user"], options["library"])
         listing = list_paths(options["paths"], options["exclude"])
         progress = partial(self.with_bar, desc="Comparing", delay=2, leave=False)
-        plan = make_plan(_owner_id(user, create=False), listing, progress)
+        plan = make_plan(owner_id(create=False), listing, progress)
         check_roots(listing, plan, sync=sync, allow_empty=options["allow_empty"])
         self._show_absent(plan, sync=sync)
         if not plan.steps and not (sync and (plan.absent or options["allow_empty"])):
@@ -49,7 +55,7 @@ class Command(ProgressCommand):
         if dry_run:
             self._rehearse(plan, sync=sync)
         else:
-            self._carry_out(plan, Importer(_owner_id(user, create=True)), sync=sync)
+            self._carry_out(plan, Importer(owner_id(create=True)), sync=sync)
 
     def _rehearse(self, plan: Plan, *, sync: bool) -> None:
         deleted = self._show_deleted("Would delete", plan.gone) if sync else None
@@ -99,11 +105,11 @@ class Command(ProgressCommand):
 
 
 @transaction.atomic
-def _owner_id(name: str, *, create: bool) -> int:
+def _owner_id(user: str, library: str | None, *, create: bool) -> int:
     """Without `create`, a new name is checked all the same, and gives the id of an empty vault."""
-    owner_id = ensure_user(username=name).pk
+    owner = ensure_user(username=user) if library is None else ensure_library(name=library).holder
     transaction.set_rollback(not create)
-    return owner_id
+    return owner.pk
 
 
 def _old_name(document: Document) -> str:

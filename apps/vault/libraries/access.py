@@ -1,0 +1,141 @@
+"""Who may read which library. It is asked anew at each request, so a change holds at once."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from apps.accounts.models import User
+from apps.core import sql
+from apps.core.errors import Forbidden, NotFound
+from apps.core.versions import Versions
+from apps.vault.models import Document, Library
+from apps.vault.selectors import NO_SUCH_DOCUMENT
+
+VIEW = "vault.view_library"
+ADD = "vault.add_library"
+CHANGE = "vault.change_library"
+DELETE = "vault.delete_library"
+
+# What an answer was made from: for each library document, one chunk of the revision that was read.
+# A chunk's id is never used again, so the chunk is there for as long as that text is.
+LibrarySources = Mapping[str, int]
+
+_LIBRARIES = """
+    SELECT library.id, library.name, library.holder_id,
+        coalesce((SELECT value FROM core_version WHERE name = 'vault:' || holder_id), 0),
+        coalesce((SELECT value FROM core_version WHERE name = 'inventory:' || holder_id), 0)
+    FROM vault_library library
+"""
+_READABLE = sql.Prepared(f"""
+    {_LIBRARIES} JOIN accounts_user reader ON reader.id = %s
+    WHERE library.is_for_everyone OR EXISTS (
+        SELECT FROM vault_library_services
+        WHERE library_id = library.id AND user_id IN (reader.id, reader.service_id)
+    ) OR EXISTS (
+        SELECT FROM vault_library_groups JOIN accounts_user_groups USING (group_id)
+        WHERE library_id = library.id AND user_id = reader.id
+    )
+    ORDER BY holder_id
+""")
+_BY_ID = f"{_LIBRARIES} WHERE library.id = %s"
+_IN_SERVICE = sql.Prepared("""
+    SELECT chunk.id FROM vault_chunk chunk
+    JOIN vault_document document ON document.id = chunk.document_id
+    WHERE chunk.id = ANY(%s::bigint[]) AND document.user_id = ANY(%s::bigint[]) AND searchable
+""")
+
+
+@dataclass(frozen=True)
+class ReadableLibrary:
+    id: UUID
+    name: str
+    holder_id: int
+    versions: Versions
+
+
+@dataclass(frozen=True)
+class Readable:
+    """The libraries that someone may read, as they stood when this was made."""
+
+    libraries: tuple[ReadableLibrary, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.libraries)
+
+    @property
+    def ids(self) -> frozenset[UUID]:
+        return frozenset(library.id for library in self.libraries)
+
+    @property
+    def holder_ids(self) -> tuple[int, ...]:
+        return tuple(library.holder_id for library in self.libraries)
+
+    @cached_property
+    def stamp(self) -> int:
+        """It moves with any change to their documents, or to which they are. Zero for none."""
+        state = repr([(it.holder_id, it.name, it.versions.vault) for it in self.libraries])
+        return int.from_bytes(hashlib.sha256(state.encode()).digest()[:7]) if self else 0
+
+    def in_service(self, chunk_ids: Iterable[int]) -> set[int]:
+        """Those that may be read now."""
+        wanted = list(chunk_ids)
+        found = sql.rows(_IN_SERVICE, [wanted, list(self.holder_ids)]) if self and wanted else ()
+        return {chunk_id for (chunk_id,) in found}
+
+    def still_has(self, sources: LibrarySources) -> bool:
+        return self.in_service(sources.values()) == set(sources.values())
+
+
+def readable_by(user_id: int, versions: Versions | None = None) -> Readable:
+    """With `versions`, an installation that has no library is spared the query."""
+    if versions and not versions.libraries:
+        return Readable()
+    return _readable(_READABLE, user_id)
+
+
+def only(library: Library) -> Readable:
+    """For staff who try one out."""
+    return _readable(_BY_ID, library.pk)
+
+
+def may(user: User, permission: str) -> bool:
+    return user.is_staff and user.has_perm(permission)
+
+
+def get_readable_document(user: User, document_id: UUID) -> Document:
+    """The user's own, or one of a library that they read or keep."""
+    document = Document.objects.filter(pk=document_id).first()
+    if document and (document.user_id == user.pk or _may_open(user, document.user_id)):
+        return document
+    raise NotFound(NO_SUCH_DOCUMENT)
+
+
+def get_writable_document(user: User, document_id: UUID) -> Document:
+    document = get_readable_document(user, document_id)
+    if document.user_id != user.pk and not may(user, CHANGE):
+        raise Forbidden("Only staff who keep this library can change its documents.")
+    return document
+
+
+def libraries_of(user: User) -> QuerySet[Library]:
+    """Those that the user reads or keeps."""
+    if may(user, VIEW):
+        return Library.objects.all()
+    return Library.objects.filter(pk__in=readable_by(user.pk).ids)
+
+
+def _may_open(user: User, holder_id: int) -> bool:
+    return libraries_of(user).filter(holder_id=holder_id).exists()
+
+
+def _readable(statement: str, key: int | UUID) -> Readable:
+    return Readable(
+        tuple(
+            ReadableLibrary(pk, name, holder_id, Versions(vault=vault, inventory=inventory))
+            for pk, name, holder_id, vault, inventory in sql.rows(statement, [key])
+        )
+    )

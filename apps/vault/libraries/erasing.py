@@ -1,0 +1,40 @@
+"""A deleted library document's words leave its readers' answers in the background.
+
+Those answers are out of service from the deletion on, so it need not wait for all of them.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from apps.vault import signals
+from apps.vault.models import DeletedLibraryDocument, Document, Library
+
+# An answer that was being written at the deletion is saved later, and must be found too.
+_WATCHED_FOR = timedelta(minutes=30)
+_AT_ONCE = 500
+
+
+def on_deleting(*, document: Document, **_: Any) -> None:
+    if Library.objects.filter(holder_id=document.user_id).exists():
+        erase_later([document.pk])
+
+
+def erase_later(document_ids: Iterable[UUID]) -> None:
+    rows = [DeletedLibraryDocument(pk) for pk in document_ids]
+    DeletedLibraryDocument.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def erase_deleted(*, now: datetime) -> None:
+    deleted = list(DeletedLibraryDocument.objects.values_list("pk", flat=True))
+    # One that turned out not to be text keeps its id, and may have been replaced since.
+    back = set(
+        Document.objects.filter(pk__in=deleted, searchable=True).values_list("pk", flat=True)
+    )
+    gone = [pk for pk in deleted if pk not in back]
+    for start in range(0, len(gone), _AT_ONCE):
+        signals.library_documents_gone.send(Document, document_ids=gone[start : start + _AT_ONCE])
+    DeletedLibraryDocument.objects.filter(
+        pk__in=deleted, deleted_at__lt=now - _WATCHED_FOR
+    ).delete()

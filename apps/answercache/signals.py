@@ -7,7 +7,7 @@ article_disputed = Signal()
 # A user called a text wrong. Arguments: user_id, digests (see `quality.rejection`), now.
 text_rejected = Signal()
 
-# What else have staff written near a question? Arguments: query, versions, domain.
+# What else have staff written near a question? Arguments: query, versions, domain, libraries.
 # Each receiver returns a list of `lookup.curated.Curated`.
 curated_wanted = Signal()
 

@@ -38,7 +38,8 @@ def passes(entry: Entry, question: Query, key: Key, domain: str, now: datetime) 
         if question.gist is None:
             # Nothing can be found near it, so only an answer that had no such source is trusted.
             return not recorded
-        if not _holds(entry, recorded, curated.near(question, key.versions, domain)):
+        near = curated.near(question, key.versions, domain, libraries=key.libraries)
+        if not _holds(entry, recorded, near):
             invalidate(row, Cause.CURATED_CHANGED, now)
             return False
     row.update(curated_stamp=stamp)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, zip_longest
 from typing import cast
@@ -14,9 +14,11 @@ from apps.answercache.models import FaqEntry
 from apps.core.versions import Versions
 from apps.language.turns.several import questions_in
 from apps.providers.query import Query
+from apps.vault.libraries.access import LibrarySources, Readable
 
 NEAREST = 3
 _MOST_ENTRIES = 4
+_NO_LIBRARIES = Readable()
 
 
 @dataclass(frozen=True)
@@ -26,19 +28,24 @@ class Curated:
     answer: str
     written_at: datetime
     similarity: float
+    # The library documents that it cites.
+    library_sources: LibrarySources = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(f"{self.question}\n{self.answer}".encode()).hexdigest()[:16]
 
 
-def near(query: Query, versions: Versions, domain: str) -> list[Curated]:
+def near(
+    query: Query, versions: Versions, domain: str, *, libraries: Readable = _NO_LIBRARIES
+) -> list[Curated]:
     """Nearest first. Of several questions in one message, each has its turn."""
     if not (versions.faq or versions.encyclopedia):
         return []
     parts = questions_in(query.text)[:_MOST_ENTRIES]
     queries = [*map(Query, parts), query] if len(parts) > 1 else [query]
-    in_turn = chain.from_iterable(zip_longest(*(_near(it, versions, domain) for it in queries)))
+    found = (_near(it, versions, domain, libraries) for it in queries)
+    in_turn = chain.from_iterable(zip_longest(*found))
     distinct: dict[UUID, Curated] = {}
     for entry in filter(None, in_turn):
         distinct.setdefault(entry.id, entry)
@@ -54,8 +61,8 @@ def stamp(versions: Versions, library_stamp: int = 0) -> int:
     return versions.faq ^ versions.encyclopedia ^ library_stamp
 
 
-def _near(query: Query, versions: Versions, domain: str) -> list[Curated]:
-    asked = {"query": query, "versions": versions, "domain": domain}
+def _near(query: Query, versions: Versions, domain: str, libraries: Readable) -> list[Curated]:
+    asked = {"query": query, "versions": versions, "domain": domain, "libraries": libraries}
     others = (
         cast(list[Curated], found) for _, found in signals.curated_wanted.send(Curated, **asked)
     )

@@ -15,17 +15,31 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     model_calls: int = 0
+    # The parts of the input that the vendor read from its prompt cache, and wrote to it.
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             self.model_calls + other.model_calls,
+            self.cached_tokens + other.cached_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """As an answer reports it."""
+        return {
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "model_calls": self.model_calls,
+        }
 
 
 class Run:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -14,8 +15,11 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
 def ask_json(model: ChatModel, request: ChatRequest, run: Run) -> dict[str, Any] | None:
-    """None for prose, a refusal, a cut-off reply, or JSON that does not fit the schema."""
-    reply = model.complete(request, run)
+    """One of our own small calls, made with the least thinking that the model allows.
+
+    None for prose, a refusal, a cut-off reply, or JSON that does not fit the schema.
+    """
+    reply = model.complete(replace(request, effort=request.effort or "none", is_internal=True), run)
     value = json_object(reply.text) if reply.stop is Stop.COMPLETE else None
     fits = value is not None and Draft202012Validator(request.json_schema or {}).is_valid(value)
     return value if fits else None
@@ -30,9 +34,13 @@ def json_object(written: object) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _parse(text: str) -> Any:
+def unfenced(text: str) -> str:
     fenced = _FENCED.fullmatch(text.strip())
-    return json.loads(fenced[1] if fenced else text, parse_constant=_refuse, strict=False)
+    return fenced[1].strip() if fenced else text
+
+
+def _parse(text: str) -> Any:
+    return json.loads(unfenced(text), parse_constant=_refuse, strict=False)
 
 
 def _refuse(constant: str) -> None:

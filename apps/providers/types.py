@@ -77,6 +77,7 @@ class Message:
     tool_call_id: str = ""
     # The vendor's own blocks, thinking included, which a tool loop must hand back whole.
     vendor_blocks: Sequence[Any] = ()
+    # On a user's message only.
     images: Sequence[Image] = ()
 
 
@@ -85,7 +86,7 @@ class ChatRequest:
     # The part of the system prompt that many requests share, which the vendor is asked to cache.
     system: str
     messages: Sequence[Message]
-    # For the visible reply; adapters add room for thinking. None is the configured default.
+    # The visible reply is cut off here; adapters add room for thinking. None is the default room.
     max_tokens: int | None = None
     # For the whole call, retries included. None is the configured default.
     deadline_seconds: float | None = None
@@ -98,6 +99,18 @@ class ChatRequest:
     forced_tool: str = ""
     # The visible reply ends before the first of these, and counts as complete.
     stop: Sequence[str] = ()
+    # How hard to think, from "none" to "max". Empty is the setting for answers.
+    effort: str = ""
+    # A step of our own, which no client reads: `max_tokens` then only bounds its cost.
+    is_internal: bool = False
+
+    @property
+    def must_call_a_tool(self) -> bool:
+        return bool(self.tools and (self.forced_tool or self.tool_choice == "required"))
+
+    @property
+    def forbids_tools(self) -> bool:
+        return bool(self.tools) and self.tool_choice == "none" and not self.forced_tool
 
     @property
     def whole_system(self) -> str:
@@ -109,6 +122,8 @@ class Reply:
     message: Message
     stop: Stop
     usage: Usage = field(default_factory=Usage)
+    # The vendor's count of the text alone, if it can be told apart from thinking and calls.
+    text_tokens: int | None = None
 
     @property
     def text(self) -> str:
@@ -120,7 +135,8 @@ class ChatModel(Protocol):
 
     id: str
 
-    def stream(self, request: ChatRequest, run: Run) -> Generator[str, None, Reply]: ...
+    def stream(self, request: ChatRequest, run: Run) -> Generator[str, None, Reply]:
+        """The pieces add up to the reply's text, unless some proved to be thinking too late."""
 
     def complete(self, request: ChatRequest, run: Run) -> Reply: ...
 

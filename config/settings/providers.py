@@ -68,6 +68,11 @@ MODEL_RETRIES = env.integer("MODEL_RETRIES", 2, high=10)
 MAX_REPLY_TOKENS = env.integer("MAX_REPLY_TOKENS", 4096, low=1)
 # Vendors count hidden reasoning toward the output limit, so this is added to it.
 THINKING_TOKENS = env.integer("THINKING_TOKENS", 4096)
+_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+# Empty leaves it to the model.
+ANSWER_EFFORT = env.text("ANSWER_EFFORT").lower()
+if ANSWER_EFFORT not in {"", *_EFFORTS}:
+    env.reject("ANSWER_EFFORT", f"one of {', '.join(_EFFORTS)}")
 
 EMBEDDING_SECONDS = env.number("EMBEDDING_SECONDS", 60.0, low=0.1)
 QUERY_EMBEDDING_SECONDS = env.number("QUERY_EMBEDDING_SECONDS", 2.0, low=0.01)

@@ -1,4 +1,7 @@
+import pytest
+
 from apps.providers.types import ChatRequest, Message, Tool
+from tests.support.model_server import Say
 
 SEARCH = Tool("search", "Finds passages.", {"type": "object", "properties": {}})
 VERDICT = {
@@ -29,3 +32,11 @@ def by_stream(chat, request, run):
 
 def at_once(chat, request, run):
     return chat.complete(request, run)
+
+
+both_ways = pytest.mark.parametrize("ask", [at_once, by_stream])
+
+
+def refusing(is_refused, message, *, status=400):
+    """A handler that turns down the bodies that `is_refused` picks."""
+    return lambda asked: Say(status=status, error=message) if is_refused(asked.body) else None

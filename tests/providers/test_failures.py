@@ -5,10 +5,8 @@ from django.db import connection, transaction
 
 from apps.providers.run import Cancelled
 from apps.providers.types import ModelError, ModelTimeout
-from tests.providers.factories import asking, at_once, by_stream
+from tests.providers.factories import asking, at_once, both_ways, by_stream
 from tests.support.model_server import ModelServer, Say
-
-both_ways = pytest.mark.parametrize("ask", [at_once, by_stream])
 
 
 @pytest.mark.parametrize(

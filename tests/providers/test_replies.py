@@ -5,10 +5,14 @@ import pytest
 from apps.providers.run import Usage
 from apps.providers.structured import ask_json
 from apps.providers.types import Message, Stop, ToolCall
-from tests.providers.factories import SEARCH, VERDICT, asking, at_once, by_stream, streamed
+from tests.providers.factories import (
+    SEARCH,
+    VERDICT,
+    asking,
+    both_ways,
+    streamed,
+)
 from tests.support.model_server import Say, call_tool
-
-both_ways = pytest.mark.parametrize("ask", [at_once, by_stream])
 
 
 @both_ways

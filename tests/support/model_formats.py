@@ -18,16 +18,33 @@ def _event(kind, is_piece=False, **data):
     return is_piece, kind, {"type": kind, **data}
 
 
+def _text_of(content):
+    """A message's content, which is a string or a list of parts."""
+    if isinstance(content, list):
+        return "\n\n".join(part["text"] for part in content if "text" in part)
+    return content or ""
+
+
+def _parts(messages):
+    lists = [m["content"] for m in messages if isinstance(m.get("content"), list)]
+    return [part for parts in lists for part in parts]
+
+
 class Messages:
     STOPS = {"complete": "end_turn", "cut_off": "max_tokens", "refused": "refusal"}
 
     def read(self, headers, body):
-        asked = Asked("anthropic", headers, body, body.get("system", ""))
+        asked = Asked("anthropic", headers, body, _text_of(body.get("system")))
         for message in body["messages"]:
             asked.messages += self._turns(message["role"], message["content"])
         asked.tools = [tool["name"] for tool in body.get("tools", [])]
         asked.json_schema = body.get("output_config", {}).get("format", {}).get("schema")
         asked.max_tokens = body["max_tokens"]
+        sources = [part["source"] for part in _parts(body["messages"]) if "source" in part]
+        asked.images = [
+            source.get("url") or f"data:{source['media_type']};base64,{source['data']}"
+            for source in sources
+        ]
         return asked
 
     def _turns(self, role, content):
@@ -45,7 +62,7 @@ class Messages:
             content.append(
                 {"type": "tool_use", "id": _id("toolu"), "name": name, "input": arguments}
             )
-        usage = dict(zip(("input_tokens", "output_tokens"), asked.tokens(say), strict=True))
+        usage = asked.usage(say, "input_tokens", "output_tokens")
         return {
             "id": _id("msg"),
             "type": "message",
@@ -94,10 +111,11 @@ class Responses:
                 asked.messages.append(("tool", item["output"]))
             elif item.get("type") == "function_call":
                 asked.messages.append(("assistant", ""))
-            elif isinstance(item.get("content"), str):
-                asked.messages.append((item["role"], item["content"]))
+            elif item.get("role") == "developer":
+                asked.system += _text_of(item["content"])
             elif "role" in item:
-                asked.messages.append((item["role"], item["content"][0]["text"]))
+                asked.messages.append((item["role"], _text_of(item["content"])))
+        asked.images = [part["image_url"] for part in _parts(body["input"]) if "image_url" in part]
         asked.tools = [tool["name"] for tool in body.get("tools", [])]
         asked.json_schema = body.get("text", {}).get("format", {}).get("schema")
         asked.max_tokens = body["max_output_tokens"]
@@ -106,7 +124,7 @@ class Responses:
     def whole(self, asked, say):
         is_complete = say.reason in {"complete", "tool_use"}
         reason = self.STOPS.get(say.reason, say.reason)
-        usage = dict(zip(("input_tokens", "output_tokens"), asked.tokens(say), strict=True))
+        usage = asked.usage(say, "input_tokens", "output_tokens")
         return {
             "id": _id("resp"),
             "object": "response",
@@ -146,7 +164,8 @@ class ChatCompletions:
 
     def read(self, headers, body):
         asked = Asked("compatible", headers, body)
-        turns = [(message["role"], message["content"] or "") for message in body["messages"]]
+        turns = [(message["role"], _text_of(message["content"])) for message in body["messages"]]
+        asked.images = [p["image_url"]["url"] for p in _parts(body["messages"]) if "image_url" in p]
         asked.system = "\n".join(text for role, text in turns if role == "system")
         asked.messages = [(role, text) for role, text in turns if role != "system"]
         asked.tools = [tool["function"]["name"] for tool in body.get("tools", [])]
@@ -159,9 +178,11 @@ class ChatCompletions:
             {"id": _id("call"), "type": "function", "function": {"name": name, "arguments": text}}
             for name, text in say.calls
         ]
+        if calls and say.thinking:
+            calls[0]["extra_content"] = {"google": {"thought_signature": say.thinking}}
         message = {"role": "assistant", "content": say.text or None, "tool_calls": calls or None}
         reason = self.STOPS.get(say.reason, say.reason)
-        usage = dict(zip(("prompt_tokens", "completion_tokens"), asked.tokens(say), strict=True))
+        usage = asked.usage(say, "prompt_tokens", "completion_tokens")
         return {
             "id": _id("chatcmpl"),
             "object": "chat.completion",

@@ -15,9 +15,11 @@ class Say:
     tool_calls: list[tuple[str, dict | str]] = field(default_factory=list)
     # complete, tool_use, cut_off, refused, or a vendor's own word. Unset, it follows the reply.
     stop: str = ""
+    # A compatible server sends it as Gemini does: only as the signature of the first call.
     thinking: str = ""
     # (input, output) tokens. Unset, four characters count as one; False reports none.
-    usage: tuple[int, int] | bool = True
+    # A dict is sent as the vendor's whole usage object.
+    usage: tuple[int, int] | dict | bool = True
 
     delay: float = 0
     piece_delay: float = 0
@@ -71,6 +73,8 @@ class Asked:
     # (role, text), where the role is user, assistant or tool.
     messages: list[tuple[str, str]] = field(default_factory=list)
     tools: list[str] = field(default_factory=list)
+    # As URLs, whichever way the vendor takes them.
+    images: list[str] = field(default_factory=list)
     json_schema: dict | None = None
     max_tokens: int | None = None
     disconnected: threading.Event = field(default_factory=threading.Event)
@@ -95,6 +99,11 @@ class Asked:
     @property
     def tool_results(self):
         return [text for role, text in self.messages if role == "tool"]
+
+    def usage(self, say, *names):
+        if isinstance(say.usage, dict):
+            return say.usage
+        return dict(zip(names, self.tokens(say), strict=True))
 
     def tokens(self, say):
         if isinstance(say.usage, tuple):

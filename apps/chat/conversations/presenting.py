@@ -68,7 +68,7 @@ def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
             "escalation_offered": answer.offer is not None,
             "documents_indexing": answer.documents_indexing,
         },
-        "usage": dict(vars(run.usage)),
+        "usage": run.usage.totals,
         "mode": question.mode,
         "cache": question.cache,
         "curated": bool(hit and hit.is_curated),

@@ -4,18 +4,17 @@ import json
 import re
 import uuid
 from collections.abc import Generator, Iterable
-from dataclasses import asdict
 from typing import Any
 
-from apps.core.prompts import render
-from apps.providers.chat import thinking
-from apps.providers.chat.dialect import Dialect, Json, make_reply, reply_tokens, usage_of
-from apps.providers.chat.openai_responses import named_schema
+from apps.providers.chat import completions_body, thinking
+from apps.providers.chat.dialect import Dialect, Json, make_reply
+from apps.providers.chat.options import Options
+from apps.providers.chat.usage import count
 from apps.providers.remote.failures import complaint
+from apps.providers.run import Usage
 from apps.providers.structured import json_object
 from apps.providers.types import (
     ChatRequest,
-    Message,
     ModelError,
     ModelRejected,
     Reply,
@@ -30,109 +29,105 @@ _STOPS = {
     "content_filter": Stop.REFUSED,
 }
 _TEXT_FIELDS = ("content", "refusal", "reasoning", "reasoning_content")
-# What a request can do without, and how a server that lacks it says so.
-_OPTIONAL_FIELDS = {
-    "stream_options": re.compile("stream_options|include_usage"),
-    "response_format": re.compile("response.format|json.schema|grammar|structured output"),
-    "stream": re.compile(r"\bstream(ing)?\b"),
-}
 _ABOUT_TOOLS = re.compile(r"\btool|function.call")
 
 
 class ChatCompletions(Dialect):
-    """Learns what its server lacks and whether its model thinks, and remembers both."""
+    """Learns whether its model thinks, and how, and remembers it."""
 
     def __init__(self) -> None:
-        self._unsupported: frozenset[str] = frozenset()
-        self._thinks = False
+        self.thinks = False
+        # Whether replies start inside a block of thinking. None until one has been streamed.
+        self._starts_in_thought: bool | None = None
 
     def endpoint(self, client: Any) -> Any:
         return client.chat.completions
 
-    def body(self, request: ChatRequest, *, stream: bool) -> Json:
-        schema = request.json_schema
-        stream = stream and "stream" not in self._unsupported
-        body = {
-            "messages": _system(request) + [_message(message) for message in request.messages],
-            "max_tokens": reply_tokens(request, thinks=self._thinks),
-            "tools": [{"type": "function", "function": asdict(tool)} for tool in request.tools],
-            "response_format": schema
-            and {"type": "json_schema", "json_schema": named_schema(schema)},
-            "stream_options": stream and {"include_usage": True},
-        }
-        kept = {name: v for name, v in body.items() if v and name not in self._unsupported}
-        return kept | {"stream": stream}
+    def body(self, request: ChatRequest, options: Options, *, stream: bool) -> Json:
+        return completions_body.build(request, options, stream=stream, thinks=self.thinks)
 
-    def amend(self, body: Json, error: ModelError) -> Json | None:
-        said = complaint(error.__cause__).lower()
-        if "tools" in body and _ABOUT_TOOLS.search(said):
+    def amend(self, body: Json, options: Options, error: ModelError) -> bool:
+        if options.give_up_named(error):
+            return True
+        if "tools" in body and _ABOUT_TOOLS.search(complaint(error.__cause__).lower()):
             raise ToolsUnsupported("This model's server does not support tools.") from error
-        if error.code != ModelRejected.code:
-            return None
-        for field, words in _OPTIONAL_FIELDS.items():
-            if body.get(field) and words.search(said):
-                self._unsupported |= {field}
-                return _without(body, field, *(["stream_options"] if field == "stream" else []))
-        # The limit may not fit a small context, or the server may know it by another name.
-        if "max_tokens" in body and re.search("max_(completion_)?tokens|context length", said):
-            return _without(body, "max_tokens")
-        return _without(body, "response_format") if "response_format" in body else None
+        return error.code == ModelRejected.code and options.give_up_a_suspect()
 
-    def gather(self, events: Iterable[Json]) -> Generator[str, None, Json | None]:
+    def gather(
+        self, events: Iterable[Json], request: ChatRequest
+    ) -> Generator[str, None, Json | None]:
         message: Json = dict.fromkeys(_TEXT_FIELDS, "") | {"tool_calls": []}
         finish_reason = usage = None
-        shown = 0
+        text = thinking.Stream(request, starts_in_thought=self._starts_in_thought)
         for event in events:
             usage = event.get("usage") or usage
             for choice in event.get("choices") or ():
                 finish_reason = choice.get("finish_reason") or finish_reason
                 _grow(message, choice.get("delta") or {})
-                text = thinking.visible(message["content"], is_whole=False)
-                yield text[shown:]
-                shown = len(text)
+                yield text.advance(message["content"])
+        if finish_reason in _STOPS and message["content"]:
+            self._starts_in_thought = text.has_closed
         whole = {"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}
         return whole if finish_reason else None
 
-    def read(self, response: Json) -> Reply:
+    def read(self, response: Json, request: ChatRequest) -> Reply:
         choice = response["choices"][0]
-        message = choice["message"]
+        message, figures = choice["message"], response.get("usage")
         # A whole JSON body has arrived complete, even if it gives no reason.
         stop = _STOPS.get(choice.get("finish_reason") or "stop", Stop.CUT_OFF)
-        text = thinking.visible(_content(message)) or message.get("refusal") or ""
-        if _shows_thinking(message) and not self._thinks:
-            self._thinks = True
-            if stop is Stop.CUT_OFF:
-                raise ModelError("The model spent its output on thinking.", retry_after=0)
+        written = _content(message)
+        text = self._answer_in(written, request, stop)
         calls = [_call(call) for call in message.get("tool_calls") or ()]
-        usage = usage_of(response, ["prompt_tokens"], "completion_tokens")
-        return make_reply(text, Stop.REFUSED if message.get("refusal") else stop, calls, usage)
+        usage, thought = _usage(figures)
+        is_shown = text != written or message.get("reasoning") or message.get("reasoning_content")
+        is_spent_unseen = stop is Stop.CUT_OFF and not calls and _is_no_start(written, request)
+        self.thinks = bool(self.thinks or thought or is_shown or is_spent_unseen)
+        return make_reply(
+            text or message.get("refusal") or "",
+            Stop.REFUSED if message.get("refusal") else stop,
+            calls,
+            usage,
+            thinking_tokens=None if is_shown and not thought else thought,
+            blocks=_signatures(message, calls),
+        )
+
+    def _answer_in(self, written: str, request: ChatRequest, stop: Stop) -> str:
+        answer = thinking.after_lone_close(written, request)
+        if answer is not None:
+            self._starts_in_thought = True
+            return answer
+        is_all_thought = self._starts_in_thought and stop is Stop.CUT_OFF
+        return "" if is_all_thought else thinking.visible(written)
 
 
-def _without(body: Json, *fields: str) -> Json:
-    return {name: value for name, value in body.items() if name not in fields}
+def _is_no_start(written: str, request: ChatRequest) -> bool:
+    return not written or (bool(request.json_schema) and thinking.opens_like_thinking(written))
 
 
-def _system(request: ChatRequest) -> list[Json]:
-    system = request.whole_system
-    if request.json_schema:
-        # Many servers take `response_format` and ignore it.
-        schema = json.dumps(request.json_schema)
-        system = render("providers/json_reply", system=system, schema=schema)
-    return [{"role": "system", "content": system}] if system else []
+def _usage(figures: object) -> tuple[Usage, int]:
+    """The usage, and how much of its output was thinking."""
+    read, written = count(figures, "prompt_tokens"), count(figures, "completion_tokens")
+    thought = count(figures, "completion_tokens_details", "reasoning_tokens")
+    # Gemini and xAI leave thinking out of the completion, though not out of the total.
+    apart = max(0, count(figures, "total_tokens") - read - written) if read else 0
+    apart = apart or (thought if thought > written else 0)
+    cached = count(figures, "prompt_tokens_details", "cached_tokens")
+    usage = Usage(
+        read,
+        written + apart,
+        cached_tokens=cached or count(figures, "prompt_cache_hit_tokens"),
+        cache_write_tokens=count(figures, "prompt_tokens_details", "cache_write_tokens"),
+    )
+    return usage, apart or thought
 
 
-def _message(message: Message) -> Json:
-    calls = [
-        {
-            "id": call.id,
-            "type": "function",
-            "function": {"name": call.name, "arguments": json.dumps(call.arguments or {})},
-        }
-        for call in message.tool_calls
+def _signatures(message: Json, calls: list[ToolCall]) -> list[Json]:
+    """Gemini signs its calls in `extra_content`, and refuses a loop that loses it."""
+    return [
+        {"id": call.id, "extra_content": sent["extra_content"]}
+        for call, sent in zip(calls, message.get("tool_calls") or (), strict=True)
+        if sent.get("extra_content")
     ]
-    extras = {"tool_calls": calls, "tool_call_id": message.tool_call_id}
-    present = {name: value for name, value in extras.items() if value}
-    return {"role": message.role, "content": message.content, **present}
 
 
 def _content(message: Json) -> str:
@@ -140,17 +135,13 @@ def _content(message: Json) -> str:
     return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
-def _shows_thinking(message: Json) -> bool:
-    apart = message.get("reasoning") or message.get("reasoning_content")
-    return bool(apart) or thinking.starts_thinking(_content(message))
-
-
 def _grow(message: Json, delta: Json) -> None:
     for field in _TEXT_FIELDS:
         message[field] += _content({"content": delta.get(field)})
     for part in delta.get("tool_calls") or ():
-        function = _call_in_progress(message["tool_calls"], part)["function"]
-        added = part.get("function") or {}
+        call = _call_in_progress(message["tool_calls"], part)
+        call["extra_content"] = part.get("extra_content") or call.get("extra_content")
+        function, added = call["function"], part.get("function") or {}
         arguments = added.get("arguments") or ""
         function["name"] = function["name"] or added.get("name") or ""
         function["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)

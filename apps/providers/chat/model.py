@@ -6,13 +6,17 @@ from typing import Any
 
 from django.conf import settings
 
-from apps.core.text import clean, estimate_tokens
+from apps.core.text import clean
+from apps.providers.chat import kept_blocks
 from apps.providers.chat.dialect import Dialect, Json
+from apps.providers.chat.ending import Ending
+from apps.providers.chat.options import Option, Options
+from apps.providers.chat.usage import completed
 from apps.providers.remote import clients, outages
 from apps.providers.remote.call import Call
 from apps.providers.remote.servers import Server
 from apps.providers.run import Run, Usage
-from apps.providers.types import ChatRequest, ModelError, Reply
+from apps.providers.types import ChatRequest, Message, ModelError, ModelRejected, Reply, Stop
 
 
 class RemoteModel:
@@ -23,6 +27,7 @@ class RemoteModel:
         self._name = model_id.partition(":")[2]
         self._server = server
         self._dialect = dialect
+        self._lacking: frozenset[Option] = frozenset()
         # Loading the SDK takes about a second, which must not count against a call's deadline.
         with clients.borrow(server) as client:
             dialect.endpoint(client.sdk)
@@ -42,6 +47,8 @@ class RemoteModel:
     def _accounted(
         self, request: ChatRequest, run: Run, *, stream: bool
     ) -> Generator[str, None, Reply]:
+        if request.forced_tool and all(tool.name != request.forced_tool for tool in request.tools):
+            raise ModelRejected("The forced tool is not among the request's tools.")
         seconds = request.deadline_seconds
         call = Call(
             self.id, self._server, settings.MODEL_SECONDS if seconds is None else seconds, run
@@ -50,78 +57,89 @@ class RemoteModel:
         shown: list[str] = []
         outcome, usage = "cancelled", None
         try:
-            reply = yield from self._retried(call, request, shown, stream=stream)
-            outcome, usage = reply.stop.value, _counted(request, reply)
+            reply = yield from self._with_room(call, request, shown, stream=stream)
+            outcome, usage = reply.stop.value, reply.usage
+            kept_blocks.keep(self.id, request, reply.message)
             outages.record_success(self.id)
-            return replace(reply, usage=usage)
+            streamed = "".join(shown)
+            if reply.text.startswith(streamed) and (rest := reply.text.removeprefix(streamed)):
+                yield rest
+            return reply
         except ModelError as error:
             outcome = error.code
             outages.record_failure(self.id, error)
             raise
         finally:
             # A reply that broke off was paid for all the same.
-            usage = usage or (_estimate(request, "".join(shown)) if shown else Usage())
+            written = Message("assistant", "".join(shown))
+            usage = usage or (completed(Usage(), request, written) if shown else Usage())
             run.charge(self.id, usage)
             ms = round((time.perf_counter() - started) * 1000)
             facts = {"ms": ms, "retries": call.retries, "tokens": usage.tokens}
             run.note("model_call", model=self.id, outcome=outcome, **facts)
 
+    def _with_room(
+        self, call: Call, request: ChatRequest, shown: list[str], *, stream: bool
+    ) -> Generator[str, None, Reply]:
+        """A model that proves to think, and ran out of tokens doing so, is asked again."""
+        had_room = self._dialect.thinks
+        reply = yield from self._retried(call, request, shown, stream=stream)
+        if had_room or shown or not self._dialect.thinks or reply.stop is not Stop.CUT_OFF:
+            return reply
+        again = yield from self._retried(call, request, shown, stream=stream)
+        return replace(again, usage=reply.usage + again.usage)
+
     def _retried(
         self, call: Call, request: ChatRequest, shown: list[str], *, stream: bool
     ) -> Generator[str, None, Reply]:
-        amended = None
+        options = Options(self._lacking)
+        restored = kept_blocks.restored(self.id, request)
         while True:
-            body = amended or self._dialect.body(request, stream=stream)
+            uses_kept = restored is not request and options.allow(kept_blocks.OPTION)
+            body = self._dialect.body(restored if uses_kept else request, options, stream=stream)
             try:
                 with call.attempt() as client:
-                    return (yield from self._exchange(client, body, shown, stream=stream))
+                    reply = yield from self._exchange(client, request, body, shown, stream=stream)
             except ModelError as error:
                 if shown:
                     raise
-                amended = self._dialect.amend(body, error)
-                if amended is None:
+                if not self._dialect.amend(body, options, error):
                     call.wait_to_retry(error)
+            else:
+                self._lacking |= options.lacking
+                return reply
 
     def _exchange(
-        self, client: Any, body: Json, shown: list[str], *, stream: bool
+        self, client: Any, request: ChatRequest, body: Json, shown: list[str], *, stream: bool
     ) -> Generator[str, None, Reply]:
-        """Adds what it yields to `shown`. The pieces always add up to the reply's text."""
-        with closing(self._response(client, body)) as pieces:
-            while True:
+        """Adds what it yields to `shown`, and hangs up once the reply has reached its end."""
+        ending = Ending(request)
+        with closing(self._response(client, request, body)) as pieces:
+            while not ending.is_reached:
                 try:
-                    piece = clean(next(pieces))
+                    piece = ending.feed(clean(next(pieces)))
                 except StopIteration as finished:
-                    reply = self._dialect.read(finished.value)
+                    reply = self._dialect.read(finished.value, request)
                     break
                 if piece and stream:
                     shown.append(piece)
                     yield piece
-        text, streamed = clean(reply.text), "".join(shown)
-        rest = text.removeprefix(streamed) if text.startswith(streamed) else ""
-        if rest:
-            yield rest
-        return replace(reply, message=replace(reply.message, content=streamed + rest))
+            else:
+                reply = ending.so_far()
+        message = replace(reply.message, content=clean(reply.text))
+        usage = completed(reply.usage, request, message)
+        return ending.apply(replace(reply, message=message, usage=usage))
 
-    def _response(self, client: Any, body: Json) -> Generator[str, None, Json]:
+    def _response(
+        self, client: Any, request: ChatRequest, body: Json
+    ) -> Generator[str, None, Json]:
         create = self._dialect.endpoint(client).with_streaming_response.create
         with create(model=self._name, **body) as response:
             # Simple servers answer in one piece when asked to stream.
             if not body.get("stream") or "json" in response.headers.get("content-type", ""):
                 return dict(response.json())
             events = iter(response.parse(to=clients.plain_stream(self._server)))
-            whole = yield from self._dialect.gather(events)
+            whole = yield from self._dialect.gather(events, request)
         if whole is None:
             raise ModelError(f"The reply of {self.id} broke off.", code="model_interrupted")
         return whole
-
-
-def _counted(request: ChatRequest, reply: Reply) -> Usage:
-    if reply.usage.tokens:
-        return replace(reply.usage, model_calls=1)
-    calls = "".join(f"{call.name}{call.arguments}" for call in reply.message.tool_calls)
-    return _estimate(request, reply.text + calls)
-
-
-def _estimate(request: ChatRequest, written: str) -> Usage:
-    read = request.whole_system + "".join(message.content for message in request.messages)
-    return Usage(estimate_tokens(read), estimate_tokens(written), model_calls=1)

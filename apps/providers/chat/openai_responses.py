@@ -1,34 +1,52 @@
+import hashlib
 import json
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from apps.providers.chat.dialect import Dialect, Json, make_reply, reply_tokens, usage_of
+from apps.providers.chat import effort, schemas
+from apps.providers.chat.dialect import Dialect, Json, make_reply, present, reply_tokens
+from apps.providers.chat.options import Option, Options
+from apps.providers.chat.usage import count, stable_tokens
+from apps.providers.run import Usage
 from apps.providers.structured import json_object
 from apps.providers.types import ChatRequest, Message, ModelError, Reply, Stop, Tool, ToolCall
 
 _TEXT_EVENTS = {"response.output_text.delta", "response.refusal.delta"}
 _LAST_EVENTS = {"response.completed", "response.incomplete", "response.failed"}
+# The cache starts at 1,024 tokens, and ours is an estimate.
+_FEWEST_CACHED_TOKENS = 800
+
+_STRICT = Option("strict", "invalid schema", is_lasting=False)
+_BREAKPOINT = Option("cache breakpoint", "breakpoint")
+_CACHE_KEY = Option("cache key", "prompt_cache_key")
+_REASONING_ITEMS = Option("reasoning items", "encrypted.content.* not supported")
 
 
 class OpenAIResponses(Dialect):
     def endpoint(self, client: Any) -> Any:
         return client.responses
 
-    def body(self, request: ChatRequest, *, stream: bool) -> Json:
-        schema = request.json_schema
+    def body(self, request: ChatRequest, options: Options, *, stream: bool) -> Json:
+        marked = _marked_system(request, options)
+        # Nothing is stored there, so a tool loop has to carry the reasoning itself.
+        carries_reasoning = bool(request.tools) and options.allow(_REASONING_ITEMS)
         body = {
-            "instructions": request.whole_system,
-            "input": [item for message in request.messages for item in _items(message)],
+            "instructions": "" if marked else request.whole_system,
+            "input": marked + [item for message in request.messages for item in _items(message)],
+            "prompt_cache_key": request.system and options.allow(_CACHE_KEY) and _key(request),
             "max_output_tokens": reply_tokens(request),
             "tools": [_tool(tool) for tool in request.tools],
-            # Nothing is stored there, so a tool loop has to carry the reasoning itself.
-            "include": ["reasoning.encrypted_content"] if request.tools else None,
-            "text": schema and {"format": {"type": "json_schema", **named_schema(schema)}},
+            "tool_choice": _tool_choice(request),
+            "include": carries_reasoning and ["reasoning.encrypted_content"],
+            "text": _text_format(request, options),
+            "reasoning": present({"effort": options.first(effort.levels(request))}),
             "stream": stream,
         }
-        return {"store": False} | {name: value for name, value in body.items() if value}
+        return {"store": False} | present(body)
 
-    def gather(self, events: Iterable[Json]) -> Generator[str, None, Json | None]:
+    def gather(
+        self, events: Iterable[Json], request: ChatRequest
+    ) -> Generator[str, None, Json | None]:
         response = None
         for event in events:
             if event["type"] in _TEXT_EVENTS:
@@ -37,7 +55,7 @@ class OpenAIResponses(Dialect):
                 response = event["response"]
         return response
 
-    def read(self, response: Json) -> Reply:
+    def read(self, response: Json, request: ChatRequest) -> Reply:
         items = response.get("output") or []
         parts = [part for item in items if item["type"] == "message" for part in item["content"]]
         text = "".join(part.get("text") or part.get("refusal") or "" for part in parts)
@@ -47,25 +65,57 @@ class OpenAIResponses(Dialect):
             if item["type"] == "function_call"
         ]
         stop = Stop.REFUSED if any(part.get("refusal") for part in parts) else _stop(response)
-        usage = usage_of(response, ["input_tokens"], "output_tokens")
-        return make_reply(text, stop, calls, usage, items if calls else ())
+        figures = response.get("usage")
+        has_thought = any(item["type"] == "reasoning" for item in items)
+        thought = count(figures, "output_tokens_details", "reasoning_tokens")
+        thinking = None if has_thought and not thought else thought
+        blocks = items if calls else ()
+        return make_reply(
+            text, stop, calls, _usage(figures), thinking_tokens=thinking, blocks=blocks
+        )
 
 
-def named_schema(schema: Json) -> Json:
-    return {"name": "reply", "schema": schema, "strict": _is_closed(schema)}
+def _marked_system(request: ChatRequest, options: Options) -> list[Json]:
+    """Newer models cache up to a mark, which `instructions` cannot carry."""
+    is_worth_it = request.system and stable_tokens(request) >= _FEWEST_CACHED_TOKENS
+    if not is_worth_it or not options.allow(_BREAKPOINT):
+        return []
+    stable = _text(request.system) | {"prompt_cache_breakpoint": {"mode": "explicit"}}
+    tail = [_text(request.system_tail)] if request.system_tail else []
+    return [{"role": "developer", "content": [stable, *tail]}]
 
 
-def _is_closed(node: object) -> bool:
-    """Strict mode takes only schemas whose objects require every property and allow no other."""
-    if isinstance(node, list):
-        return all(_is_closed(item) for item in node)
-    if not isinstance(node, dict):
-        return True
-    is_open = node.get("type") == "object" and (
-        node.get("additionalProperties") is not False
-        or set(node.get("required", ())) != set(node.get("properties", ()))
+def _key(request: ChatRequest) -> str:
+    """Sends requests that start alike to the same cache."""
+    return hashlib.sha256(request.system.encode(errors="replace")).hexdigest()[:32]
+
+
+def _text(text: str) -> Json:
+    return {"type": "input_text", "text": text}
+
+
+def _text_format(request: ChatRequest, options: Options) -> Json | None:
+    if not request.json_schema:
+        return None
+    named = schemas.for_openai(request.json_schema)
+    named["strict"] = named["strict"] and options.allow(_STRICT)
+    return {"format": {"type": "json_schema", **named}}
+
+
+def _tool_choice(request: ChatRequest) -> Json | str | None:
+    if request.must_call_a_tool:
+        name = request.forced_tool
+        return {"type": "function", "name": name} if name else "required"
+    return "none" if request.forbids_tools else None
+
+
+def _usage(figures: object) -> Usage:
+    return Usage(
+        count(figures, "input_tokens"),
+        count(figures, "output_tokens"),
+        cached_tokens=count(figures, "input_tokens_details", "cached_tokens"),
+        cache_write_tokens=count(figures, "input_tokens_details", "cache_write_tokens"),
     )
-    return not is_open and _is_closed(list(node.values()))
 
 
 def _tool(tool: Tool) -> Json:
@@ -88,9 +138,14 @@ def _items(message: Message) -> list[Json]:
         }
         for call in message.tool_calls
     ]
-    return (
-        [{"role": message.role, "content": message.content}, *calls] if message.content else calls
-    )
+    content = _content(message)
+    return [{"role": message.role, "content": content}, *calls] if content else calls
+
+
+def _content(message: Message) -> list[Json] | str:
+    images = [{"type": "input_image", "image_url": i.url, "detail": "auto"} for i in message.images]
+    texts = [_text(message.content)] if message.content else []
+    return [*texts, *images] if images else message.content
 
 
 def _stop(response: Json) -> Stop:

@@ -47,7 +47,8 @@ class Budget:
 
     def call(self, model: ChatModel, request: ChatRequest) -> Reply:
         self.steps += 1
-        reply = model.complete(replace(request, deadline_seconds=self.seconds_left), self.run)
+        request = replace(request, deadline_seconds=self.seconds_left, is_internal=True)
+        reply = model.complete(request, self.run)
         self.tokens += reply.usage.tokens or cost_of(request)
         return reply
 

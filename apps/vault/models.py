@@ -198,6 +198,12 @@ class Library(models.Model):
         related_name="+",
         help_text="Every end user of these service accounts.",
     )
+    sites = models.ManyToManyField(
+        "accounts.Site",
+        blank=True,
+        related_name="libraries",
+        help_text="Their visitors are anonymous, so this makes the library public.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

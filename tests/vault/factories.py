@@ -52,10 +52,10 @@ def an_hour_passes():
     Revision.objects.exclude(retry_at=None).update(retry_at=past)
 
 
-def library_of(name="Help centre", *, everyone=True, groups=(), services=(), **documents):
+def library_of(name="Help centre", *, everyone=True, groups=(), services=(), sites=(), **documents):
     """Each further argument is a document's title and text."""
     library = Library(name=name, is_for_everyone=everyone)
-    save_library(library=library, groups=groups, services=services)
+    save_library(library=library, groups=groups, services=services, sites=sites)
     for title, text in documents.items():
         indexed_document(library.holder, title, text)
     return library

@@ -32,12 +32,16 @@ _LIBRARIES = """
 """
 _READABLE = sql.Prepared(f"""
     {_LIBRARIES} JOIN accounts_user reader ON reader.id = %s
-    WHERE library.is_for_everyone OR EXISTS (
+    WHERE (library.is_for_everyone AND NOT reader.is_visitor) OR EXISTS (
         SELECT FROM vault_library_services
         WHERE library_id = library.id AND user_id IN (reader.id, reader.service_id)
     ) OR EXISTS (
         SELECT FROM vault_library_groups JOIN accounts_user_groups USING (group_id)
         WHERE library_id = library.id AND user_id = reader.id
+    ) OR EXISTS (
+        SELECT FROM vault_library_sites JOIN accounts_visit USING (site_id)
+        JOIN accounts_site site ON site.id = site_id
+        WHERE library_id = library.id AND user_id = reader.id AND site.is_active
     )
     ORDER BY holder_id
 """)

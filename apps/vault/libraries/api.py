@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.authentication import user_of
-from apps.accounts.models import User
+from apps.accounts.models import Site, User
 from apps.core.api.fields import TextField
 from apps.core.errors import Forbidden, NotFound
 from apps.vault.api import DocumentsView
@@ -20,7 +20,8 @@ from apps.vault.libraries import access
 from apps.vault.libraries.services import delete_library, save_library, service_accounts
 from apps.vault.models import LONGEST_LIBRARY_NAME, Library
 
-_READERS = ("everyone", "groups", "services")
+_LISTED_READERS = ("groups", "services", "sites")
+_READERS = ("everyone", *_LISTED_READERS)
 
 
 class NameField(serializers.SlugRelatedField[Any]):
@@ -38,6 +39,7 @@ class LibrarySerializer(serializers.Serializer[Library]):
     )
     groups = NameField("name", queryset=Group.objects, many=True, required=False)
     services = NameField("username", queryset=service_accounts(), many=True, required=False)
+    sites = NameField("name", queryset=Site.objects, many=True, required=False)
     created_at = serializers.DateTimeField(read_only=True)
 
     def to_representation(self, instance: Library) -> dict[str, Any]:
@@ -56,7 +58,7 @@ class LibraryBaseView(GenericAPIView[Library]):
         given = form.validated_data
         library.name = given.get("name", library.name)
         library.is_for_everyone = given.get("is_for_everyone", library.is_for_everyone)
-        save_library(library=library, groups=given.get("groups"), services=given.get("services"))
+        save_library(library=library, **{name: given.get(name) for name in _LISTED_READERS})
         return self.get_serializer(library).data
 
 
@@ -64,7 +66,7 @@ class LibrariesView(LibraryBaseView):
     @extend_schema(operation_id="libraries_list", responses=LibrarySerializer(many=True))
     def get(self, request: Request) -> Response:
         """The libraries that you read or keep, newest first."""
-        libraries = access.libraries_of(user_of(request)).prefetch_related("groups", "services")
+        libraries = access.libraries_of(user_of(request)).prefetch_related(*_LISTED_READERS)
         page = self.paginate_queryset(libraries)
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import Group
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from apps.accounts.models import ApiKey, User
+from apps.accounts.models import ApiKey, Site, User
 from apps.accounts.services import close_account
 from apps.core import versions
 from apps.core.errors import Conflict, Invalid
@@ -23,6 +23,7 @@ def save_library(
     library: Library,
     groups: Iterable[Group] | None = None,
     services: Iterable[User] | None = None,
+    sites: Iterable[Site] | None = None,
 ) -> Library:
     """Readers that are None stay as they are."""
     library.name = _checked(library.name)
@@ -40,6 +41,8 @@ def save_library(
         library.groups.set(groups)
     if services is not None:
         library.services.set(services)
+    if sites is not None:
+        library.sites.set(sites)
     return library
 
 

@@ -9,6 +9,7 @@ from apps.chat.answer import Answer
 from apps.chat.models import LookupLog
 from apps.chat.question import Question
 from apps.core.signals import question_answered
+from apps.providers.prices import has_fast_price
 from apps.providers.run import Run, Usage
 
 # Nothing longer would make an FAQ entry.
@@ -18,7 +19,7 @@ _PRUNE_BATCH = 10_000
 
 def new_entry(key: Key, run: Run, hit: Hit | None, *, is_general: bool) -> LookupLog:
     usage, question = run.usage, key.query.text
-    has_own_price = settings.FAST_MODEL != settings.MODEL
+    has_own_price = has_fast_price(settings.FAST_MODEL)
     fast = run.usage_by_model.get(settings.FAST_MODEL, Usage()) if has_own_price else Usage()
     is_curated = bool(hit and hit.is_curated)
     is_candidate = is_general and not is_curated and len(question) <= _LONGEST_CANDIDATE
@@ -34,6 +35,10 @@ def new_entry(key: Key, run: Run, hit: Hit | None, *, is_general: bool) -> Looku
         output_tokens=usage.output_tokens,
         fast_input_tokens=fast.input_tokens,
         fast_output_tokens=fast.output_tokens,
+        cached_tokens=usage.cached_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+        fast_cached_tokens=fast.cached_tokens,
+        fast_cache_write_tokens=fast.cache_write_tokens,
         model_calls=usage.model_calls,
         tokens_saved=hit.tokens_saved if hit else 0,
     )

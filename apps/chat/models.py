@@ -137,6 +137,11 @@ class LookupLog(models.Model):
     output_tokens = models.PositiveIntegerField(default=0)
     fast_input_tokens = models.PositiveIntegerField(default=0, help_text="Part of the input.")
     fast_output_tokens = models.PositiveIntegerField(default=0, help_text="Part of the output.")
+    # The input that the vendor read from its prompt cache, and wrote to it.
+    cached_tokens = models.PositiveIntegerField(default=0, db_default=0)
+    cache_write_tokens = models.PositiveIntegerField(default=0, db_default=0)
+    fast_cached_tokens = models.PositiveIntegerField(default=0, db_default=0)
+    fast_cache_write_tokens = models.PositiveIntegerField(default=0, db_default=0)
     model_calls = models.PositiveIntegerField(default=0)
     tokens_saved = models.PositiveIntegerField(default=0)
     searched_vault = models.BooleanField(default=False)

@@ -37,6 +37,11 @@ def council_models() -> list[ChatModel]:
     return [model for seat in settings.COUNCIL if (model := _named(seat))]
 
 
+def context_tokens(model: ChatModel) -> int | None:
+    """How much the model reads. None for a vendor's: they read plenty, and refuse what is more."""
+    return int(settings.COMPATIBLE_CONTEXT_TOKENS) if model.id.startswith("compatible:") else None
+
+
 def embedder() -> Embedder:
     vendor = settings.EMBEDDER.partition(":")[0]
     server = None if vendor == "local" else server_of(vendor)

@@ -7,11 +7,16 @@ CANDIDATE_DAYS = env.integer("CANDIDATE_DAYS", 90, low=1, high=3650)
 
 # For a million tokens. They are placeholders: set your own vendor's.
 CURRENCY = env.text("CURRENCY", "$")
+_INPUT, _FAST_INPUT = env.number("PRICE_INPUT", 3), env.number("PRICE_FAST_INPUT", 1)
 TOKEN_PRICES = {
-    "input": env.number("PRICE_INPUT", 3),
+    "input": _INPUT,
     "output": env.number("PRICE_OUTPUT", 15),
-    "fast_input": env.number("PRICE_FAST_INPUT", 1),
+    "cached_input": env.number("PRICE_CACHED_INPUT", _INPUT / 10),
+    "cache_write": env.number("PRICE_CACHE_WRITE", _INPUT * 1.25),
+    "fast_input": _FAST_INPUT,
     "fast_output": env.number("PRICE_FAST_OUTPUT", 5),
+    "fast_cached_input": env.number("PRICE_FAST_CACHED_INPUT", _FAST_INPUT / 10),
+    "fast_cache_write": env.number("PRICE_FAST_CACHE_WRITE", _FAST_INPUT * 1.25),
 }
 
 _INDIGO = {

@@ -11,6 +11,8 @@ OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
 OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip() or "https://api.openai.com/v1"
 COMPATIBLE_URL = env.text("COMPATIBLE_URL")
 COMPATIBLE_KEY = env.text("COMPATIBLE_KEY")
+# Ollama's default. Past it, that server drops the oldest messages and says nothing.
+COMPATIBLE_CONTEXT_TOKENS = env.integer("COMPATIBLE_CONTEXT_TOKENS", 4096, low=1024)
 
 _STRONG_TIER = {"anthropic": "anthropic:claude-sonnet-5-6", "openai": "openai:gpt-6.2-sol"}
 _CHEAP_TIER = {"anthropic": "anthropic:claude-haiku-5-5", "openai": "openai:gpt-6-luna"}

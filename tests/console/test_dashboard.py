@@ -9,7 +9,9 @@ from apps.console.dashboard.charts import stacked_bars
 from apps.console.dashboard.report import PERIODS, build_report
 from apps.console.templatetags.console import count, seconds, share
 from tests.answercache.factories import later
+from tests.chat.support import ask
 from tests.console.factories import LookupFactory, text_of
+from tests.support.model_server import Say
 from tests.vault.factories import pending_document
 
 
@@ -51,6 +53,19 @@ def test_the_figures_of_a_period(traffic, user):
     assert figures["money"] == pytest.approx({"spent": 0.0066, "saved": 0.0066 / 4})
     assert figures["backlog"]["waiting"] == 1
     assert report("30d")["overall"].sums.lookups == 5
+
+
+@pytest.mark.parametrize(("mode", "price"), [("thoughtful", 3), ("quick", 1)])
+def test_cached_tokens_are_priced_as_such(api, model, mode, price):
+    details = {"cached_tokens": 7000, "cache_write_tokens": 2000}
+    usage = {"prompt_tokens": 10_000, "completion_tokens": 100, "prompt_tokens_details": details}
+    model.say(Say("The moon.", usage=usage))
+
+    ask(api, "What causes the tides?", mode=mode)
+    tallies.fold_log(now=later(minutes=2))
+
+    weighted = 1000 + 7000 * 0.1 + 2000 * 1.25 + 100 * 5
+    assert report()["money"]["spent"] == pytest.approx(weighted * price / 1e6)
 
 
 @pytest.mark.parametrize("period", ["24h", "30d"])

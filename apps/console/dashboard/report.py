@@ -17,7 +17,7 @@ from apps.answercache.types import Tier
 from apps.chat.writing.notices import HOW_TO_ADD_A_MODEL
 from apps.console import roles
 from apps.console.dashboard.charts import BarChart, stacked_bars
-from apps.console.dashboard.sums import Prices, ratio
+from apps.console.dashboard.sums import ratio
 from apps.console.dashboard.tallies import Tallies, is_behind, read_tallies
 from apps.console.dashboard.traffic import CACHED_TIERS, Slice, cut, over_time
 from apps.core.modes import Mode
@@ -87,7 +87,6 @@ def build_report(period: Period, now: datetime) -> dict[str, Any]:
     starts = period.starts(now)
     tallies = read_tallies(period.span, starts[0])
     overall = cut(tallies, "All modes")
-    prices = Prices(**settings.TOKEN_PRICES)
     wrong_hits = audit.wrong_hit_rate(starts[0])
     return {
         "overall": overall,
@@ -96,7 +95,7 @@ def build_report(period: Period, now: datetime) -> dict[str, Any]:
             (cut(tallies, tier, tiers=[tier]), part) for tier, part in overall.shares.items()
         ],
         "goals": _goals(tallies, overall, wrong_hits.rate),
-        "money": {"spent": prices.spent(overall.sums), "saved": prices.saved(overall.sums)},
+        "money": {"spent": overall.sums.money_spent, "saved": overall.sums.money_saved},
         "wrong_hits": wrong_hits,
         "model_advice": model_problem() if registry.main_model() else HOW_TO_ADD_A_MODEL,
         "strictness": audit.strictness(),

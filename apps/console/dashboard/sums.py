@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from apps.providers.prices import fast_price, main_price
+from apps.providers.run import Usage
+
 # Latencies are counted in steps of a fifth, so a percentile is right to about a tenth.
 SPEED_STEP = 1.2
 
@@ -21,31 +24,36 @@ class Sums:
     vault_searches: float = 0
     offers: float = 0
     accepted_offers: float = 0
+    cached_tokens: float = 0
+    cache_write_tokens: float = 0
+    fast_cached_tokens: float = 0
+    fast_cache_write_tokens: float = 0
 
     @property
     def tokens(self) -> float:
         return self.input_tokens + self.output_tokens
 
+    @property
+    def money_spent(self) -> float:
+        every = self.input_tokens, self.output_tokens, self.cached_tokens, self.cache_write_tokens
+        fast = (
+            self.fast_input_tokens,
+            self.fast_output_tokens,
+            self.fast_cached_tokens,
+            self.fast_cache_write_tokens,
+        )
+        main = (whole - part for whole, part in zip(every, fast, strict=True))
+        return main_price().of(_usage(*main)) + fast_price().of(_usage(*fast))
 
-@dataclass(frozen=True)
-class Prices:
-    """For a million tokens."""
-
-    input: float
-    output: float
-    fast_input: float
-    fast_output: float
-
-    def spent(self, sums: Sums) -> float:
-        main = (sums.input_tokens - sums.fast_input_tokens) * self.input
-        main += (sums.output_tokens - sums.fast_output_tokens) * self.output
-        fast = sums.fast_input_tokens * self.fast_input + sums.fast_output_tokens * self.fast_output
-        return (main + fast) / 1e6
-
-    def saved(self, sums: Sums) -> float:
+    @property
+    def money_saved(self) -> float:
         """Saved tokens are valued at the mean price of those spent, or else at the input price."""
-        mean = ratio(self.spent(sums), sums.tokens)
-        return sums.tokens_saved * (self.input / 1e6 if mean is None else mean)
+        mean = ratio(self.money_spent, self.tokens)
+        return self.tokens_saved * (main_price().input / 1e6 if mean is None else mean)
+
+
+def _usage(read: float, written: float, cached: float, cache_write: float) -> Usage:
+    return Usage(int(read), int(written), 0, int(cached), int(cache_write))
 
 
 def total(parts: Iterable[Sums]) -> Sums:

@@ -31,6 +31,7 @@ _LOG_ROWS = f"""
                 AND earlier.id < log.id
         ))::int AS repeats,
         input_tokens, output_tokens, fast_input_tokens, fast_output_tokens, tokens_saved,
+        cached_tokens, cache_write_tokens, fast_cached_tokens, fast_cache_write_tokens,
         searched_vault::int AS vault_searches, offered::int AS offers,
         accepted_offer::int AS accepted_offers
     FROM chat_lookuplog log,

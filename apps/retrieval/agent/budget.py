@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from django.conf import settings
 
-from apps.core.text import estimate_tokens
+from apps.providers.chat.usage import prompt_tokens
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, ChatRequest, Reply
 
@@ -55,6 +55,4 @@ class Budget:
 
 def cost_of(request: ChatRequest) -> int:
     """The most that a request should cost, reply included."""
-    texts = [request.system, *(message.content for message in request.messages)]
-    texts += [f"{tool.description}{tool.parameters}" for tool in request.tools]
-    return sum(map(estimate_tokens, texts)) + (request.max_tokens or 0)
+    return prompt_tokens(request) + (request.max_tokens or 0)

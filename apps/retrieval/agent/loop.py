@@ -8,6 +8,7 @@ from apps.core import prompts
 from apps.providers.query import Query
 from apps.providers.types import ChatModel, ChatRequest, Message, ModelError, Reply, Stop, ToolCall
 from apps.retrieval.agent.budget import Budget, Limit, cost_of
+from apps.retrieval.agent.context import Context
 from apps.retrieval.agent.ledger import Ledger
 from apps.retrieval.agent.tools import TOOLS, BadCall, Toolbox
 from apps.retrieval.research.plan import Planner
@@ -16,6 +17,7 @@ _NOT_IN_VAULT = "NOT_FOUND"
 _MOST_CALLS_A_STEP = 4
 _MOST_WASTED_STEPS = 2
 _TOKENS_A_STEP_ADDS = 1500
+_LEAST_USEFUL_ROOM = 250
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Agent:
     ) -> None:
         self._model = model
         self._budget = budget
+        self._context = Context(model)
         self._max_tokens = max_tokens
         self._toolbox = Toolbox(planner, ledger, budget, query)
         self._system = prompts.render(
@@ -62,7 +65,8 @@ class Agent:
                     return _conclusion(
                         reply, Limit.NO_CALL if reply.stop == Stop.TOOL_USE else None
                     )
-                self._messages += [reply.message, *self._results(reply.message.tool_calls)]
+                self._messages.append(reply.message)
+                self._add_results(reply.message.tool_calls)
             return self._conclude(limit)
         except ModelError as error:
             self._budget.run.note("research_model_failed", code=error.code)
@@ -73,6 +77,9 @@ class Agent:
     def _limit(self) -> Limit | None:
         if self._wasted_steps >= _MOST_WASTED_STEPS:
             return Limit.REPEATS
+        if self._room() < _LEAST_USEFUL_ROOM:
+            self._budget.run.note("research_context_full")
+            return Limit.TOKENS
         request = self._request()
         return self._budget.limit_before(request, reserved=cost_of(request) + _TOKENS_A_STEP_ADDS)
 
@@ -85,29 +92,34 @@ class Agent:
 
     def _ask(self) -> Reply:
         self._budget.run.raise_if_cancelled()
-        return self._budget.call(self._model, self._request())
+        request = self._request()
+        reply = self._budget.call(self._model, request)
+        self._context.learn(request, reply)
+        return reply
+
+    def _room(self) -> float:
+        return self._context.room_after(self._request())
 
     def _request(self) -> ChatRequest:
         return ChatRequest(self._system, tuple(self._messages), self._max_tokens, tools=TOOLS)
 
-    def _results(self, calls: Sequence[ToolCall]) -> list[Message]:
+    def _add_results(self, calls: Sequence[ToolCall]) -> None:
         before = len(self._calls_made)
-        results = [
-            Message("tool", self._result(call, place), tool_call_id=call.id)
-            for place, call in enumerate(calls)
-        ]
+        for place, call in enumerate(calls):
+            self._messages.append(Message("tool", self._result(call, place), tool_call_id=call.id))
         self._wasted_steps += len(self._calls_made) == before
-        return results
 
     def _result(self, call: ToolCall, place: int) -> str:
         if place >= _MOST_CALLS_A_STEP or self._budget.seconds_left <= 0:
             return "Error: too many calls at once."
+        if (room := self._room()) < _LEAST_USEFUL_ROOM:
+            return "Error: there is no room for more results."
         signature = json.dumps([call.name, call.arguments], sort_keys=True).casefold()
         if signature in self._calls_made:
             return "Error: you made this call already. Use its result, or try something else."
         self._calls_made.add(signature)
         try:
-            result = self._toolbox.run(call)
+            result = self._toolbox.run(call, room=room)
         except BadCall as error:
             self._budget.run.note("research_bad_call")
             return f"Error: {error}"

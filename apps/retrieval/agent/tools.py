@@ -1,5 +1,6 @@
 """The agent's five tools. The owner is bound here, and no argument can widen what they read."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -67,6 +68,7 @@ class Toolbox:
         self._budget = budget
         self._question = question
         self._is_personal = read_request(question.text).is_personal
+        self._room = math.inf
         self._handlers: dict[str, Callable[[Arguments], str]] = {
             "search_knowledge": self._search,
             "search_multiple": self._search_multiple,
@@ -75,7 +77,9 @@ class Toolbox:
             "build_context": self._build_context,
         }
 
-    def run(self, call: ToolCall) -> str:
+    def run(self, call: ToolCall, *, room: float = math.inf) -> str:
+        """`room` is the most tokens that the result may take."""
+        self._room = room
         if call.name not in self._handlers:
             raise BadCall(f"No such tool. Use one of: {', '.join(self._handlers)}.")
         if call.arguments is None:
@@ -93,7 +97,7 @@ class Toolbox:
         if not isinstance(given, list) or not 0 < len(given) <= _MOST_QUERIES:
             raise BadCall(f"queries must be a list of 1 to {_MOST_QUERIES} strings.")
         queries = dict.fromkeys(_text(query, "each query") for query in given)
-        tokens = min(_SEARCH_TOKENS, 2 * _SEARCH_TOKENS // len(queries))
+        tokens = min(_SEARCH_TOKENS, self._fitting(2 * _SEARCH_TOKENS) // len(queries))
         found = (self._look_up(query, Method.HYBRID, tokens) or _NOTHING for query in queries)
         return "\n".join(f"Query {number}:\n{text}" for number, text in enumerate(found, 1))
 
@@ -116,7 +120,7 @@ class Toolbox:
         else:
             documents = list(passages.newest_documents(scope, _CONTEXT_CHUNKS))
         findings = outlines.outline(scope, documents, _CONTEXT_CHUNKS)
-        return self._ledger.show(findings, _CONTEXT_TOKENS)
+        return self._ledger.show(findings, self._fitting(_CONTEXT_TOKENS))
 
     def _documents(self, named: str) -> list[UUID]:
         with suppress(ValueError):
@@ -127,12 +131,12 @@ class Toolbox:
         query = self._query(read_request(text).subject or text)
         findings = self._planner.look_up(query, method=method, is_personal=self._is_personal)
         self._remember(text, findings)
-        return self._ledger.show(findings, tokens)
+        return self._ledger.show(findings, self._fitting(tokens))
 
     def _answer(self, question: str, findings: Findings, earlier: list[str]) -> str:
         """The fast model's cited answer from the passages, or else the passages themselves."""
         self._remember(question, findings)
-        shown = self._ledger.show(findings, _SEARCH_TOKENS)
+        shown = self._ledger.show(findings, self._fitting(_SEARCH_TOKENS))
         prompt = prompts.render("retrieval/ask", question=question, earlier=earlier, passages=shown)
         request = ChatRequest("", [Message("user", prompt)], max_tokens=_ANSWER_TOKENS)
         model = registry.fast_model()
@@ -145,6 +149,9 @@ class Toolbox:
                 places = {source.number: shown_place(source) for source in cited}
                 return prompts.render("retrieval/answer", answer=answer, sources=places)
         return shown
+
+    def _fitting(self, tokens: int) -> int:
+        return int(min(tokens, self._room))
 
     def _remember(self, question: str, findings: Findings) -> None:
         if findings.quotes and topic_terms(question):

@@ -1,3 +1,4 @@
+import json
 import re
 import uuid
 from itertools import count, pairwise
@@ -137,6 +138,30 @@ class TestBounds:
         result = researched(user, QUESTION)
         assert result.stop_reason == "token_limit"
         assert 0 < result.tokens_used <= 6000
+
+    @pytest.mark.parametrize(
+        ("context", "bytes_a_token"), [(4096, 4), (4096, 2.5), (2048, 4), (100_000, 4)]
+    )
+    def test_a_small_context_never_loses_the_question(
+        self, user, model, settings, context, bytes_a_token
+    ):
+        settings.COMPATIBLE_CONTEXT_TOKENS, settings.RESEARCH_TOKEN_BUDGET = context, 100_000
+        settings.RESEARCH_MAX_STEPS = 3
+        clauses = (f"Clause {n} sets a deposit of {n} euros for room {n}." for n in range(150))
+        indexed_document(user, "Lease", " ".join(clauses))
+        numbers, sizes = count(), []
+
+        def read_greedily(asked):
+            sizes.append(int(len(json.dumps(asked.body)) / bytes_a_token))
+            calls = [("build_context", {"document": "Lease", "n": next(numbers)}) for _ in range(4)]
+            is_last = "Call no more tools" in asked.last
+            return Say("It is 1 [1].", [] if is_last else calls, usage=(sizes[-1], 50))
+
+        model.handler = read_greedily
+        result = researched(user, QUESTION)
+        assert result.summary.startswith("It is 1 [1].")
+        assert max(sizes) < context
+        assert (max(sizes) > 4096) == (context > 4096)
 
     def test_time(self, user, lease, model, settings):
         settings.RESEARCH_SECONDS = 0.3

@@ -1,3 +1,19 @@
-from apps.console.admin import accounts, documents, encyclopedia, entries, knowledge, schedules
+from apps.console.admin import (
+    accounts,
+    documents,
+    encyclopedia,
+    entries,
+    knowledge,
+    libraries,
+    schedules,
+)
 
-__all__ = ["accounts", "documents", "encyclopedia", "entries", "knowledge", "schedules"]
+__all__ = [
+    "accounts",
+    "documents",
+    "encyclopedia",
+    "entries",
+    "knowledge",
+    "libraries",
+    "schedules",
+]

@@ -40,6 +40,7 @@ _SECTIONS = {
         Link("Test a question", "science", "faq_test", roles.VIEW_FAQ),
         Link("Import and export", "swap_vert", "faq_import", roles.ADD_FAQ),
         _model("Encyclopedia", "menu_book", "encyclopedia.entry"),
+        _model("Libraries", "local_library", "vault.library"),
         _model("Knowledge notes", "sticky_note_2", "chat.knowledgenote"),
     ],
     "Operations": [

@@ -8,16 +8,25 @@ from uuid import UUID
 
 from django.conf import settings
 
+from apps.inventory.awareness.scan import survey
+from apps.language.courtesies import only_thanks
 from apps.providers.query import Query
 from apps.retrieval.research import reports
-from apps.retrieval.research.plan import Planner
+from apps.retrieval.research.plan import DEFAULT_CHUNKS, Planner
+from apps.retrieval.research.quoting import rank_sentences
+from apps.retrieval.search.hybrid import find
 from apps.retrieval.types import Findings, Research, Scope
-from apps.vault.libraries.access import LibrarySources, Readable
+from apps.vault.libraries.access import LibrarySources, Readable, ReadableLibrary
+
+# Chosen on the handbook's tuning questions. Below it come general questions, and few answers.
+_WORTH_A_MODELS_LOOK = 0.4
 
 
 @dataclass(frozen=True)
 class Consulted:
     findings: Findings = field(default_factory=Findings)
+    # Otherwise the passages are only near the question: a model may judge them, but none is quoted.
+    is_sure: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.findings.quotes)
@@ -26,22 +35,39 @@ class Consulted:
     def digest(self) -> str:
         """The same for as long as a question finds the same passages. Empty if it finds none."""
         found = sorted((passage.chunk_id, passage.library) for passage in self.findings.passages)
-        return hashlib.sha256(repr(found).encode()).hexdigest()[:32] if self else ""
+        return hashlib.sha256(repr([found, self.is_sure]).encode()).hexdigest()[:32] if self else ""
 
-    def report(self, *, for_model: bool, first_number: int = 1) -> Research:
+    def report(self, *, for_model: bool, first_number: int = 1) -> Research | None:
+        if not (self and (for_model or self.is_sure)):
+            return None
         characters = None if for_model else reports.QUOTED_CHARACTERS
         limit = reports.SizeLimit(settings.LIBRARY_TOKENS, characters)
-        return reports.from_quotes(self.findings, limit, for_model=for_model, first=first_number)
+        made = reports.from_quotes(self.findings, limit, for_model=for_model, first=first_number)
+        return made if made.found else None
 
 
-def consult(
-    libraries: Readable, query: Query, *, follows: str = "", cited: Sequence[UUID] = ()
-) -> Consulted:
-    """A question that `follows` another and cannot stand alone stays with what that one `cited`."""
-    if not libraries:
+def consult(libraries: Readable, query: Query) -> Consulted:
+    if not libraries or only_thanks(query.text):
         return Consulted()
-    scope = Scope(None, tuple(cited) or None, is_offered=True, holder_ids=libraries.holder_ids)
-    return Consulted(Planner(scope, follows=follows).investigate(query))
+    scope = Scope(None, holder_ids=libraries.holder_ids)
+    is_related = any(_is_related(library, query) for library in libraries.libraries)
+    if is_related and (findings := Planner(scope).investigate(query)).quotes:
+        return Consulted(findings, is_sure=True)
+    near = find(scope, query, DEFAULT_CHUNKS)
+    closeness = max((passage.closeness or 0.0 for passage in near.passages), default=0.0)
+    if not (is_related or closeness >= _WORTH_A_MODELS_LOOK):
+        return Consulted()
+    return Consulted(Findings(near.passages, rank_sentences(query, near.passages, near.weights)))
+
+
+def follow_up(
+    libraries: Readable, query: Query, *, follows: str, cited: Sequence[UUID]
+) -> Consulted:
+    """A question that cannot stand alone, read in the documents that the last answer cited."""
+    if not (libraries and cited) or only_thanks(query.text):
+        return Consulted()
+    scope = Scope(None, tuple(cited), is_offered=True, holder_ids=libraries.holder_ids)
+    return Consulted(Planner(scope, follows=follows).investigate(query), is_sure=True)
 
 
 def digest_for(*, libraries: Readable, query: Query, **_: Any) -> str:
@@ -50,3 +76,8 @@ def digest_for(*, libraries: Readable, query: Query, **_: Any) -> str:
 
 def sources_of(research: Research) -> LibrarySources:
     return {str(source.document_id): source.chunk_id for source in research.cited}
+
+
+def _is_related(library: ReadableLibrary, query: Query) -> bool:
+    found = survey(user_id=library.holder_id, query=query, versions=library.versions)
+    return bool(found.related or found.mentioned)

@@ -92,10 +92,10 @@ def test_deleting_a_library_counts_its_documents_and_its_holder_is_no_user(root)
 @pytest.mark.parametrize("width", [1280, 390])
 def test_upload_status_replacement_and_deletion_in_a_browser(
     live_server,
-    page,
+    page,  # noqa: F811
     console,
     worker,
-    width,  # noqa: F811
+    width,
 ):
     def file(days):
         text = f"# <b>Returns</b>\n\n{RETURNS.format(days)}"

@@ -132,7 +132,7 @@ def _try(library: Library, query: Query, *, has_model: bool) -> dict[str, Any]:
     }
 
 
-def _store(library: Library, file: UploadedFile) -> str:
+def _store(library: Library, file: "UploadedFile[bytes]") -> str:
     """An edited file must not stand beside its old text."""
     name = uploads.safe_file_name(file.name or "")
     namesakes = selectors.documents_of(library.holder_id).filter(
@@ -144,7 +144,7 @@ def _store(library: Library, file: UploadedFile) -> str:
     return f"Added {name}."
 
 
-def _replace(older: Document, file: UploadedFile) -> str:
+def _replace(older: Document, file: "UploadedFile[bytes]") -> str:
     name = uploads.safe_file_name(file.name or "")
     newer = services.replace_document(
         user_id=older.user_id, document_id=older.pk, title="", file_name=name, content=file

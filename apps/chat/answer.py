@@ -46,6 +46,8 @@ class Answer:
     searched_now: bool = False
     found_nothing: bool = False
     stop: Stop = Stop.COMPLETE
+    # What the model wants the client to run before it can answer.
+    tool_calls: Sequence[dict[str, str]] = ()
     is_reusable: bool = False
     # What its prompt and its reading depended on.
     bases: frozenset[Basis] = frozenset()

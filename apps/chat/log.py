@@ -46,7 +46,8 @@ def new_entry(key: Key, run: Run, hit: Hit | None, *, is_general: bool) -> Looku
 
 def entry_for_answer(question: Question, answer: Answer, run: Run) -> LookupLog:
     is_personal = question.wants_own_documents or answer.citations or question.is_follow_up
-    is_general = answer.is_an_answer and not is_personal
+    has_material = question.request.attachment or question.request.bypasses_cache
+    is_general = answer.is_an_answer and not (is_personal or has_material)
     entry = new_entry(question.key, run, answer.hit, is_general=is_general)
     entry.conversation_id, entry.answer_id = question.conversation_id, question.id
     entry.searched_vault = answer.searched_now

@@ -7,7 +7,7 @@ from apps.answercache.lookup import did_you_mean
 from apps.chat.answer import Answer
 from apps.chat.conversations.presenting import present
 from apps.chat.conversations.recording import TurnRecord, recording
-from apps.chat.events import Delta, Finished, Started, Steps
+from apps.chat.events import Finished, Started, Steps
 from apps.chat.question import Question
 from apps.chat.request import AskRequest
 from apps.chat.stages.keep import keep
@@ -27,11 +27,12 @@ def ask(request: AskRequest, run: Run) -> Steps[None]:
     with recording(asked, run) as record:
         yield Started(asked.id, asked.conversation_id)
         question = understand(asked, run)
-        if question.acknowledgement:
-            answer = yield from _plainly(question.acknowledgement)
+        if request.tools.must_call:
+            answer = yield from _from_lowest_layer(question, run, record)
+        elif question.acknowledgement:
+            answer = yield from _plainly(question, question.acknowledgement)
         elif listing := list_documents(question, run):
-            answer = listing
-            yield Delta(answer.text)
+            answer = yield from notices.tell(question, replace(listing, text=""), listing.text)
         else:
             answer = yield from _from_lowest_layer(question, run, record)
         if waiting := answer.documents_indexing:
@@ -49,8 +50,8 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
             hit = next(hits, None)
         if hit:
             answer = yield from serve(question, hit)
-        elif decision.action is Action.UNAVAILABLE:
-            answer = yield from _plainly(notices.QUICK_DOES_NOT_READ)
+        elif decision.action is Action.UNAVAILABLE and not question.request.tools.must_call:
+            answer = yield from _plainly(question, notices.QUICK_DOES_NOT_READ)
         else:
             limits.check_token_budget(question.user_id)
             record.save_question(question)
@@ -61,5 +62,5 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
     return offer_unread(question, decision, answer)
 
 
-def _plainly(text: str) -> Steps[Answer]:
-    return notices.say(Answer(is_an_answer=False), text)
+def _plainly(question: Question, text: str) -> Steps[Answer]:
+    return notices.tell(question, Answer(is_an_answer=False), text)

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from apps.answercache.types import Key
 from apps.chat.conversations.history import History
+from apps.chat.models import Turn
 from apps.chat.request import AskRequest, CachePolicy
 from apps.core.modes import Mode
 from apps.core.versions import Versions
@@ -48,6 +49,8 @@ class Question:
     correction: str = ""
     # The FAQ entry that the user says it means.
     chosen_entry_id: UUID | None = None
+    # The turn whose tool calls the request answers.
+    calling_turn: Turn | None = None
     # The whole reply to a message that asks nothing, such as the no to an offer.
     acknowledgement: str = ""
 
@@ -84,7 +87,15 @@ class Question:
     @cached_property
     def wants_own_documents(self) -> bool:
         chose = bool(self.request.document_ids)
-        return self.has_consent or chose or asks_for_own_documents(self.text)
+        is_asked = asks_for_own_documents(self.text) and not self.may_mean_the_clients_files
+        return self.has_consent or chose or is_asked
+
+    @property
+    def may_mean_the_clients_files(self) -> bool:
+        """Then "my file" is the attached one or, with no vault, one that a tool can read."""
+        request = self.request
+        has_only_tools = request.tools.offered and not self.versions.vault
+        return bool(request.attachment or request.images or has_only_tools)
 
     @cached_property
     def may_store(self) -> bool:
@@ -92,6 +103,7 @@ class Question:
         return self.cache is not CachePolicy.OFF and not (self.is_follow_up or varies)
 
     def is_about_whole_vault(self, related: Sized) -> bool:
-        if self.request.document_ids or not asks_for_own_documents(self.text):
+        is_asked = asks_for_own_documents(self.text) and self.wants_own_documents
+        if self.request.document_ids or not is_asked:
             return False
         return not related or spans_the_vault(self.text)

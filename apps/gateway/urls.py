@@ -6,6 +6,6 @@ from apps.gateway.completions.views import ChatCompletionsView, ModelsView
 urlpatterns = [
     path("v1/chat/completions", ChatCompletionsView.as_view()),
     path("v1/models", ModelsView.as_view()),
-    path("v1/models/<str:name>", ModelsView.as_view()),
+    path("v1/models/<path:name>", ModelsView.as_view()),
     path("mcp", McpView.as_view()),
 ]

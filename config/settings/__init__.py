@@ -8,6 +8,7 @@ from config.settings.celery import *
 from config.settings.chat import *
 from config.settings.console import *
 from config.settings.encyclopedia import *
+from config.settings.gateway import *
 from config.settings.identity import *
 from config.settings.providers import *
 from config.settings.research import *

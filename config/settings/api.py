@@ -9,7 +9,9 @@ DAILY_TOKEN_BUDGET = env.integer("DAILY_TOKEN_BUDGET", 0)
 CORS_ALLOWED_ORIGINS = env.items("CORS_ORIGINS")
 CORS_ALLOW_HEADERS = (
     *default_headers,
+    "cache-control",
     "idempotency-key",
+    "x-chat-id",
     "x-on-behalf-of",
     "x-depthaware-instructions",
 )

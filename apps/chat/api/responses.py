@@ -69,6 +69,12 @@ class AnswerIntegritySerializer(serializers.Serializer[Any]):
     )
 
 
+class ToolCallSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    name = serializers.CharField()
+    arguments = serializers.CharField(help_text="JSON.")
+
+
 class MetadataSerializer(serializers.Serializer[Any]):
     knowledge_source = serializers.ChoiceField(KnowledgeSource.values)
     cache_hit = serializers.BooleanField()
@@ -83,6 +89,7 @@ class MetadataSerializer(serializers.Serializer[Any]):
     quoted = serializers.BooleanField(help_text="Made of quoted sentences, with no model.")
     uncited = serializers.BooleanField(help_text="The model had sources and cited none.")
     stop = serializers.ChoiceField([stop.value for stop in Stop])
+    tool_calls = ToolCallSerializer(many=True, required=False, help_text="Of a gateway's client.")
     similarity = serializers.FloatField(allow_null=True)
     entries = NamedEntrySerializer(many=True, required=False, help_text="What served it.")
     grounded_on = NamedEntrySerializer(

@@ -1,6 +1,6 @@
 """Earlier turns as a model may see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import OuterRef, QuerySet
 
+from apps.chat.client_tools import is_step
 from apps.chat.models import Turn
 from apps.chat.request import digest
 from apps.core.text import estimate_tokens, truncate_to_tokens
@@ -17,7 +18,7 @@ from apps.language.normalize import normalize
 from apps.language.own_documents.consent import asks_for_own_documents
 from apps.language.turns.bearing import may_bear_on
 from apps.language.turns.yes_or_no import read_consent
-from apps.providers.types import Message
+from apps.providers.types import Image, Message
 
 _MOST_TURNS = 12
 _WITHHELD = "(This answer is left out, because a document behind it has since changed.)"
@@ -31,6 +32,13 @@ class Pair:
     source_ids: Sequence[UUID] = ()
     # Ours, if we gave that answer.
     turn: Turn | None = None
+    images: Sequence[Image] = ()
+    # The client's tool calls and their results, between the message and the answer.
+    steps: Sequence[Message] = ()
+
+    @property
+    def is_only_text(self) -> bool:
+        return not (self.images or self.steps)
 
     @property
     def asks_back(self) -> bool:
@@ -41,7 +49,7 @@ class Pair:
         """The message is this very question, or the yes to an offer that came with it."""
         is_a_yes = self.turn is not None and read_consent(self.message) is True
         asked = self.turn.question if self.turn and is_a_yes else self.message
-        return normalize(asked) == normalize(question)
+        return self.is_only_text and normalize(asked) == normalize(question)
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,10 @@ class History:
     @property
     def questions(self) -> list[str]:
         return [pair.message for pair in self.pairs]
+
+    @property
+    def is_only_text(self) -> bool:
+        return all(pair.is_only_text for pair in self.pairs)
 
     @property
     def source_ids(self) -> set[UUID]:
@@ -83,10 +95,15 @@ class History:
 
     def messages(self) -> list[Message]:
         spoken = (
-            (Message("user", pair.message), Message("assistant", pair.answer))
+            (
+                Message("user", pair.message, images=pair.images),
+                *pair.steps,
+                Message("assistant", pair.answer),
+            )
             for pair in self.pairs
         )
-        return [message for both in spoken for message in both if message.content]
+        messages = (message for turn in spoken for message in turn)
+        return [each for each in messages if each.content or is_step(each)]
 
     def digest(self) -> str:
         """Empty for no history."""
@@ -98,6 +115,8 @@ class History:
         A bound answer may lean on the subject of its time, so it outlasts only repeats of its
         question. One with no history holds until the user says something that could change it.
         """
+        if not self.is_only_text:
+            return ()
         start = len(self.pairs)
         while start and self.pairs[start - 1].only_asks(question):
             start -= 1
@@ -129,23 +148,34 @@ def turn_digest(message: str, answer: str) -> str:
     return digest(message.strip(), answer.strip())[:32]
 
 
+def calls_digest(message: str, call_ids: Iterable[str]) -> str:
+    """A turn that called tools is found by its calls, since it may have no text."""
+    return digest("calls", message.strip(), sorted(call_ids))[:32]
+
+
+def calling_turn(user_id: int, message: str, call_ids: Sequence[str]) -> Turn | None:
+    if not call_ids:
+        return None
+    return _answered(user_id).filter(digest=calls_digest(message, call_ids)).first()
+
+
 def from_conversation(
     user_id: int, conversation_id: UUID, *, before: datetime | None = None
 ) -> History:
     held = _answered(user_id).filter(conversation_id=conversation_id)
     turns = list((held.filter(created_at__lt=before) if before else held)[:_MOST_TURNS])
-    pairs = [_pair(turn.message, turn.answer, turn) for turn in reversed(turns)]
+    pairs = [_as_given(Pair(turn.message, turn.answer), turn) for turn in reversed(turns)]
     return History(_within_budget(pairs), turns[0] if turns else None)
 
 
 def from_transcript(user_id: int, transcript: Sequence[Message]) -> History:
     """The client's text is the history; our turns add their sources and any open offer."""
     spoken = _paired(transcript)[-_MOST_TURNS:]
-    digests = [turn_digest(*both) for both in spoken]
+    digests = [turn_digest(pair.message, pair.answer) for pair in spoken]
     newest = _answered(user_id).filter(digest__in=digests).order_by("digest", "-created_at")
     turns = {turn.digest: turn for turn in newest.distinct("digest")}
-    pairs = [_pair(*both, turns.get(key)) for both, key in zip(spoken, digests, strict=True)]
-    return History(_within_budget(pairs), turns.get(digests[-1]))
+    pairs = [_as_given(pair, turns.get(key)) for pair, key in zip(spoken, digests, strict=True)]
+    return History(_steps_within_budget(_within_budget(pairs)), turns.get(digests[-1]))
 
 
 def _answered(user_id: int) -> QuerySet[Turn]:
@@ -158,28 +188,31 @@ def _answered(user_id: int) -> QuerySet[Turn]:
     )
 
 
-def _pair(message: str, answer: str, turn: Turn | None) -> Pair:
+def _as_given(pair: Pair, turn: Turn | None) -> Pair:
     if turn and turn.is_stale:
-        return Pair(message, _WITHHELD, turn=turn)
+        return replace(pair, answer=_WITHHELD, turn=turn, steps=())
+    answer = pair.answer
     if turn and _is_rejected(turn):
         why = f" They said: {turn.objection}" if turn.objection else ""
         answer = f"{_REJECTED.format(why)}\n{answer}"
-    return Pair(message, answer, getattr(turn, "source_ids", ()), turn)
+    return replace(pair, answer=answer, source_ids=getattr(turn, "source_ids", ()), turn=turn)
 
 
 def _is_rejected(turn: Turn | None) -> bool:
     return turn is not None and turn.verdict == Turn.Verdict.WRONG
 
 
-def _paired(transcript: Sequence[Message]) -> list[tuple[str, str]]:
-    pairs: list[tuple[str, str]] = []
+def _paired(transcript: Sequence[Message]) -> list[Pair]:
+    pairs: list[Pair] = []
     for message in transcript:
         if message.role == "user":
-            pairs.append((message.content, ""))
-        elif pairs and not pairs[-1][1]:
-            pairs[-1] = (pairs[-1][0], message.content)
+            pairs.append(Pair(message.content, "", images=message.images))
+            continue
+        pair = pairs.pop() if pairs and not pairs[-1].answer else Pair("", "")
+        if is_step(message):
+            pairs.append(replace(pair, steps=[*pair.steps, message]))
         else:
-            pairs.append(("", message.content))
+            pairs.append(replace(pair, answer=message.content))
     return pairs
 
 
@@ -194,3 +227,14 @@ def _within_budget(pairs: Sequence[Pair]) -> list[Pair]:
             break
         kept.insert(0, replace(pair, message=message, answer=answer))
     return kept
+
+
+def _steps_within_budget(pairs: Sequence[Pair]) -> list[Pair]:
+    """Earlier tool results have a budget of their own, and the newest get the most of it."""
+    left, kept = settings.HISTORY_TOKENS, []
+    for pair in reversed(pairs):
+        share = left // max(len(pair.steps), 2)
+        steps = [replace(it, content=truncate_to_tokens(it.content, share)) for it in pair.steps]
+        left -= sum(estimate_tokens(step.content) for step in steps)
+        kept.append(replace(pair, steps=steps))
+    return kept[::-1]

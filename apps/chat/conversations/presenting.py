@@ -76,6 +76,7 @@ def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
         "quoted": answer.quoted,
         "uncited": answer.uncited,
         "stop": answer.stop,
+        **({"tool_calls": list(answer.tool_calls)} if answer.tool_calls else {}),
         "similarity": hit.similarity if hit else None,
         "entries": hit.entries if hit else [],
         "grounded_on": [{"id": str(each.id), "question": each.question} for each in shown],

@@ -12,7 +12,7 @@ from apps.accounts import limits
 from apps.chat import log, tasks
 from apps.chat.answer import Answer
 from apps.chat.conversations.erasing import erase_from
-from apps.chat.conversations.history import turn_digest
+from apps.chat.conversations.history import calls_digest, turn_digest
 from apps.chat.conversations.presenting import metadata
 from apps.chat.models import Conversation, LookupLog, Turn
 from apps.chat.question import Question
@@ -65,7 +65,7 @@ class TurnRecord:
             offer_id=answer.offer.id if answer.offer else None,
             cache_entry_id=answer.cache_entry_id,
             encyclopedia_entry_id=answer.encyclopedia_entry_id,
-            digest=turn_digest(question.request.message, answer.text),
+            digest=_digest(question.request.message, answer),
             unchecked=_unchecked(question, answer),
             replay_key="" if awaits_document else question.request.replay_key,
         )
@@ -152,6 +152,12 @@ def recording(asked: Question, run: Run) -> Iterator[TurnRecord]:
         raise
     finally:
         limits.spend_tokens(asked.user_id, run.usage.tokens)
+
+
+def _digest(message: str, answer: Answer) -> str:
+    if answer.tool_calls:
+        return calls_digest(message, (call["id"] for call in answer.tool_calls))
+    return turn_digest(message, answer.text)
 
 
 def _unchecked(question: Question, answer: Answer) -> dict[str, Any] | None:

@@ -49,7 +49,7 @@ def look_up(question: Question, lookup: Lookup) -> Iterator[Iterator[Hit]]:
     """Past the first tier, copies of the question wait until this block ends, and look again."""
 
     def hits(flight: ExitStack) -> Iterator[Hit]:
-        if question.chosen_entry_id:
+        if question.chosen_entry_id and not question.request.bypasses_cache:
             yield did_you_mean.choose(lookup, question.chosen_entry_id)
         tiers = tiers_by_priority()
         yield from lookup.hits(tiers[:1])
@@ -84,7 +84,11 @@ def serve(question: Question, hit: Hit) -> Steps[Answer]:
         encyclopedia_entry_id=hit.article_id,
         documents_indexing=0 if hit.is_curated else documents_indexing(question),
     )
-    answer = yield from notices.say(known, hit.answer)
+    # The user's own entry was written under the same limits, which are in its key.
+    if hit.is_global:
+        answer = yield from notices.tell(question, known, hit.answer)
+    else:
+        answer = yield from notices.say(known, hit.answer)
     if hit.tier is Tier.DRAFT:
         answer = yield from notices.remark(question, answer, notices.UNDER_REVIEW)
     return answer
@@ -94,7 +98,9 @@ def _options(question: Question) -> Options:
     may_use_cache = question.cache is CachePolicy.USE
     # A follow-up that nobody rewrote means nothing outside its conversation.
     is_understood = not question.is_follow_up or question.is_rewritten
-    is_general = not question.wants_own_documents and question.request.json_schema is None
+    request = question.request
+    is_personal = question.wants_own_documents or request.attachment
+    is_general = not is_personal and request.json_schema is None
     return Options(
         include_global=may_use_cache and is_understood and is_general,
         include_own=may_use_cache and not question.is_follow_up,

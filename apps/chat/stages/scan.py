@@ -8,13 +8,17 @@ from apps.chat.question import Question
 from apps.chat.writing.instructions import sets_a_task
 from apps.core.modes import Mode
 from apps.escalation import decisions, offers
-from apps.escalation.decisions import Decision
+from apps.escalation.decisions import Action, Decision
 from apps.escalation.follow_ups import FollowUp
 from apps.inventory import changes, listing
 from apps.language.own_documents.changes import days_asked_about
+from apps.language.own_documents.consent import asks_for_own_documents
 from apps.language.own_documents.listing import is_listing_request
 from apps.providers.run import Run
+from apps.providers.types import Stop
 from apps.vault.selectors import indexing_count
+
+_OFFER_TOKENS = 80
 
 
 def scan(question: Question, run: Run) -> Decision:
@@ -27,6 +31,8 @@ def scan(question: Question, run: Run) -> Decision:
         now=question.now,
         follow_up=_follow_up(question),
     )
+    if asks_for_own_documents(question.text) and not question.wants_own_documents:
+        decision = _without_consent(question, decision)
     run.note(
         "escalation",
         rule=decision.reason,
@@ -37,6 +43,15 @@ def scan(question: Question, run: Run) -> Decision:
     return decision
 
 
+def _without_consent(question: Question, decision: Decision) -> Decision:
+    """Words that may mean the client's files are no request for the vault."""
+    if question.mode.deliberates:
+        return decision
+    declined = decisions.declined_documents(question.user_id, question.now)
+    documents = [each for each in decision.documents if each.id not in declined]
+    return Decision(Action.OFFER if documents else Action.NONE, decision.reason, documents)
+
+
 def _follow_up(question: Question) -> FollowUp | None:
     if not question.is_follow_up:
         return None
@@ -45,7 +60,8 @@ def _follow_up(question: Question) -> FollowUp | None:
 
 def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answer:
     offer, unread = None, decision.beyond or decision
-    if unread.should_escalate and unread.documents and not answer.is_from_vault:
+    is_due = unread.should_escalate and unread.documents and not answer.is_from_vault
+    if is_due and _has_room_for_offer(question, answer):
         offer = offers.make_offer(
             user_id=question.user_id,
             conversation_id=question.conversation_id,
@@ -56,6 +72,14 @@ def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answ
     return replace(answer, offer=offer, relevant_documents=len(decision.documents))
 
 
+def _has_room_for_offer(question: Question, answer: Answer) -> bool:
+    """A later yes must not accept an offer that the user could not be shown."""
+    request = question.request
+    if answer.tool_calls or (answer.stop is Stop.CUT_OFF and request.max_tokens):
+        return False
+    return request.room.holds(answer.text, "\n\n", spare_tokens=_OFFER_TOKENS)
+
+
 def list_documents(question: Question, run: Run) -> Answer | None:
     """The whole answer to "What documents do I have on X?" or "What changed in them?"."""
     is_listing = is_listing_request(question.text)
@@ -64,7 +88,7 @@ def list_documents(question: Question, run: Run) -> Answer | None:
     days = days_asked_about(question.text, question.now.date()) if may_ask_for_changes else None
     if question.has_consent or not (is_listing or days is not None):
         return None
-    if sets_a_task(question.request, run):
+    if question.may_mean_the_clients_files or sets_a_task(question.request, run):
         return None
     found = (
         listing.answer_listing(

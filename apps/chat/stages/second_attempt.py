@@ -1,12 +1,13 @@
-"""A question that is answered again: after a correction, or because a fresh answer is wanted."""
+"""A question that is answered again: after a correction or a tool's result, or afresh."""
 
 from dataclasses import replace
 from uuid import UUID
 
 from apps.chat.conversations import feedback
+from apps.chat.conversations.history import History
 from apps.chat.models import Turn
 from apps.chat.question import Question
-from apps.chat.request import CachePolicy
+from apps.chat.request import AskRequest, CachePolicy
 from apps.chat.stages.look_up import peek
 from apps.chat.writing import notices
 from apps.chat.writing.call import answering_model
@@ -41,6 +42,31 @@ def after_correction(asked: Question, previous: Turn, run: Run) -> Question:
     if previous.read_vault and asked.mode is Mode.QUICK:
         again = replace(again, mode=Mode(previous.mode))
     return _reading_as(previous, again)
+
+
+def after_tool_results(question: Question) -> Question:
+    """It may read what the turn that called the tools was allowed to."""
+    calling = question.calling_turn
+    if calling is None:
+        return question
+    if question.has_consent:
+        return replace(question, reads_again=True)
+    return _with_consent(question, calling.vault_scope or [])
+
+
+def is_regenerated(request: AskRequest, past: History) -> bool:
+    """A client that keeps the history sends a message again at a point where we answered it."""
+    previous = past.previous
+    if not (request.transcript and previous and answering_model(request.mode)):
+        return False
+    return Turn.objects.filter(
+        user_id=request.user.pk,
+        conversation_id=previous.conversation_id,
+        created_at__gt=previous.created_at,
+        status=Turn.Status.ANSWERED,
+        message=request.message,
+        mode=request.mode,
+    ).exists()
 
 
 def afresh(asked: Question) -> Question:

@@ -58,6 +58,9 @@ def as_asked(request: AskRequest) -> Question:
     elif request.transcript:
         past = history.from_transcript(user_id, request.transcript)
         conversation_id = past.previous.conversation_id if past.previous else None
+    calling = history.calling_turn(user_id, request.message, request.tools.last_call_ids)
+    if calling:
+        conversation_id = calling.conversation_id
     asked = Question(
         request=request,
         id=uuid4(),
@@ -69,7 +72,8 @@ def as_asked(request: AskRequest) -> Question:
         text=request.message,
         mode=request.mode,
         domain=request.domain,
-        cache=request.cache,
+        cache=_cache_policy(request, past),
+        calling_turn=calling,
         chosen_entry_id=request.suggestion_id,
     )
     if request.suggestion_id:
@@ -77,8 +81,20 @@ def as_asked(request: AskRequest) -> Question:
     return asked
 
 
+def _cache_policy(request: AskRequest, past: history.History) -> CachePolicy:
+    if request.bypasses_cache:
+        return CachePolicy.OFF
+    if request.cache is CachePolicy.USE and second_attempt.is_regenerated(request, past):
+        return CachePolicy.REFRESH
+    return request.cache
+
+
 def understand(asked: Question, run: Run) -> Question:
     """Also settles the offer, or passes on the verdict, that the message holds."""
+    return second_attempt.after_tool_results(_in_context(asked, run))
+
+
+def _in_context(asked: Question, run: Run) -> Question:
     previous = asked.history.previous
     if asked.request.offer_id:
         offering = selectors.get_offering_turn(asked.user_id, asked.request.offer_id)

@@ -17,10 +17,10 @@ from apps.chat.writing import call, context, notices
 from apps.chat.writing.call import Task, Written
 from apps.chat.writing.contemplate import contemplate
 from apps.chat.writing.council import deliberate
-from apps.chat.writing.notices import remark, say
+from apps.chat.writing.notices import remark, tell
 from apps.chat.writing.parts import Basis
 from apps.core.modes import Mode
-from apps.core.text import one_line
+from apps.core.text import estimate_tokens, one_line
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
 from apps.language.citations import Source, check_citations
@@ -32,6 +32,7 @@ from apps.retrieval.types import Research
 
 _WRITERS = {Mode.CONTEMPLATE: contemplate, Mode.COUNCIL: deliberate}
 _STOP_NOTICES = {Stop.CUT_OFF: notices.CUT_OFF, Stop.REFUSED: notices.REFUSED}
+_LEAST_ANSWER_TOKENS = 100
 
 
 def write(question: Question, decision: Decision, reading: Reading, run: Run) -> Steps[Answer]:
@@ -44,10 +45,12 @@ def write(question: Question, decision: Decision, reading: Reading, run: Run) ->
         source_ids=frozenset(research.document_ids if research else ()),
         bases=_bases_of_reading(question, decision) if research else frozenset(),
     )
-    if answer.found_nothing and question.wants_own_documents:
+    tools = question.request.tools
+    is_for_model = tools.must_call or tools.steps
+    if answer.found_nothing and question.wants_own_documents and not is_for_model:
         # After an offer, the general answer that came with it is the more useful one to keep.
         answer = replace(answer, source=KnowledgeSource.VAULT, is_reusable=not question.has_consent)
-        return (yield from say(answer, notices.NOTHING_FOUND))
+        return (yield from tell(question, answer, notices.NOTHING_FOUND))
     answer = replace(answer, curated=_curated_near(question, run))
     is_in_scope = not settings.CURATED_ONLY or answer.curated or findings
     if is_in_scope and (model := call.answering_model(question.mode)):
@@ -60,8 +63,8 @@ def write(question: Question, decision: Decision, reading: Reading, run: Run) ->
     if findings:
         return (yield from _quote(question, answer, findings))
     if only_thanks(question.text):
-        return (yield from say(replace(answer, is_an_answer=False), notices.WELCOME))
-    return (yield from say(replace(answer, is_unanswered=True), notices.no_answer()))
+        return (yield from tell(question, replace(answer, is_an_answer=False), notices.WELCOME))
+    return (yield from tell(question, replace(answer, is_unanswered=True), notices.no_answer()))
 
 
 def _curated_near(question: Question, run: Run) -> list[Curated]:
@@ -91,24 +94,28 @@ def _quote(question: Question, answer: Answer, findings: Research) -> Steps[Answ
         quoted=True,
         is_reusable=findings.is_complete,
     )
-    answer = yield from say(answer, f"{notices.QUOTED}\n\n{findings.summary}")
+    answer = yield from tell(question, answer, f"{notices.QUOTED}\n\n{findings.summary}")
     return (yield from _admit_left_out(question, answer, findings))
 
 
 def _write_with(
     model: ChatModel, task: Task, question: Question, answer: Answer, findings: Research | None
 ) -> Steps[Answer]:
-    # Deeper modes read without asking, so they say that they did.
-    if answer.searched_now and question.mode.deliberates and question.versions.vault:
-        said = notices.HAVE_READ if findings else notices.NOTHING_FOUND
-        answer = yield from remark(question, answer, f"{said}\n\n")
-    written = yield from _WRITERS.get(question.mode, call.write)(model, task)
+    answer = yield from _announce_reading(question, answer, findings)
+    if most := task.request.max_tokens:
+        left = most - estimate_tokens(answer.text)
+        task = replace(task, request=replace(task.request, max_tokens=left))
+    writer = None if question.request.tools.must_call else _WRITERS.get(question.mode)
+    written = yield from (writer or call.write)(model, task)
     answer = replace(
         answer,
         text=answer.text + written.text,
         stop=written.stop,
         is_reusable=written.stop is Stop.COMPLETE and (not findings or findings.is_complete),
     )
+    if written.tool_calls:
+        calls = question.request.tools.to_run(written.tool_calls)
+        return replace(answer, tool_calls=calls, is_an_answer=False)
     if settings.CURATED_ONLY and written.text.strip() == notices.no_answer():
         return replace(answer, is_unanswered=True, is_reusable=False)
     if findings:
@@ -120,17 +127,30 @@ def _write_with(
     return answer
 
 
+def _announce_reading(
+    question: Question, answer: Answer, findings: Research | None
+) -> Steps[Answer]:
+    """Deeper modes read without asking, so they say that they did, once."""
+    if not (answer.searched_now and question.mode.deliberates and question.versions.vault):
+        return answer
+    said, request = notices.HAVE_READ if findings else notices.NOTHING_FOUND, question.request
+    is_known = any(said in step.content for step in request.tools.steps)
+    if is_known or not request.room.holds("", said, spare_tokens=_LEAST_ANSWER_TOKENS):
+        return answer
+    return (yield from remark(question, answer, f"{said}\n\n"))
+
+
 def _cite(
     question: Question, answer: Answer, written: Written, findings: Research
 ) -> Steps[Answer]:
     _, cited = check_citations(written.text, findings.cited)
     if not cited:
         cited = list(findings.cited[:2])
-        # It is cached only with its warning, which a JSON answer cannot carry.
-        is_reusable = answer.is_reusable and question.request.json_schema is None
-        answer = replace(answer, uncited=True, needs_review=True, is_reusable=is_reusable)
         quotes = (f"> {one_line(it.excerpt)} [{it.number}]" for it in cited)
-        answer = yield from remark(question, answer, "\n\n".join([notices.UNCITED, *quotes]))
+        warned = yield from remark(question, answer, "\n\n".join([notices.UNCITED, *quotes]))
+        # It is cached only with its warning, for which JSON or a limit may leave no room.
+        is_reusable = answer.is_reusable and warned.text != answer.text
+        answer = replace(warned, uncited=True, needs_review=True, is_reusable=is_reusable)
     is_mixed = question.mode.deliberates or answer.uncited
     source = KnowledgeSource.HYBRID if is_mixed else KnowledgeSource.VAULT
     answer = replace(answer, citations=_citations(cited), source=source)

@@ -52,15 +52,23 @@ def build(
     curated: Sequence[Curated] = (),
 ) -> Context:
     prompt, history = PromptBuilder(), question.history
+    asked, basis = question.request, Basis.HISTORY if history.is_only_text else Basis.NOTHING
+    system, system_tail = _system(prompt, question, related, curated)
+    images = prompt.use(Part(asked.images, Basis.NOTHING))
     request = ChatRequest(
-        system=_system(prompt, question, related, curated),
+        system=system,
+        system_tail=system_tail,
         messages=[
-            *prompt.use(Part(history.messages(), Basis.HISTORY, history.source_ids)),
-            Message("user", _last_message(prompt, question, findings)),
+            *prompt.use(Part(history.messages(), basis, history.source_ids)),
+            Message("user", _last_message(prompt, question, findings), images=images),
         ],
-        max_tokens=question.request.max_tokens,
-        json_schema=question.request.json_schema,
+        max_tokens=asked.max_tokens,
+        stop=asked.stop,
+        json_schema=asked.json_schema,
     )
+    prompt.use(Part(asked.tools.offered, Basis.PRIVATE_KEY))
+    prompt.use(Part(asked.tools.steps, Basis.NOTHING))
+    request = asked.tools.added_to(request)
     return Context(request, frozenset(prompt.bases), frozenset(prompt.source_ids))
 
 
@@ -69,8 +77,11 @@ def _system(
     question: Question,
     related: Sequence[RelevantDocument],
     curated: Sequence[Curated],
-) -> str:
-    """Identity, profile, vault and notes share one token budget."""
+) -> tuple[str, str]:
+    """What stays the same from question to question, which vendors can cache, and the rest.
+
+    Identity, profile, vault and notes share one token budget.
+    """
     request, budget = question.request, _Budget(settings.CONTEXT_TOKENS)
     notes = knowledge.notes_for(question.key.query, question.versions)
     own = [note for note in notes if note.kind == KnowledgeNote.Kind.IDENTITY]
@@ -78,17 +89,20 @@ def _system(
     profile = budget.take(request.user.profile_summary, share=0.4)
     inventory = _inventory(question, related, budget)
     background = [budget.take(f"{note.title}: {note.body}") for note in notes if note not in own]
-    return prompt.render(
+    stable = prompt.render(
         "chat/system",
         name=Part(settings.ASSISTANT_NAME, Basis.KEY),
         identity=Part([line for line in identity if line], Basis.KEY),
-        notes=Part([line for line in background if line], Basis.KEY),
         domain=Part(question.domain, Basis.KEY),
         profile=Part(profile, Basis.PRIVATE_KEY),
         instructions=Part(request.instructions, Basis.PRIVATE_KEY),
-        inventory=inventory,
-        curated=Part(_within_budget(curated), Basis.CURATED),
         refusal=Part(notices.no_answer() if settings.CURATED_ONLY else "", Basis.KEY),
+    )
+    return stable, prompt.render(
+        "chat/system_tail",
+        notes=Part([line for line in background if line], Basis.KEY),
+        curated=Part(_within_budget(curated), Basis.CURATED),
+        inventory=inventory,
     )
 
 
@@ -125,6 +139,8 @@ def _last_message(prompt: PromptBuilder, question: Question, findings: Research 
     if question.correction:
         objection = Part(question.correction, Basis.NOTHING)
         asked = Part(prompt.render("chat/correction", question=asked, said=objection), Basis.KEY)
+    if attachment := prompt.use(Part(question.request.attachment, Basis.PRIVATE_KEY)):
+        asked = Part(f"{attachment}\n\n{prompt.use(asked)}", Basis.KEY)
     if findings is None:
         return prompt.use(asked)
     return prompt.render(

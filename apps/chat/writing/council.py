@@ -11,7 +11,7 @@ from itertools import cycle
 from django.conf import settings
 
 from apps.chat.events import Progress, Steps
-from apps.chat.writing.call import Task, Written, write
+from apps.chat.writing.call import Task, Written, calls_tools, complete, write
 from apps.core import prompts, sql
 from apps.providers import registry
 from apps.providers.run import Cancelled, Run
@@ -36,9 +36,9 @@ class _Seat:
 
     def answer(self, task: Task) -> Reply:
         request = task.unseen_request
-        system = prompts.render("chat/seat", system=request.system, brief=self.brief)
-        request = replace(request, system=system, deadline_seconds=settings.COUNCIL_SEAT_SECONDS)
-        return self.model.complete(request, self.run)
+        tail = prompts.render("chat/seat", system=request.system_tail, brief=self.brief)
+        request = replace(request, system_tail=tail, deadline_seconds=settings.COUNCIL_SEAT_SECONDS)
+        return complete(self.model, request, self.run)
 
 
 def deliberate(model: ChatModel, task: Task) -> Steps[Written]:
@@ -46,11 +46,14 @@ def deliberate(model: ChatModel, task: Task) -> Steps[Written]:
     seats = [_Seat(member, brief) for member, brief in zip(panel, cycle(_BRIEFS))]
     yield Progress("deliberating", f"Weighing the question {len(seats)} ways…")
     replies = yield from _hear(seats, task)
+    # What one seat wants to know, all will be told.
+    if calling := next((reply for reply in replies if calls_tools(task.request, reply)), None):
+        return Written.calling(calling)
     opinions = [reply.text.strip() for reply in replies]
 
     yield Progress("synthesising", "Writing one answer…")
     prompt = prompts.render("chat/synthesis", task=task.prompt, opinions=opinions, heading=_HEADING)
-    synthesis = yield from write(model, task.with_prompt(prompt))
+    synthesis = yield from write(model, task.with_prompt(prompt).without_tools())
     disagreements = "".join(_SECTION.findall(synthesis.text))
     return replace(
         synthesis,
@@ -100,4 +103,5 @@ def _opinion(future: Future[Reply]) -> Reply | None:
         reply = future.result()
     except (ModelError, Cancelled):
         return None
-    return reply if reply.text.strip() and reply.stop is not Stop.REFUSED else None
+    has_content = reply.text.strip() or reply.stop is Stop.TOOL_USE
+    return reply if has_content and reply.stop is not Stop.REFUSED else None

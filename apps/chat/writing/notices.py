@@ -9,6 +9,7 @@ from django.conf import settings
 from apps.chat.answer import Answer
 from apps.chat.events import Delta, Steps
 from apps.chat.question import Question
+from apps.providers.types import Stop
 
 NO_MODEL = "I don't have an answer to that."
 # For the operator, never for a user.
@@ -77,8 +78,18 @@ def say(answer: Answer, paragraph: str) -> Steps[Answer]:
     return replace(answer, text=answer.text + piece)
 
 
+def tell(question: Question, answer: Answer, text: str) -> Steps[Answer]:
+    """A whole answer that no model wrote for this request, held to the client's limits."""
+    kept, stop = question.request.room.cut(text)
+    is_reusable = answer.is_reusable and stop is Stop.COMPLETE
+    return say(replace(answer, stop=stop, is_reusable=is_reusable), kept)
+
+
 def remark(question: Question, answer: Answer, paragraph: str) -> Steps[Answer]:
-    """Words of our own beside a model's, which would spoil an answer that must be JSON."""
-    if question.request.json_schema is None:
+    """Words of our own beside a model's, unless they would spoil JSON, a call or a limit."""
+    request = question.request
+    is_at_limit = answer.stop is Stop.CUT_OFF and request.max_tokens is not None
+    has_room = request.room.holds(answer.text, f"\n\n{paragraph}") and not is_at_limit
+    if has_room and request.json_schema is None and not answer.tool_calls:
         return (yield from say(answer, paragraph))
     return answer

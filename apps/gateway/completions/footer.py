@@ -3,7 +3,9 @@
 import re
 from typing import Any
 
+from apps.chat.writing.room import Room
 from apps.language.citations import place_of_citation
+from apps.providers.types import Stop
 
 _RULE = "\n\n---\n\n"
 _SOURCES = "**Sources**"
@@ -13,10 +15,22 @@ _FOOTER = re.compile(
     rf"{_RULE}(?:{re.escape(_SOURCES)}(?:\n+- \[\d+\] .*)+|.* {re.escape(_HOW_TO_REPLY)}"
     rf"|{re.escape(_SUGGESTIONS)}(?:\n+\d\. .*)+)\s*\Z"
 )
+_UNLIMITED = Room()
 _MARKUP = re.compile(r"[\\`*\[\]<>]")
 
 
-def footer(answer: dict[str, Any]) -> str:
+def footer(answer: dict[str, Any], room: Room = _UNLIMITED) -> str:
+    """What a client's limits leave room for. The offer is the last to go."""
+    if room.max_tokens and answer["metadata"]["stop"] == Stop.CUT_OFF:
+        return ""
+    kept = ""
+    for section in reversed(_sections(answer)):
+        if room.holds(answer.get("answer", ""), section + kept):
+            kept = section + kept
+    return kept
+
+
+def _sections(answer: dict[str, Any]) -> list[str]:
     sections = []
     if citations := answer["citations"]:
         sections.append("\n".join([f"{_SOURCES}\n", *map(_source_line, citations)]))
@@ -26,7 +40,7 @@ def footer(answer: dict[str, Any]) -> str:
         sections.append("\n".join([f"{_SUGGESTIONS}\n", *lines]))
     if offer := answer["offer"]:
         sections.append(f"{_as_text(offer['prompt'])} {_HOW_TO_REPLY}")
-    return "".join(_RULE + section for section in sections)
+    return [_RULE + section for section in sections]
 
 
 def without_footer(text: str) -> str:

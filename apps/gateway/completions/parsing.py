@@ -1,31 +1,26 @@
 """Reads a Chat Completions request. Unknown fields are ignored; unmet demands are refused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.conf import settings
 
-from apps.core.errors import Invalid, NotFound
-from apps.core.modes import Mode
+from apps.chat.client_tools import ClientTools
+from apps.chat.writing.room import Room
+from apps.core.api.parsers import LARGEST_JSON_BYTES
+from apps.core.errors import Invalid, TooLarge
 from apps.core.text import clean, clean_question
-from apps.gateway.completions.footer import without_footer
-from apps.providers.types import Message
+from apps.gateway.completions import client_prompts
+from apps.gateway.completions.fields import Json, optional, refuse_unsupported, require_object
+from apps.gateway.completions.footer import footer
+from apps.gateway.completions.messages import Dialogue, read_dialogue
+from apps.gateway.completions.model_names import UTILITY, require_model
+from apps.gateway.completions.tools import read_tools
+from apps.providers.types import Image, Message
 
-UTILITY = "utility"
-MODELS = [*Mode.values, UTILITY]
-
-# How Open WebUI and LibreChat open the requests for titles and tags that users never see.
-_HIDDEN_REQUESTS = (
-    "### Task:",
-    "Analyze this conversation and provide:",
-    "Provide a concise, 5-word-or-less title",
-)
-# Each with the values that ask for nothing.
 _UNSUPPORTED: dict[str, tuple[Any, ...]] = {
     "n": (1,),
-    "tools": ([],),
     "functions": ([],),
-    "stop": ([], ""),
     "logprobs": (False,),
     "modalities": (["text"],),
     "audio": (),
@@ -33,10 +28,13 @@ _UNSUPPORTED: dict[str, tuple[Any, ...]] = {
 }
 _JSON_ONLY = "Reply with one JSON object and nothing else."
 _MOST_TOKENS = 1_000_000
+_MOST_STOPS = 16
+_LONGEST_STOP = 1000
 
 
 @dataclass(frozen=True)
 class Completion:
+    # A mode, or `utility`.
     model: str
     message: str
     transcript: list[Message]
@@ -45,78 +43,90 @@ class Completion:
     max_tokens: int | None
     stream: bool
     streams_usage: bool
+    # The client's own name for the model, if it has one.
+    alias: str = ""
+    stop: tuple[str, ...] = ()
+    tools: ClientTools = field(default_factory=ClientTools)
+    images: tuple[Image, ...] = ()
+    attachment: str = ""
 
     @property
     def is_utility(self) -> bool:
-        return self.model == UTILITY or self.message.startswith(_HIDDEN_REQUESTS)
+        return self.model == UTILITY
+
+    @property
+    def reported_model(self) -> str:
+        return self.alias or self.model
+
+    @property
+    def room(self) -> Room:
+        return Room(self.max_tokens, self.stop)
+
+    def footer(self, answer: dict[str, Any]) -> str:
+        return footer(answer, self.room) if self.json_schema is None else ""
 
 
 def parse(body: Any) -> Completion:
-    if not isinstance(body, dict):
-        raise Invalid("The body must be a JSON object.")
-    _refuse_unsupported(body)
-    instructions, spoken = _messages(body.get("messages"))
-    schema = _json_schema(_optional(body, "response_format", dict) or {})
+    refuse_unsupported(require_object(body), _UNSUPPORTED)
+    dialogue = read_dialogue(body)
+    _limit_text(dialogue)
+    model = require_model(body.get("model"))
+    schema = _json_schema(optional(body, "response_format", dict) or {})
     completion = Completion(
-        model=require_model(body.get("model")),
-        message=spoken[-1].content.strip(),
-        transcript=spoken[:-1],
-        instructions="\n\n".join(instructions + [_JSON_ONLY] * (schema == {})),
+        model=model,
+        alias="" if body["model"] == model else clean(body["model"]),
+        message=dialogue.asked.content,
+        transcript=dialogue.earlier,
+        instructions="\n\n".join(dialogue.instructions),
         json_schema=schema,
         max_tokens=_max_tokens(body),
-        stream=bool(_optional(body, "stream", bool)),
-        streams_usage=bool((_optional(body, "stream_options", dict) or {}).get("include_usage")),
+        stop=_stop(body.get("stop")),
+        tools=read_tools(body, dialogue.steps, dialogue.earlier),
+        images=tuple(dialogue.asked.images),
+        stream=bool(optional(body, "stream", bool)),
+        streams_usage=bool((optional(body, "stream_options", dict) or {}).get("include_usage")),
     )
-    if not completion.is_utility:
-        clean_question(completion.message, limit=settings.MAX_QUESTION_CHARS)
-    return completion
+    completion = completion if completion.is_utility else _as_question_or_chore(completion)
+    return _asking_for_json(completion) if schema == {} else completion
 
 
-def require_model(name: Any) -> str:
-    message = f"The model must be one of: {', '.join(MODELS)}."
-    if not isinstance(name, str):
-        raise Invalid(message, field="model")
-    if name not in MODELS:
-        raise NotFound(message, code="model_not_found", field="model")
-    return name
+def _as_question_or_chore(completion: Completion) -> Completion:
+    if client_prompts.is_chore(completion.message):
+        return replace(completion, model=UTILITY, alias="")
+    in_system, instructions = client_prompts.unwrap_instructions(completion.instructions)
+    in_message, message = client_prompts.unwrap(completion.message)
+    clean_question(message, limit=settings.MAX_QUESTION_CHARS)
+    return replace(
+        completion,
+        message=message,
+        instructions=instructions,
+        attachment="\n\n".join(filter(None, [in_system, in_message])),
+        transcript=[_in_the_users_words(each) for each in completion.transcript],
+    )
 
 
-def _refuse_unsupported(body: dict[str, Any]) -> None:
-    for name, harmless in _UNSUPPORTED.items():
-        is_switched_off = name == "tools" and body.get("tool_choice") == "none"
-        if body.get(name) not in (None, *harmless) and not is_switched_off:
-            raise Invalid(f"`{name}` is not supported.", code="unsupported_parameter", field=name)
+def _in_the_users_words(message: Message) -> Message:
+    """As we stored it, by which its turn is found again."""
+    if message.role != "user":
+        return message
+    return replace(message, content=client_prompts.unwrap(message.content)[1])
 
 
-def _messages(given: Any) -> tuple[list[str], list[Message]]:
-    if not isinstance(given, list) or not all(isinstance(item, dict) for item in given):
-        raise Invalid("`messages` must be a list of objects.", field="messages")
-    instructions, spoken = [], []
-    for item in given:
-        role, text = item.get("role"), _text(item.get("content"))
-        if role in ("system", "developer"):
-            instructions.append(text)
-        elif role in ("user", "assistant"):
-            spoken.append(Message(role, without_footer(text) if role == "assistant" else text))
-        else:
-            message = "A message's role must be system, developer, user or assistant."
-            raise Invalid(message, code="unsupported_value", field="messages")
-    if not spoken or spoken[-1].role != "user" or not spoken[-1].content.strip():
-        raise Invalid("The last message must be the user's, and not empty.", field="messages")
-    return instructions, spoken
+def _asking_for_json(completion: Completion) -> Completion:
+    instructions = "\n\n".join(filter(None, [completion.instructions, _JSON_ONLY]))
+    return replace(completion, instructions=instructions)
 
 
-def _text(content: Any) -> str:
-    if content is None or isinstance(content, str):
-        return clean(content or "")
-    parts = content if isinstance(content, list) else [None]
-    if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in parts):
-        message = "Only text content is supported. Upload files and images to the vault."
-        raise Invalid(message, code="unsupported_value", field="messages")
-    return clean("\n".join(part["text"] for part in content))
+def _limit_text(dialogue: Dialogue) -> None:
+    """Only images may use the gateway's larger body."""
+    messages = [*dialogue.earlier, dialogue.asked, *dialogue.steps]
+    texts = [*dialogue.instructions, *(message.content for message in messages)]
+    if sum(map(len, texts)) > LARGEST_JSON_BYTES:
+        limit = f"{LARGEST_JSON_BYTES:,} characters"
+        raise TooLarge(f"The text of the messages is over the limit of {limit}.", field="messages")
 
 
-def _json_schema(response_format: dict[str, Any]) -> dict[str, Any] | None:
+def _json_schema(response_format: Json) -> Json | None:
     match response_format:
         case {"type": "json_schema", "json_schema": {"schema": dict(schema)}}:
             return schema
@@ -128,17 +138,19 @@ def _json_schema(response_format: dict[str, Any]) -> dict[str, Any] | None:
     raise Invalid(message, field="response_format")
 
 
-def _max_tokens(body: dict[str, Any]) -> int | None:
+def _max_tokens(body: Json) -> int | None:
     name = "max_tokens" if body.get("max_completion_tokens") is None else "max_completion_tokens"
-    tokens: int | None = _optional(body, name, int)
+    tokens: int | None = optional(body, name, int)
     if tokens is not None and not 0 < tokens <= _MOST_TOKENS:
         raise Invalid(f"`{name}` must be from 1 to {_MOST_TOKENS:,}.", field=name)
     return tokens
 
 
-def _optional(body: dict[str, Any], name: str, kind: type) -> Any:
-    value = body.get(name)
-    if value is not None and type(value) is not kind:
-        expected = {bool: "true or false", int: "a whole number", dict: "an object"}[kind]
-        raise Invalid(f"`{name}` must be {expected}.", field=name)
-    return value
+def _stop(given: Any) -> tuple[str, ...]:
+    sequences = given if isinstance(given, list) else [] if given is None else [given]
+    fit = (isinstance(each, str) and len(each) <= _LONGEST_STOP for each in sequences)
+    if len(sequences) > _MOST_STOPS or not all(fit):
+        each = f"each of at most {_LONGEST_STOP:,} characters"
+        message = f"`stop` must be a string or up to {_MOST_STOPS} strings, {each}."
+        raise Invalid(message, field="stop")
+    return tuple(filter(None, map(clean, sequences)))

@@ -7,11 +7,14 @@ from typing import Any
 from apps.chat.api.streaming import frame
 from apps.chat.events import Delta, Event, Progress, Started
 from apps.core.errors import AppError
-from apps.gateway.completions.footer import footer
 from apps.gateway.completions.parsing import Completion
 from apps.providers.types import Stop
 
-_FINISH_REASONS = {Stop.CUT_OFF: "length", Stop.REFUSED: "content_filter"}
+_FINISH_REASONS = {
+    Stop.CUT_OFF: "length",
+    Stop.REFUSED: "content_filter",
+    Stop.TOOL_USE: "tool_calls",
+}
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
@@ -31,9 +34,12 @@ class Renderer:
 
     def whole(self, answer: dict[str, Any]) -> dict[str, Any]:
         self._answer_id = answer["id"]
-        message = {"role": "assistant", "content": answer["answer"] + self._footer(answer)}
+        text = answer["answer"] + self._completion.footer(answer)
+        message = {"role": "assistant", "content": text}
+        if calls := tool_calls(answer["metadata"]):
+            message |= {"content": text or None, "tool_calls": calls}
         choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
-        extras = {"usage": _usage(answer), "depthaware": _ours(answer)}
+        extras = {"usage": _usage(answer), "depthaware": our_fields(answer)}
         return {**self._envelope("chat.completion"), "choices": [choice], **extras}
 
     def chunks(self, event: Event | AppError) -> Iterator[str]:
@@ -50,14 +56,16 @@ class Renderer:
             yield from self._closing_chunks(event.answer)
 
     def _closing_chunks(self, answer: dict[str, Any]) -> Iterator[str]:
-        if text := self._footer(answer):
+        if text := self._completion.footer(answer):
             yield self._chunk({"content": text})
-        yield self._chunk({}, _finish_reason(answer), depthaware=_ours(answer))
+        for index, call in enumerate(tool_calls(answer["metadata"])):
+            yield self._chunk({"tool_calls": [{"index": index, **call}]})
+        yield self._chunk({}, _finish_reason(answer), depthaware=our_fields(answer))
         if self._completion.streams_usage:
             yield self._chunk({}, choices=[], usage=_usage(answer))
         yield "data: [DONE]\n\n"
 
-    def _chunk(self, delta: dict[str, str], finish_reason: str | None = None, **more: Any) -> str:
+    def _chunk(self, delta: dict[str, Any], finish_reason: str | None = None, **more: Any) -> str:
         choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
         return frame({**self._envelope("chat.completion.chunk"), "choices": [choice], **more})
 
@@ -66,11 +74,19 @@ class Renderer:
             "id": f"chatcmpl-{self._answer_id}",
             "object": kind,
             "created": self._created,
-            "model": self._completion.model,
+            "model": self._completion.reported_model,
         }
 
-    def _footer(self, answer: dict[str, Any]) -> str:
-        return footer(answer) if self._completion.json_schema is None else ""
+
+def tool_calls(metadata: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": call["id"],
+            "type": "function",
+            "function": {"name": call["name"], "arguments": call["arguments"]},
+        }
+        for call in metadata.get("tool_calls", ())
+    ]
 
 
 def _finish_reason(answer: dict[str, Any]) -> str:
@@ -87,5 +103,5 @@ def _usage(answer: dict[str, Any]) -> dict[str, int]:
     }
 
 
-def _ours(answer: dict[str, Any]) -> dict[str, Any]:
+def our_fields(answer: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in answer.items() if name != "answer"}

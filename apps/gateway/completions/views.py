@@ -1,22 +1,19 @@
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts.authentication import ApiKeyAuthentication, user_id_of, user_of
+from apps.accounts.authentication import ApiKeyAuthentication
 from apps.accounts.keys import KeyHolder
 from apps.accounts.models import User
-from apps.chat import asking
 from apps.chat.api import streaming
-from apps.chat.events import Steps, final_answer
-from apps.chat.request import AskRequest
-from apps.chat.writing.call import answering_model
+from apps.chat.events import final_answer
 from apps.core.api.error_responses import as_app_error, error_headers
-from apps.core.errors import Invalid
-from apps.core.modes import Mode
-from apps.gateway.completions import parsing, rendering, utility
+from apps.core.api.parsers import MEGABYTE, BoundedJSONParser
+from apps.gateway.completions import answering, model_names, parsing, rendering
 from apps.providers.run import Run
 
 
@@ -38,7 +35,13 @@ class CatalogueAuthentication(ApiKeyAuthentication):
         return holder.user
 
 
+class GatewayParser(BoundedJSONParser):
+    def max_bytes(self) -> int:
+        return int(settings.GATEWAY_BODY_MB * MEGABYTE)
+
+
 class OpenAIView(APIView):
+    parser_classes = [GatewayParser]
     # OpenAI's own reference describes these routes.
     schema = None
 
@@ -52,7 +55,10 @@ class ChatCompletionsView(OpenAIView):
 
     def post(self, request: Request) -> HttpResponseBase:
         completion, run = parsing.parse(request.data), Run()
-        events, renderer = _events(request, completion, run), rendering.Renderer(completion)
+        events, renderer = (
+            answering.answer(request, completion, run),
+            rendering.Renderer(completion),
+        )
         if completion.stream:
             return streaming.event_stream(events, run, renderer.chunks)
         return Response(renderer.whole(final_answer(events)))
@@ -63,35 +69,9 @@ class ModelsView(OpenAIView):
 
     def get(self, request: Request, name: str | None = None) -> Response:
         if name is not None:
-            return Response(_model(parsing.require_model(name)))
-        return Response({"object": "list", "data": [_model(name) for name in parsing.MODELS]})
-
-
-def _events(request: Request, completion: parsing.Completion, run: Run) -> Steps[None]:
-    if completion.is_utility:
-        return utility.answer_chore(user_id_of(request), completion, run)
-    mode = Mode(completion.model)
-    if completion.json_schema is not None and answering_model(mode) is None:
-        raise Invalid("A JSON answer needs a model, and none is set.", field="response_format")
-    question = AskRequest(
-        user=user_of(request),
-        message=completion.message,
-        mode=mode,
-        replay_key=asking.replay_key_for(request.META.get("HTTP_IDEMPOTENCY_KEY", "")),
-        transcript=completion.transcript,
-        instructions=completion.instructions,
-        json_schema=completion.json_schema,
-        max_tokens=completion.max_tokens,
-        is_a_task=_is_a_task(request),
-    )
-    return asking.ask(question, run)
-
-
-def _is_a_task(request: Request) -> bool | None:
-    kind = request.META.get("HTTP_X_DEPTHAWARE_INSTRUCTIONS", "").strip().lower()
-    if kind not in ("", "task", "persona"):
-        raise Invalid("The header X-Depthaware-Instructions is either `task` or `persona`.")
-    return kind == "task" if kind else None
+            model_names.require_model(name)
+            return Response(_model(name))
+        return Response({"object": "list", "data": [_model(name) for name in model_names.listed()]})
 
 
 def _model(name: str) -> dict[str, Any]:

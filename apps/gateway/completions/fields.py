@@ -1,0 +1,37 @@
+"""Typed reads of a request's JSON, whose errors name the field."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from apps.core.errors import Invalid
+
+Json = dict[str, Any]
+
+_KINDS = {bool: "true or false", int: "a whole number", dict: "an object", str: "a string"}
+
+
+def require_object(body: Any) -> Json:
+    if not isinstance(body, dict):
+        raise Invalid("The body must be a JSON object.")
+    return body
+
+
+def optional(body: Json, name: str, kind: type, *, within: str = "") -> Any:
+    value = body.get(name)
+    if value is not None and type(value) is not kind:
+        raise Invalid(f"`{name}` must be {_KINDS[kind]}.", field=within or name)
+    return value
+
+
+def objects(body: Json, name: str, *, within: str = "") -> list[Json]:
+    given = [] if body.get(name) is None else body[name]
+    if not isinstance(given, list) or not all(isinstance(item, dict) for item in given):
+        raise Invalid(f"`{name}` must be a list of objects.", field=within or name)
+    return given
+
+
+def refuse_unsupported(body: Json, harmless: Mapping[str, tuple[Any, ...]]) -> None:
+    """`harmless` gives each unsupported field the values that ask for nothing."""
+    for name, values in harmless.items():
+        if body.get(name) not in (None, *values):
+            raise Invalid(f"`{name}` is not supported.", code="unsupported_parameter", field=name)

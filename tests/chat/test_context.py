@@ -67,3 +67,16 @@ def test_an_exact_hit_needs_no_embedding(api, user, assistant, settings):
 
     assert tier(ask(api, GENERAL)) == "exact"
     assert assistant.embedding_requests == []
+
+
+def test_what_varies_by_question_comes_after_what_does_not(api, assistant, lease):
+    note("Voice", "Speak plainly.", KnowledgeNote.Kind.IDENTITY)
+    note("Security deposit", "Deposits are held in escrow.")
+    api.patch("/api/v1/me", {"profile_summary": "I am a tenant."})
+    ask(api, GENERAL, domain="housing")
+    stable = assistant.requests[0].system
+    ask(api, DEPOSIT, domain="housing", mode="council")
+
+    answering = [asked.system for asked in assistant.requests[1:] if "escrow" in asked.system]
+    assert len(answering) == 4
+    assert all(system.startswith(stable) for system in answering)

@@ -3,11 +3,18 @@
 import logging
 import math
 from typing import Any
+from uuid import UUID
 
 from django import db
 from django.conf import settings
-from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
+from django.core.exceptions import (
+    DisallowedHost,
+    PermissionDenied,
+    RequestDataTooBig,
+    SuspiciousOperation,
+)
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
+from django.urls import is_valid_path
 from django.views import defaults
 from psycopg.errors import ForeignKeyViolation
 from rest_framework import exceptions, serializers
@@ -18,6 +25,7 @@ from apps.core import errors
 logger = logging.getLogger(__name__)
 
 _JSON_PATHS = ("/api/", "/v1/", "/mcp")
+_LONGEST_ROUTE = 200
 _MEANINGS = {"4XX": "The request was refused.", "5XX": "A model or the database failed."}
 
 
@@ -66,6 +74,9 @@ def as_app_error(exception: Exception) -> errors.AppError:
         case RequestDataTooBig():
             limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
             return errors.TooLarge(f"The request body is over the limit of {limit:,} bytes.")
+        case DisallowedHost():
+            message = "This server's name in the request is not in DEPTHAWARE_ALLOWED_HOSTS."
+            return errors.Invalid(message)
         case SuspiciousOperation() | UnreadablePostError():
             return errors.Invalid(f"The request could not be read: {exception}")
         case db.IntegrityError(__cause__=ForeignKeyViolation()):
@@ -85,9 +96,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith(_JSON_PATHS):
-        return json_error(
-            errors.NotFound("Not found. Ids are UUIDs, and no route ends in a slash.")
-        )
+        return json_error(errors.NotFound(_no_such_route(request.path_info)))
     return defaults.page_not_found(request, exception)
 
 
@@ -99,6 +108,17 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def json_error(error: errors.AppError) -> JsonResponse:
     return JsonResponse({"error": error.as_dict()}, status=error.status)
+
+
+def _no_such_route(path: str) -> str:
+    path = path[:_LONGEST_ROUTE]
+    said, parts = f"There is no route {path}.", path.rstrip("/").split("/")
+    if is_valid_path("/".join(parts)):
+        return f"{said} No route ends in a slash."
+    with_an_id = ([*parts[:at], str(UUID(int=0)), *parts[at + 1 :]] for at in range(len(parts)))
+    if any(is_valid_path("/".join(each)) for each in with_an_id):
+        return f"{said} Ids are UUIDs."
+    return said
 
 
 def _internal_error() -> errors.AppError:

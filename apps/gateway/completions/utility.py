@@ -1,6 +1,7 @@
 """A plain model call for a client's chores. It touches no vault, cache, statistic or offer."""
 
 import uuid
+from typing import Any
 
 from apps.accounts import limits
 from apps.chat.client_tools import is_step
@@ -17,7 +18,7 @@ def answer_chore(user_id: int, completion: Completion, run: Run) -> Steps[None]:
     answer_id = uuid.uuid4()
     yield Started(answer_id, conversation_id=None)
     written = yield from _write(user_id, completion, run)
-    metadata = {"stop": written.stop, "usage": vars(run.usage)}
+    metadata: dict[str, Any] = {"stop": written.stop, "usage": vars(run.usage)}
     if written.tool_calls:
         metadata["tool_calls"] = completion.tools.to_run(written.tool_calls)
     answer = {"id": str(answer_id), "answer": written.text, "metadata": metadata}

@@ -11,14 +11,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from apps.accounts.keys import create_key
 from tests.chat.support import DEPOSIT, GENERAL, ask
+from tests.gateway.support import tool
 from tests.support.model_server import Say
-
-
-@pytest.fixture
-def sdk(live_server, user):
-    options = {"base_url": f"{live_server.url}/v1", "max_retries": 0}
-    with openai.OpenAI(api_key=create_key(user=user), **options) as client:
-        yield client
 
 
 def said(role, content):
@@ -62,6 +56,17 @@ def test_openai_raises_when_the_model_fails_in_mid_stream(sdk, model):
 
     with pytest.raises(openai.APIError):
         list(chunks)
+
+
+def test_openai_gathers_streamed_tool_calls(sdk, model):
+    model.say(Say("Looking.", [("find", {"name": "é"}), ("find", {"name": "b"})]))
+    asked = {"model": "thoughtful", "messages": [said("user", GENERAL)], "tools": [tool("find")]}
+    with sdk.chat.completions.stream(**asked) as stream:
+        (choice,) = stream.get_final_completion().choices
+
+    assert (choice.finish_reason, choice.message.content) == ("tool_calls", "Looking.")
+    arguments = [call.function.arguments for call in choice.message.tool_calls]
+    assert arguments == ['{"name": "é"}', '{"name": "b"}']
 
 
 def use_tools(url, key, calls, **options):

@@ -71,14 +71,8 @@ def as_app_error(exception: Exception) -> errors.AppError:
             return errors.NotFound("Not found.")
         case PermissionDenied():
             return errors.Forbidden("You may not do this.")
-        case RequestDataTooBig():
-            limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-            return errors.TooLarge(f"The request body is over the limit of {limit:,} bytes.")
-        case DisallowedHost():
-            message = "This server's name in the request is not in DEPTHAWARE_ALLOWED_HOSTS."
-            return errors.Invalid(message)
         case SuspiciousOperation() | UnreadablePostError():
-            return errors.Invalid(f"The request could not be read: {exception}")
+            return _unreadable(exception)
         case db.IntegrityError(__cause__=ForeignKeyViolation()):
             return errors.Conflict("Something that this request needs was deleted meanwhile.")
         case db.OperationalError() | db.InterfaceError():
@@ -108,6 +102,15 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def json_error(error: errors.AppError) -> JsonResponse:
     return JsonResponse({"error": error.as_dict()}, status=error.status)
+
+
+def _unreadable(exception: Exception) -> errors.AppError:
+    if isinstance(exception, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        return errors.TooLarge(f"The request body is over the limit of {limit:,} bytes.")
+    if isinstance(exception, DisallowedHost):
+        return errors.Invalid("The request's host name is not in DEPTHAWARE_ALLOWED_HOSTS.")
+    return errors.Invalid(f"The request could not be read: {exception}")
 
 
 def _no_such_route(path: str) -> str:

@@ -4,15 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from apps.core.errors import Invalid
+from apps.providers.structured import json_object
 
 Json = dict[str, Any]
 
 _KINDS = {bool: "true or false", int: "a whole number", dict: "an object", str: "a string"}
 
 
-def require_object(body: Any) -> Json:
-    if not isinstance(body, dict):
-        raise Invalid("The body must be a JSON object.")
+def clean_body(given: Any) -> Json:
+    """Without the characters that can be neither stored nor sent on."""
+    body = json_object(given) if isinstance(given, dict) else None
+    if body is None:
+        raise Invalid("The body must be a JSON object, and not nested too deeply.")
     return body
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from apps.core.errors import Invalid
-from apps.core.text import clean
 from apps.gateway.completions.fields import Json, objects, optional
 from apps.gateway.completions.footer import without_footer
 from apps.providers.structured import json_object
@@ -97,8 +96,8 @@ def _call(given: Json) -> ToolCall:
 
 
 def _name(given: Json, field: str) -> str:
-    if name := clean(optional(given, field, str, within="messages") or ""):
-        return name
+    if name := optional(given, field, str, within="messages"):
+        return str(name)
     raise _invalid(f"A tool call or its result lacks `{field}`.")
 
 
@@ -113,7 +112,7 @@ def _text(content: Any) -> str:
     if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in parts):
         message = "Content must be text or, from the user, images. Upload files to the vault."
         raise _invalid(message, code="unsupported_value")
-    return clean("\n".join(part["text"] for part in parts))
+    return "\n".join(part["text"] for part in parts)
 
 
 def _is_image(part: Any) -> bool:
@@ -124,7 +123,7 @@ def _image(part: Json) -> Image:
     given = part.get("image_url")
     url = given.get("url") if isinstance(given, dict) else given
     if isinstance(url, str) and _IMAGE_URL.fullmatch(url):
-        return Image(clean(url))
+        return Image(url)
     raise _invalid("An image needs an https: URL, or a data: URL with an image in base64.")
 
 

@@ -9,9 +9,9 @@ from apps.chat.client_tools import ClientTools
 from apps.chat.writing.room import Room
 from apps.core.api.parsers import LARGEST_JSON_BYTES
 from apps.core.errors import Invalid, TooLarge
-from apps.core.text import clean, clean_question
+from apps.core.text import clean_question
 from apps.gateway.completions import client_prompts
-from apps.gateway.completions.fields import Json, optional, refuse_unsupported, require_object
+from apps.gateway.completions.fields import Json, clean_body, optional, refuse_unsupported
 from apps.gateway.completions.footer import footer
 from apps.gateway.completions.messages import Dialogue, read_dialogue
 from apps.gateway.completions.model_names import UTILITY, require_model
@@ -67,14 +67,15 @@ class Completion:
 
 
 def parse(body: Any) -> Completion:
-    refuse_unsupported(require_object(body), _UNSUPPORTED)
+    body = clean_body(body)
+    refuse_unsupported(body, _UNSUPPORTED)
     dialogue = read_dialogue(body)
     _limit_text(dialogue)
     model = require_model(body.get("model"))
     schema = _json_schema(optional(body, "response_format", dict) or {})
     completion = Completion(
         model=model,
-        alias="" if body["model"] == model else clean(body["model"]),
+        alias="" if body["model"] == model else body["model"],
         message=dialogue.asked.content,
         transcript=dialogue.earlier,
         instructions="\n\n".join(dialogue.instructions),
@@ -153,4 +154,4 @@ def _stop(given: Any) -> tuple[str, ...]:
         each = f"each of at most {_LONGEST_STOP:,} characters"
         message = f"`stop` must be a string or up to {_MOST_STOPS} strings, {each}."
         raise Invalid(message, field="stop")
-    return tuple(filter(None, map(clean, sequences)))
+    return tuple(filter(None, sequences))

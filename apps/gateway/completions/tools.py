@@ -5,9 +5,7 @@ from typing import Any
 
 from apps.chat.client_tools import ClientTools
 from apps.core.errors import Invalid
-from apps.core.text import clean
 from apps.gateway.completions.fields import Json, objects, optional
-from apps.providers.structured import json_object
 from apps.providers.types import Message, Tool
 
 _MOST_TOOLS = 128
@@ -39,11 +37,11 @@ def _tool(given: Json) -> Tool:
         message = "Only tools of the type `function` are supported."
         raise Invalid(message, code="unsupported_value", field="tools")
     function = optional(given, "function", dict, within="tools") or {}
-    name = clean(optional(function, "name", str, within="tools") or "")
-    description = clean(optional(function, "description", str, within="tools") or "")
-    schema = optional(function, "parameters", dict, within="tools") or _NO_PARAMETERS
-    if not name or (parameters := json_object(schema)) is None:
-        raise Invalid("A tool needs a name, and a JSON schema as its parameters.", field="tools")
+    name = optional(function, "name", str, within="tools")
+    description = optional(function, "description", str, within="tools") or ""
+    parameters = optional(function, "parameters", dict, within="tools") or _NO_PARAMETERS
+    if not name:
+        raise Invalid("A tool needs a name.", field="tools")
     return Tool(name, description, parameters)
 
 

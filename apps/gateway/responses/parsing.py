@@ -8,10 +8,10 @@ from apps.core.errors import AppError, Invalid
 from apps.gateway.completions import parsing
 from apps.gateway.completions.fields import (
     Json,
+    clean_body,
     objects,
     optional,
     refuse_unsupported,
-    require_object,
 )
 from apps.gateway.responses import stored
 
@@ -40,7 +40,8 @@ class ResponseRequest:
 
 
 def parse(body: Any, user_id: int) -> ResponseRequest:
-    refuse_unsupported(require_object(body), _UNSUPPORTED)
+    body = clean_body(body)
+    refuse_unsupported(body, _UNSUPPORTED)
     optional(body, "store", bool)
     previous = optional(body, "previous_response_id", str)
     chain = stored.chain_ending_in(user_id, previous) if previous else stored.Chain()

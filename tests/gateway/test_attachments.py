@@ -1,7 +1,5 @@
 """Questions that come with an image, or with the text of a file or of a web search."""
 
-import json
-
 import pytest
 
 from apps.answercache.models import AnswerCache
@@ -10,11 +8,11 @@ from tests.answercache.factories import published
 from tests.chat.support import DEPOSIT, GENERAL
 from tests.gateway.support import URL, body, complete, is_hit, say, text_of
 
-PIXELS = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB"
+IMAGE = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB"
 COLOUR, TRIAL, STAFFS = "What colour is the car?", "Is there a free trial?", "Yes, for 30 days."
 
 
-def pictured(text, url=f"data:image/png;base64,{PIXELS}"):
+def pictured(text, url=IMAGE):
     return [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": url}}]
 
 
@@ -40,7 +38,7 @@ def test_an_image_reaches_every_step_and_nothing_is_cached(api, assistant, mode)
     first, second = (say(api, pictured(COLOUR), model=mode) for _ in range(2))
 
     assert len({first, second, "Our cars are red."}) == 3
-    assert all(PIXELS in json.dumps(asked.body) for asked in assistant.requests)
+    assert all(asked.images == [IMAGE] for asked in assistant.requests)
     assert not AnswerCache.objects.filter(user__isnull=False).exists()
 
 
@@ -49,7 +47,7 @@ def test_an_earlier_image_is_shown_again_and_no_cached_answer_stands_in(api, ass
     later = complete(api, pictured("Who painted the Mona Lisa?"), "Leonardo.", GENERAL)
 
     assert not is_hit(later)
-    assert PIXELS in json.dumps(assistant.requests[-1].body)
+    assert assistant.requests[-1].images == [IMAGE]
     assert AnswerCache.objects.count() == 1
 
 

@@ -10,12 +10,13 @@ from apps.accounts.keys import create_key
 from tests.answercache.faq.factories import saved_entry
 from tests.support.browser import browser, page  # noqa: F401
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
 ANSWER = "An assistant that answers at the lowest depth that is right."
 
 
-def example(language):
-    (code,) = re.findall(rf"^```{language}\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+def example(language, name="api.md"):
+    manual = (DOCS / name).read_text()
+    (code,) = re.findall(rf"^```{language}\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
     return code
 
 
@@ -25,9 +26,13 @@ def names(live_server, user):
     return {"URL": live_server.url, "KEY": create_key(user=user)}
 
 
-@pytest.mark.parametrize(("language", "program"), [("sh", "sh"), ("python", sys.executable)])
-def test_an_example_prints_the_answer(names, language, program):
-    command = [program, "-c", example(language)]
+@pytest.mark.parametrize(
+    ("code", "program"),
+    [(example("sh"), "sh"), (example("python", "gateway.md"), sys.executable)],
+    ids=["sh", "python"],
+)
+def test_an_example_prints_the_answer(names, code, program):
+    command = [program, "-c", code]
 
     assert ANSWER in subprocess.check_output(command, env=os.environ | names, text=True)
 

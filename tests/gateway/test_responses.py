@@ -130,7 +130,7 @@ def test_an_image_reaches_the_model(api, assistant):
     image = {"type": "input_image", "image_url": "data:image/png;base64,AAAABBBB"}
     respond(api, [{"role": "user", "content": [image]}])
 
-    assert "AAAABBBB" in json.dumps(assistant.requests[0].body)
+    assert assistant.requests[0].images == [image["image_url"]]
 
 
 def test_vercel_names_earlier_items_by_reference(api, other_api, assistant, lease):

@@ -18,7 +18,7 @@ def answer_chore(user_id: int, completion: Completion, run: Run) -> Steps[None]:
     answer_id = uuid.uuid4()
     yield Started(answer_id, conversation_id=None)
     written = yield from _write(user_id, completion, run)
-    metadata: dict[str, Any] = {"stop": written.stop, "usage": vars(run.usage)}
+    metadata: dict[str, Any] = {"stop": written.stop, "usage": run.usage.totals}
     if written.tool_calls:
         metadata["tool_calls"] = completion.tools.to_run(written.tool_calls)
     answer = {"id": str(answer_id), "answer": written.text, "metadata": metadata}

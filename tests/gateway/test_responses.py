@@ -122,7 +122,7 @@ def test_a_short_limit_makes_it_incomplete(api):
     published(GENERAL, "Air scatters blue light the most.")
     response = respond(api, GENERAL, max_output_tokens=4)
 
-    assert (text_of(response), response["status"]) == ("Air scatters", "incomplete")
+    assert (text_of(response), response["status"]) == ("Air scatters blu", "incomplete")
     assert response["incomplete_details"] == {"reason": "max_output_tokens"}
 
 

@@ -1,6 +1,7 @@
 """Tools that the client runs."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -36,11 +37,9 @@ class ToolUser(FaithfulModel):
     is_keen = True
 
     def __call__(self, asked):
-        if "find_order" not in asked.tools:
-            return super().__call__(asked)
-        if self.is_keen and not asked.tool_results:
+        if "find_order" in asked.tools and self.is_keen and not asked.tool_results:
             return call_tool("find_order", number=123)
-        plain = super().__call__(type(asked)(**vars(asked) | {"tools": []}))
+        plain = super().__call__(replace(asked, tools=[]))
         return " ".join([plain, *asked.tool_results])
 
 

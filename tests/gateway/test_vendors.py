@@ -34,8 +34,8 @@ def test_a_schema_that_cannot_be_enforced_reaches_the_model_whole(api, model, fi
 
 @pytest.mark.parametrize("mode", ["thoughtful", "contemplate"])
 def test_a_tool_loop_runs_from_the_clients_history(api, model, mode):
-    model.say(call_tool("find", name="sky"))
-    asked = {"tools": [tool("find", name={"type": "string"})], "model": mode}
+    model.say(call_tool("find", topic="sky"))
+    asked = {"tools": [tool("find", topic={"type": "string"})], "model": mode}
     calling = complete(api, GENERAL, **asked)
     messages = with_results(body(GENERAL)["messages"], calling, "Scattering.")
 
@@ -44,4 +44,4 @@ def test_a_tool_loop_runs_from_the_clients_history(api, model, mode):
         model.default,
     )
     assert all(later.tool_results == ["Scattering."] for later in model.requests[1:])
-    assert model.requests[-1].tools == ["find"]
+    assert model.requests[1].tools == ["find"]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from apps.core.text import estimate_tokens, truncate_to_tokens
-from apps.providers.types import Stop
+from apps.core.text import estimate_tokens
+from apps.providers.chat.ending import Ending
+from apps.providers.types import ChatRequest, Message, Reply, Stop
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Room:
         return self.max_tokens is None or needed <= self.max_tokens
 
     def cut(self, text: str) -> tuple[str, Stop]:
-        ends = (text.find(sequence) for sequence in self.stop)
-        kept = text[: min((end for end in ends if end >= 0), default=None)]
-        if self.max_tokens is None or estimate_tokens(kept) <= self.max_tokens:
-            return kept, Stop.COMPLETE
-        return truncate_to_tokens(kept, self.max_tokens).removesuffix("…"), Stop.CUT_OFF
+        """Where a model's reply would end."""
+        ending = Ending(ChatRequest("", (), max_tokens=self.max_tokens, stop=self.stop))
+        whole = Reply(Message("assistant", text), Stop.COMPLETE, text_tokens=estimate_tokens(text))
+        kept = ending.apply(whole)
+        return kept.text, kept.stop

@@ -1,5 +1,6 @@
 """Reads a message in the light of the turn before it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -32,7 +33,7 @@ from apps.language.turns.yes_or_no import read_consent
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.structured import ask_json
-from apps.providers.types import ChatRequest, Message, ModelError
+from apps.providers.types import ChatModel, ChatRequest, Message, ModelError
 from apps.vault.selectors import require_documents
 
 _AT_ONCE = timedelta(minutes=2)
@@ -196,7 +197,11 @@ def _rewrite(asked: Question, run: Run) -> str:
     if model is None or (only_thanks(asked.text) and not read_consent(asked.text)):
         return ""
     limits.check_token_budget(asked.user_id)
-    pairs, message = asked.history.pairs[-_PAIRS_FOR_REWRITE:], asked.text
+    return rewrite(model, asked.history.pairs[-_PAIRS_FOR_REWRITE:], asked.text, run)
+
+
+def rewrite(model: ChatModel, pairs: Sequence[history.Pair], message: str, run: Run) -> str:
+    """The message as a question that stands alone, or nothing."""
     request = ChatRequest(
         system=prompts.render("chat/rewrite"),
         messages=[

@@ -46,9 +46,9 @@ class Agent:
         self._context = Context(model)
         self._max_tokens = max_tokens
         self._toolbox = Toolbox(planner, ledger, budget, query)
-        self._system = prompts.render(
-            "retrieval/agent",
-            not_found=_NOT_IN_VAULT,
+        self._system = prompts.render("retrieval/agent", not_found=_NOT_IN_VAULT)
+        self._system_tail = prompts.render(
+            "retrieval/agent_tail",
             has_history=bool(planner.history),
             has_chosen=planner.scope.is_chosen,
         )
@@ -101,7 +101,13 @@ class Agent:
         return self._context.room_after(self._request())
 
     def _request(self) -> ChatRequest:
-        return ChatRequest(self._system, tuple(self._messages), self._max_tokens, tools=TOOLS)
+        return ChatRequest(
+            self._system,
+            tuple(self._messages),
+            self._max_tokens,
+            tools=TOOLS,
+            system_tail=self._system_tail,
+        )
 
     def _add_results(self, calls: Sequence[ToolCall]) -> None:
         before = len(self._calls_made)

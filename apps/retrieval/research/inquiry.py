@@ -106,7 +106,7 @@ class _Inquiry:
         return self._accounted(replace(result, summary=result.summary + notice), conclusion.limit)
 
     def _run_agent(self, tokens: int) -> Conclusion:
-        model = _research_model()
+        model = research_model()
         if model is None or not passages.newest_documents(self._planner.scope, 1):
             return Conclusion()
         return Agent(model, self._planner, self._ledger, self._budget, self._query, tokens).run()
@@ -141,7 +141,7 @@ class _Inquiry:
         )
 
 
-def _research_model() -> ChatModel | None:
+def research_model() -> ChatModel | None:
     if settings.RESEARCH_MODEL == "none":
         return None
     fast = registry.fast_model() if settings.RESEARCH_MODEL == "fast" else None

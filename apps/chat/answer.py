@@ -1,10 +1,10 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 from apps.answercache.lookup.curated import Curated
-from apps.answercache.types import Hit, Tier
+from apps.answercache.types import Hit, LibraryBasis, Tier
 from apps.chat.models import KnowledgeSource
 from apps.chat.writing.parts import Basis
 from apps.encyclopedia.integrity import Integrity, Material
@@ -21,6 +21,7 @@ class Answer:
     source: KnowledgeSource = KnowledgeSource.REASONING
     # Every document whose title, summary or text went into it.
     source_ids: frozenset[UUID] = frozenset()
+    library: LibraryBasis = field(default_factory=LibraryBasis)
     # False for an acknowledgement or a list of documents.
     is_an_answer: bool = True
     # Nothing could answer it, and the user is told so.
@@ -65,7 +66,7 @@ class Answer:
 
     @property
     def is_private(self) -> bool:
-        return bool(self.source_ids or self.bases - {Basis.KEY})
+        return bool(self.source_ids or self.bases - {Basis.KEY, Basis.LIBRARY})
 
     @property
     def missed_documents(self) -> bool:

@@ -8,6 +8,7 @@ from apps.answercache.lookup.single_flight import single_flight
 from apps.answercache.types import Key
 from apps.chat import pipeline
 from apps.chat.conversations import selectors
+from apps.chat.conversations.library_sources import bring_up_to_date
 from apps.chat.conversations.presenting import present
 from apps.chat.events import Delta, Event, Finished, Started, Steps
 from apps.chat.models import Turn
@@ -55,6 +56,7 @@ def _earlier_answer(request: AskRequest) -> Turn | None:
     if turn and turn.request_digest != request.digest():
         message = "This Idempotency-Key was already used for a different request."
         raise Conflict(message, code="idempotency_key_reused")
+    bring_up_to_date(request.user.pk, [turn])
     if turn and turn.is_stale:
         same_key.update(replay_key="")
         return None

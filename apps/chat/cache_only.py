@@ -14,7 +14,7 @@ from apps.answercache.invalidation.documents import has_changed_since
 from apps.answercache.lookup import did_you_mean
 from apps.answercache.lookup.admission import Lookup
 from apps.answercache.quality.hits import record_hit
-from apps.answercache.types import Key, Options, Stored
+from apps.answercache.types import Key, LibraryBasis, Options, Stored
 from apps.chat import log
 from apps.chat.request import AskRequest
 from apps.chat.stages.look_up import tiers_by_priority
@@ -26,6 +26,9 @@ from apps.language.own_documents.consent import asks_for_own_documents
 from apps.language.own_documents.subject import spans_the_vault
 from apps.providers.query import Query
 from apps.providers.run import Run
+from apps.retrieval.research import libraries
+from apps.vault.libraries.access import as_they_stand
+from apps.vault.models import Document
 from apps.vault.selectors import require_documents
 
 _SHOWN = ("answer", "tier", "similarity", "confidence", "needs_review", "citations", "entries")
@@ -57,23 +60,39 @@ def put(
     """`version` is from the lookup before the answer was made."""
     key, question = _key(request), request.message
     covers_vault = asks_for_own_documents(question) and spans_the_vault(question)
+    own, shared = _split_sources(key, source_ids)
+    consulted = libraries.consult(key.libraries, key.query)
+    library = LibraryBasis(key.libraries.stamp, consulted.digest, as_they_stand(shared))
     if version:
         looked_up_at, then = _read_version(key, version)
         if then.vault != key.versions.vault and (
-            covers_vault or has_changed_since(looked_up_at, key=key, source_ids=source_ids)
+            covers_vault or has_changed_since(looked_up_at, key=key, source_ids=own)
         ):
             return Stored(None, "source_changed")
+        near = [passage.document_id for passage in consulted.findings.passages]
+        if Document.objects.filter(pk__in=[*shared, *near], updated_at__gte=looked_up_at).exists():
+            return Stored(None, "source_changed")
         key = replace(key, versions=replace(then, vault=key.versions.vault))
-    require_documents(key.user_id, source_ids)
+    require_documents(key.user_id, own)
+    if len(library.sources) < len(shared):
+        return Stored(None, "source_not_indexed")
     return storing.store(
         key=key,
         answer=answer,
         now=now,
-        source_document_ids=source_ids,
-        searched_vault=bool(source_ids),
+        source_document_ids=own,
+        searched_vault=bool(own),
         covers_vault=covers_vault,
+        library=library,
         tokens=estimate_tokens(question + answer),
     )
+
+
+def _split_sources(key: Key, source_ids: Sequence[UUID]) -> tuple[list[UUID], set[UUID]]:
+    """Those that should be the user's own, and those of their libraries."""
+    held = Document.objects.filter(pk__in=source_ids, user_id__in=key.libraries.holder_ids)
+    shared = set(held.values_list("pk", flat=True))
+    return [pk for pk in source_ids if pk not in shared], shared
 
 
 def _key(request: AskRequest) -> Key:

@@ -2,6 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 
@@ -76,6 +77,7 @@ class Turn(models.Model):
     vault_scope = ArrayField(
         models.UUIDField(), null=True, help_text="The documents that were chosen or consented to."
     )
+    library_sources = models.JSONField(null=True, help_text="See `LibrarySources`.")
     is_stale = models.BooleanField(default=False, help_text="A source changed or was deleted.")
 
     # Plain values: a turn outlives the offer and the entries that it came from or went into.
@@ -98,6 +100,11 @@ class Turn(models.Model):
                 condition=models.Q(unchecked__isnull=False),
                 name="unchecked_turns",
             ),
+            GinIndex(
+                fields=["library_sources"],
+                condition=models.Q(library_sources__isnull=False),
+                name="turns_by_library_document",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -110,10 +117,17 @@ class Turn(models.Model):
     def __str__(self) -> str:
         return str(self.id)
 
+    def cited_documents(self, *, in_libraries: bool = False) -> list[uuid.UUID]:
+        """The user's own, or else the libraries'."""
+        cited = (each for each in self.citations if bool(each.get("library")) == in_libraries)
+        return list(dict.fromkeys(uuid.UUID(each["document_id"]) for each in cited))
+
     @property
     def read_vault(self) -> bool:
         """Now, or when its cached answer was made."""
-        return bool(self.citations or self.metadata["vault_awareness"]["documents_searched"])
+        return bool(
+            self.cited_documents() or self.metadata["vault_awareness"]["documents_searched"]
+        )
 
 
 class LookupLog(models.Model):

@@ -10,6 +10,7 @@ from apps.chat.conversations.recording import TurnRecord, recording
 from apps.chat.events import Finished, Started, Steps
 from apps.chat.question import Question
 from apps.chat.request import AskRequest
+from apps.chat.stages.consult import consult, library_stands_in_for_vault
 from apps.chat.stages.keep import keep
 from apps.chat.stages.look_up import look_up, new_lookup, serve
 from apps.chat.stages.read import read, suffices
@@ -17,7 +18,7 @@ from apps.chat.stages.scan import list_documents, offer_unread, scan
 from apps.chat.stages.understand import as_asked, understand
 from apps.chat.stages.write import write
 from apps.chat.writing import notices
-from apps.escalation.decisions import Action
+from apps.escalation.decisions import Action, Decision
 from apps.providers.run import Run
 
 
@@ -50,16 +51,24 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
             hit = next(hits, None)
         if hit:
             answer = yield from serve(question, hit)
-        elif decision.action is Action.UNAVAILABLE and not question.request.tools.must_call:
+        elif _needs_a_deeper_mode(question, decision):
             answer = yield from _plainly(question, notices.QUICK_DOES_NOT_READ)
         else:
             limits.check_token_budget(question.user_id)
             record.save_question(question)
             reading = yield from read(question, decision, run)  # Layer 3
-            written = yield from write(question, decision, reading, run)
+            written = yield from write(
+                question, decision, reading, run, consult(question, reading, run)
+            )
             answer = keep(question, written, run)
             answer = replace(answer, suggestions=did_you_mean.suggestions(lookup))
     return offer_unread(question, decision, answer)
+
+
+def _needs_a_deeper_mode(question: Question, decision: Decision) -> bool:
+    if decision.action is not Action.UNAVAILABLE or question.request.tools.must_call:
+        return False
+    return not library_stands_in_for_vault(question)
 
 
 def _plainly(question: Question, text: str) -> Steps[Answer]:

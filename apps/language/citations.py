@@ -59,6 +59,18 @@ class Source:
     def place(self) -> str:
         return place_of(self.title, self.heading, self.path, self.page)
 
+    def as_citation(self) -> dict[str, Any]:
+        return {
+            "number": self.number,
+            "document_id": str(self.document_id),
+            "title": self.title,
+            "path": self.path,
+            "heading": self.heading,
+            "page": self.page,
+            "excerpt": self.excerpt,
+            **({"library": self.library} if self.library else {}),
+        }
+
 
 def place_of(title: str, heading: str = "", path: str = "", page: int | None = None) -> str:
     """Where a passage stands, in a line. A file's bare name would only repeat the title."""

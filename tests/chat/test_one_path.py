@@ -8,7 +8,7 @@ from apps.answercache.models import AnswerCache, Audit, Flag, Vote
 from apps.answercache.quality import audit
 from apps.chat.models import LookupLog
 from apps.chat.stages.look_up import tiers_by_priority
-from apps.chat.writing import notices
+from apps.chat.writing import lead_ins
 from apps.core.sql import release_connection
 from apps.encyclopedia import services
 from apps.encyclopedia.models import Report
@@ -115,7 +115,7 @@ def test_an_article_that_staff_change_while_the_judge_reads_it_is_not_served(api
 
 
 def test_an_answers_own_words_do_not_make_it_quoted_or_uncited(api):
-    body = {"question": EXPORT, "answer": f"{notices.QUOTED} {notices.UNCITED}"}
+    body = {"question": EXPORT, "answer": f"{lead_ins.QUOTED} {lead_ins.UNCITED}"}
     api.post("/api/v1/cache/entries", body)
 
     facts = ask(api, EXPORT)["metadata"]

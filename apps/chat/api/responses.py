@@ -20,6 +20,7 @@ class CitationSerializer(serializers.Serializer[Any]):
     heading = serializers.CharField(required=False, allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     excerpt = serializers.CharField()
+    library = serializers.CharField(required=False, help_text="Its name, if it is a library's.")
     deleted = serializers.BooleanField(required=False)
 
 
@@ -92,6 +93,9 @@ class MetadataSerializer(serializers.Serializer[Any]):
     tool_calls = ToolCallSerializer(many=True, required=False, help_text="Of a gateway's client.")
     similarity = serializers.FloatField(allow_null=True)
     entries = NamedEntrySerializer(many=True, required=False, help_text="What served it.")
+    libraries = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Those that it cites."
+    )
     grounded_on = NamedEntrySerializer(
         many=True, required=False, help_text="The staff's entries that the model was shown."
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from uuid import UUID
 
 from apps.chat.models import KnowledgeSource, Turn
-from apps.chat.writing import notices
+from apps.chat.writing import lead_ins
 
 DELETED_TITLE = "Deleted document"
 _DELETED_QUOTE = "(deleted)"
@@ -28,22 +28,21 @@ def erase_from(turn: Turn, titles: Mapping[UUID, str]) -> None:
     ]
     if turn.unchecked:
         turn.unchecked["material"]["evidence"] = {}
-    if turn.metadata.get("quoted"):
-        turn.answer = _without_quotes(turn.answer, notices.QUOTED, numbers)
-    elif turn.metadata.get("uncited"):
-        turn.answer = _without_quotes(turn.answer, notices.UNCITED, numbers)
+    if turn.metadata.get("quoted") or turn.metadata.get("uncited"):
+        turn.answer = _without_quotes(turn.answer, numbers)
     elif _is_a_list(turn):
         for title in titles.values():
             turn.answer = _without_title(turn.answer, title)
 
 
-def _without_quotes(answer: str, lead_in: str, numbers: set[int]) -> str:
+def _without_quotes(answer: str, numbers: set[int]) -> str:
     def erased(quote: re.Match[str]) -> str:
         is_deleted = int(quote["number"]) in numbers
         return f"{quote['start']}{_DELETED_QUOTE} [{quote['number']}]" if is_deleted else quote[0]
 
-    before, found, quotes = answer.partition(lead_in)
-    return before + found + _QUOTE.sub(erased, quotes)
+    lead_in = lead_ins.ANY.search(answer)
+    start = lead_in.end() if lead_in else len(answer)
+    return answer[:start] + _QUOTE.sub(erased, answer[start:])
 
 
 def _is_a_list(turn: Turn) -> bool:

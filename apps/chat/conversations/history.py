@@ -11,6 +11,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import OuterRef, QuerySet
 
 from apps.chat.client_tools import is_step
+from apps.chat.conversations.library_sources import bring_up_to_date
 from apps.chat.models import Turn
 from apps.chat.request import digest
 from apps.core.text import estimate_tokens, truncate_to_tokens
@@ -19,6 +20,7 @@ from apps.language.own_documents.consent import asks_for_own_documents
 from apps.language.turns.bearing import may_bear_on
 from apps.language.turns.yes_or_no import read_consent
 from apps.providers.types import Image, Message
+from apps.vault.libraries.access import LibrarySources
 
 _MOST_TURNS = 12
 _WITHHELD = "(This answer is left out, because a document behind it has since changed.)"
@@ -72,16 +74,23 @@ class History:
 
     @property
     def last_cited(self) -> list[UUID]:
-        """The documents that the last answer cited."""
-        turn = self.pairs[-1].turn if self.pairs else None
-        cited = (UUID(each["document_id"]) for each in (turn.citations if turn else ()))
-        return list(dict.fromkeys(cited))
+        """The user's own documents that the last answer cited."""
+        return self._last.cited_documents() if self._last else []
+
+    @property
+    def last_cited_in_libraries(self) -> list[UUID]:
+        return self._last.cited_documents(in_libraries=True) if self._last else []
+
+    @property
+    def library_sources(self) -> LibrarySources:
+        shown = (pair.turn for pair in self.pairs if pair.turn and not pair.turn.is_stale)
+        return {pk: chunk for turn in shown for pk, chunk in (turn.library_sources or {}).items()}
 
     @property
     def last_allowed_at(self) -> datetime | None:
         """When the last turn read or asked for documents. A plain cache hit does neither."""
-        turn = self.pairs[-1].turn if self.pairs else None
-        if not (turn and turn.citations):
+        turn = self._last
+        if not (turn and turn.cited_documents()):
             return None
         has_read = turn.metadata["vault_awareness"]["documents_searched"]
         is_allowed = has_read or turn.vault_scope or asks_for_own_documents(turn.question)
@@ -131,6 +140,10 @@ class History:
 
         return History(list(filter(stays, self.pairs)), self.previous)
 
+    @property
+    def _last(self) -> Turn | None:
+        return self.pairs[-1].turn if self.pairs else None
+
     def _may_bear_on(self, question: str, position: int) -> bool:
         is_reply = position > 0 and self.pairs[position - 1].asks_back
         return may_bear_on(self.pairs[position].message, question, is_reply=is_reply)
@@ -164,6 +177,7 @@ def from_conversation(
 ) -> History:
     held = _answered(user_id).filter(conversation_id=conversation_id)
     turns = list((held.filter(created_at__lt=before) if before else held)[:_MOST_TURNS])
+    bring_up_to_date(user_id, turns)
     pairs = [_as_given(Pair(turn.message, turn.answer), turn) for turn in reversed(turns)]
     return History(_within_budget(pairs), turns[0] if turns else None)
 
@@ -174,6 +188,7 @@ def from_transcript(user_id: int, transcript: Sequence[Message]) -> History:
     digests = [turn_digest(pair.message, pair.answer) for pair in spoken]
     newest = _answered(user_id).filter(digest__in=digests).order_by("digest", "-created_at")
     turns = {turn.digest: turn for turn in newest.distinct("digest")}
+    bring_up_to_date(user_id, turns.values())
     pairs = [_as_given(pair, turns.get(key)) for pair, key in zip(spoken, digests, strict=True)]
     return History(_steps_within_budget(_within_budget(pairs)), turns.get(digests[-1]))
 

@@ -79,6 +79,7 @@ def metadata(question: Question, answer: Answer, run: Run) -> dict[str, Any]:
         **({"tool_calls": list(answer.tool_calls)} if answer.tool_calls else {}),
         "similarity": hit.similarity if hit else None,
         "entries": hit.entries if hit else [],
+        "libraries": sorted({each["library"] for each in answer.citations if "library" in each}),
         "grounded_on": [{"id": str(each.id), "question": each.question} for each in shown],
         "integrity": scored and present_integrity(scored, is_pending=is_pending),
         "draft_id": str(answer.encyclopedia_entry_id) if is_draft else None,

@@ -33,6 +33,7 @@ _CHANGING_FIELDS = (
         "replay_key",
         "unchecked",
         "suggestions",
+        "library_sources",
     ),
 )
 
@@ -59,6 +60,7 @@ class TurnRecord:
             status=Turn.Status.ANSWERED,
             answer=answer.text,
             citations=list(answer.citations),
+            library_sources=dict(answer.library.sources) or None,
             suggestions=list(answer.suggestions),
             metadata=metadata(question, answer, self._run),
             was_similar=bool(answer.hit and answer.hit.was_similar),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from apps.chat.conversations.library_sources import bring_up_to_date
 from apps.chat.models import Conversation, Turn
 from apps.core.errors import NotFound
 from apps.escalation.models import Offer
@@ -16,6 +17,7 @@ def get_conversation(user_id: int, conversation_id: UUID) -> Conversation:
 
 def get_turn(user_id: int, answer_id: UUID) -> Turn:
     if turn := Turn.objects.filter(user_id=user_id, pk=answer_id).first():
+        bring_up_to_date(user_id, [turn])
         return turn
     raise NotFound("There is no such answer.")
 

@@ -6,6 +6,7 @@ from apps.answercache.invalidation import conversations
 from apps.answercache.types import Tier
 from apps.chat.conversations import selectors
 from apps.chat.conversations.erasing import erase_from
+from apps.chat.conversations.library_sources import bring_up_to_date
 from apps.chat.conversations.presenting import present_in_history
 from apps.chat.models import Conversation, LookupLog, Turn
 from apps.chat.question import Question
@@ -28,6 +29,7 @@ def summarise(conversation: Conversation) -> dict[str, Any]:
 
 def describe(conversation: Conversation) -> dict[str, Any]:
     turns = list(conversation.turns.defer("trace").order_by("created_at"))
+    bring_up_to_date(conversation.user_id, turns)
     shown = [
         present_in_history(*both) for both in selectors.with_offers(conversation.user_id, turns)
     ]

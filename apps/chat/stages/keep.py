@@ -38,6 +38,7 @@ def keep(question: Question, answer: Answer, run: Run) -> Answer:
         covers_vault=Basis.WHOLE_VAULT in answer.bases,
         conversation_id=question.conversation_id,
         curated_sources=curated.digests(answer.curated),
+        library=answer.library,
         tokens=run.usage.tokens,
     )
     run.note("store", stored=stored.entry_id is not None, reason=stored.reason)

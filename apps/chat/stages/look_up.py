@@ -11,7 +11,7 @@ from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.single_flight import single_flight
 from apps.answercache.lookup.tiers import EXACT, SIMILAR
 from apps.answercache.quality.hits import record_hit
-from apps.answercache.types import Hit, Options, Tier
+from apps.answercache.types import Hit, LibraryBasis, Options, Tier
 from apps.chat.answer import Answer
 from apps.chat.events import Steps
 from apps.chat.models import KnowledgeSource
@@ -77,6 +77,7 @@ def serve(question: Question, hit: Hit) -> Steps[Answer]:
         source=KnowledgeSource.CACHE,
         citations=hit.citations,
         source_ids=frozenset(hit.source_document_ids),
+        library=LibraryBasis(sources=hit.library_sources),
         quoted=hit.quoted,
         uncited=hit.uncited,
         needs_review=hit.needs_review,

@@ -91,7 +91,7 @@ def _reading_as(earlier: Turn, question: Question) -> Question:
         return question
     if earlier.vault_scope:
         return _with_consent(question, earlier.vault_scope)
-    return _reading(question, [UUID(cited["document_id"]) for cited in earlier.citations])
+    return _reading(question, earlier.cited_documents())
 
 
 def _reading(question: Question, sources: list[UUID]) -> Question:

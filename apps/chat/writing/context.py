@@ -1,4 +1,4 @@
-"""What a model is told. A document's text reaches it only as the findings of research."""
+"""What a model is told. A document's text reaches it only as `Grounds`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +11,13 @@ from apps.chat import knowledge
 from apps.chat.models import KnowledgeNote
 from apps.chat.question import Question
 from apps.chat.writing import notices
+from apps.chat.writing.grounds import Grounds
 from apps.chat.writing.parts import Basis, Part, PromptBuilder
 from apps.core.text import estimate_tokens, truncate_to_tokens
 from apps.inventory.awareness.scan import RelevantDocument
 from apps.inventory.overview import overview
 from apps.providers.types import ChatRequest, Message
-from apps.retrieval.types import Research
+from apps.vault.libraries.access import LibrarySources
 
 _MOST_TITLES = 3
 _MOST_TOPICS = 6
@@ -32,6 +33,7 @@ class Context:
     request: ChatRequest
     bases: frozenset[Basis]
     source_ids: frozenset[UUID]
+    library_sources: LibrarySources
 
 
 class _Budget:
@@ -48,7 +50,7 @@ class _Budget:
 def build(
     question: Question,
     related: Sequence[RelevantDocument],
-    findings: Research | None,
+    grounds: Grounds,
     curated: Sequence[Curated] = (),
 ) -> Context:
     prompt, history = PromptBuilder(), question.history
@@ -59,8 +61,10 @@ def build(
         system=system,
         system_tail=system_tail,
         messages=[
-            *prompt.use(Part(history.messages(), basis, history.source_ids)),
-            Message("user", _last_message(prompt, question, findings), images=images),
+            *prompt.use(
+                Part(history.messages(), basis, history.source_ids, history.library_sources)
+            ),
+            Message("user", _last_message(prompt, question, grounds), images=images),
         ],
         max_tokens=asked.max_tokens,
         stop=asked.stop,
@@ -69,7 +73,9 @@ def build(
     prompt.use(Part(asked.tools.offered, Basis.PRIVATE_KEY))
     prompt.use(Part(asked.tools.steps, Basis.NOTHING))
     request = asked.tools.added_to(request)
-    return Context(request, frozenset(prompt.bases), frozenset(prompt.source_ids))
+    return Context(
+        request, frozenset(prompt.bases), frozenset(prompt.source_ids), prompt.library_sources
+    )
 
 
 def _system(
@@ -89,6 +95,7 @@ def _system(
     profile = budget.take(request.user.profile_summary, share=0.4)
     inventory = _inventory(question, related, budget)
     background = [budget.take(f"{note.title}: {note.body}") for note in notes if note not in own]
+    cited = {document: chunk for it in curated for document, chunk in it.library_sources.items()}
     stable = prompt.render(
         "chat/system",
         name=Part(settings.ASSISTANT_NAME, Basis.KEY),
@@ -101,7 +108,7 @@ def _system(
     return stable, prompt.render(
         "chat/system_tail",
         notes=Part([line for line in background if line], Basis.KEY),
-        curated=Part(_within_budget(curated), Basis.CURATED),
+        curated=Part(_within_budget(curated), Basis.CURATED, library_sources=cited),
         inventory=inventory,
     )
 
@@ -134,18 +141,19 @@ def _inventory(
     return Part(budget.take(view, share=0.5), basis, [document.id for document in named])
 
 
-def _last_message(prompt: PromptBuilder, question: Question, findings: Research | None) -> str:
+def _last_message(prompt: PromptBuilder, question: Question, grounds: Grounds) -> str:
     asked = Part(question.wording, Basis.KEY)
     if question.correction:
         objection = Part(question.correction, Basis.NOTHING)
         asked = Part(prompt.render("chat/correction", question=asked, said=objection), Basis.KEY)
     if attachment := prompt.use(Part(question.request.attachment, Basis.PRIVATE_KEY)):
         asked = Part(f"{attachment}\n\n{prompt.use(asked)}", Basis.KEY)
-    if findings is None:
+    if not grounds:
         return prompt.use(asked)
+    own, shared = grounds.own, grounds.shared
     return prompt.render(
         "chat/grounded",
-        summary=Part(findings.summary, Basis.DOCUMENTS, findings.document_ids),
-        sources=Part(findings.cited, Basis.DOCUMENTS, findings.document_ids),
+        own=Part([own] if own else [], Basis.DOCUMENTS, own.document_ids if own else ()),
+        shared=Part([shared] if shared else [], Basis.LIBRARY, (), grounds.library_sources),
         question=asked,
     )

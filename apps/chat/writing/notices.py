@@ -25,8 +25,6 @@ QUICK_DOES_NOT_READ = (
 NOTHING_FOUND = "I searched your documents and found nothing that answers this."
 READING = "I'm reviewing your documents on this topic…"
 HAVE_READ = "I reviewed your documents on this topic."
-QUOTED = "Quoted from your documents:"
-UNCITED = "This answer is uncited, so check it against what your documents say:"
 WELCOME = "You're welcome."
 DECLINED = "All right, I'll leave those documents unread."
 WITHDRAWN = "Thanks for telling me. That answer will not come from the cache again."
@@ -57,6 +55,8 @@ def left_out(count: int) -> str:
 
 def withdrawn(metadata: dict[str, Any]) -> str:
     """All that can be done about a wrong answer when there is no model."""
+    if metadata.get("quoted") and metadata.get("libraries"):
+        return f"{WITHDRAWN} I can only quote documents, and may quote the same passage."
     if metadata.get("quoted"):
         return (
             f"{WITHDRAWN} No language model is set, so I can only quote your documents, and "

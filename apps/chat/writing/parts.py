@@ -1,12 +1,13 @@
 """A prompt is made only of parts that say what they depend on, so none can be forgotten."""
 
 from collections.abc import Collection, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Generic, TypeVar
 from uuid import UUID
 
 from apps.core import prompts
+from apps.vault.libraries.access import LibrarySources
 
 T = TypeVar("T", bound=Sized)
 T_co = TypeVar("T_co", bound=Sized, covariant=True)
@@ -21,6 +22,8 @@ class Basis(Enum):
     PRIVATE_KEY = auto()
     # The answer falls with the staff's entries on its subject.
     CURATED = auto()
+    # The answer falls when its question finds other library passages, or these may not be read.
+    LIBRARY = auto()
     # The answer is bound to the conversation so far.
     HISTORY = auto()
     # The answer falls with the part's documents.
@@ -36,6 +39,7 @@ class Part(Generic[T_co]):
     value: T_co
     basis: Basis
     source_ids: Collection[UUID] = ()
+    library_sources: LibrarySources = field(default_factory=dict)
 
 
 class PromptBuilder:
@@ -44,11 +48,16 @@ class PromptBuilder:
     def __init__(self) -> None:
         self.bases: set[Basis] = set()
         self.source_ids: set[UUID] = set()
+        self.library_sources: dict[str, int] = {}
 
     def use(self, part: Part[T]) -> T:
         if part.value:
             self.bases.add(part.basis)
             self.source_ids.update(part.source_ids)
+            # If a document changed between two parts, the answer falls with its older text.
+            for document, chunk in part.library_sources.items():
+                known = self.library_sources.get(document, chunk)
+                self.library_sources[document] = min(known, chunk)
         return part.value
 
     def render(self, template: str, /, **parts: Part[Sized]) -> str:

@@ -127,7 +127,7 @@ def _try(library: Library, query: Query, *, has_model: bool) -> dict[str, Any]:
     consulted = consult(access.only(library), query)
     return {
         "given": consulted.report(for_model=has_model),
-        "is_sure": consulted.is_sure,
+        "is_sure": consulted.must_be_cited or not has_model,
         "found": search(user_id=library.holder_id, query=query, limit=_PASSAGES),
     }
 

@@ -20,6 +20,8 @@ from apps.vault.libraries.access import LibrarySources, Readable, ReadableLibrar
 
 # Chosen on the handbook's tuning questions. Below it come general questions, and few answers.
 _WORTH_A_MODELS_LOOK = 0.4
+# Under this confidence, a passage often shares only the question's subject.
+_MUST_BE_CITED = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Consulted:
 
     def __bool__(self) -> bool:
         return bool(self.findings.quotes)
+
+    @property
+    def must_be_cited(self) -> bool:
+        return self.is_sure and self.findings.confidence >= _MUST_BE_CITED
 
     @property
     def digest(self) -> str:
@@ -63,11 +69,15 @@ def consult(libraries: Readable, query: Query) -> Consulted:
 def follow_up(
     libraries: Readable, query: Query, *, follows: str, cited: Sequence[UUID]
 ) -> Consulted:
-    """A question that cannot stand alone, read in the documents that the last answer cited."""
+    """A question that cannot stand alone, read beside the one that it `follows` and its sources."""
+    alone = consult(libraries, query)
     if not (libraries and cited) or only_thanks(query.text):
-        return Consulted()
-    scope = Scope(None, tuple(cited), is_offered=True, holder_ids=libraries.holder_ids)
-    return Consulted(Planner(scope, follows=follows).investigate(query), is_sure=True)
+        return alone
+    # "What about shipping?" may turn to another document.
+    turned_to = [passage.document_id for passage in alone.findings.passages[:1] if alone.is_sure]
+    scope = Scope(None, (*cited, *turned_to), is_offered=True, holder_ids=libraries.holder_ids)
+    findings = Planner(scope, follows=follows).investigate(query)
+    return Consulted(findings, is_sure=True) if findings.quotes else alone
 
 
 def digest_for(*, libraries: Readable, query: Query, **_: Any) -> str:

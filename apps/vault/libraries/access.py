@@ -12,7 +12,7 @@ from apps.accounts.models import User
 from apps.core import sql
 from apps.core.errors import Forbidden, NotFound
 from apps.core.versions import Versions
-from apps.vault.models import Document, Library
+from apps.vault.models import Chunk, Document, Library
 from apps.vault.selectors import NO_SUCH_DOCUMENT
 
 VIEW = "vault.view_library"
@@ -104,6 +104,12 @@ def readable_by(user_id: int, versions: Versions | None = None) -> Readable:
 def only(library: Library) -> Readable:
     """For staff who try one out."""
     return _readable(_BY_ID, library.pk)
+
+
+def as_they_stand(document_ids: Iterable[UUID]) -> LibrarySources:
+    """Without those that are not in service."""
+    firsts = Chunk.objects.filter(document__in=document_ids, document__searchable=True, position=0)
+    return {str(document): pk for document, pk in firsts.values_list("document_id", "pk")}
 
 
 def may(user: User, permission: str) -> bool:

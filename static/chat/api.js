@@ -2,22 +2,32 @@ export class ApiError extends Error {
   constructor(error) {
     super(error.message);
     this.conversationId = error.conversation_id;
+    this.field = error.field;
+    this.isLimit = error.status === 429;
+    this.isGone = error.status === 401 || error.status === 404;
   }
 }
 
+let transport;
+
+/** `chosen(path, options)` is like `fetch`. It knows where the API is, and who is asking. */
+export function setTransport(chosen) {
+  transport = chosen;
+}
+
 async function send(method, path, body, signal) {
-  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
+  const headers = {};
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const response = await fetch(`/api/v1/${path}`, { method, headers, body, signal }).catch((error) => {
-    throw signal?.aborted ? error : new ApiError({ message: "The server cannot be reached." });
+  const response = await transport(path, { method, headers, body, signal }).catch((error) => {
+    throw signal?.aborted || error instanceof ApiError ? error : new ApiError({ message: "The server cannot be reached." });
   });
-  if (response.status === 401) location.assign("/login");
   if (!response.ok) {
     const failure = await response.json().catch(() => null);
-    throw new ApiError(failure?.error ?? { message: `The server answered ${response.status}.` });
+    const { status } = response;
+    throw new ApiError({ message: `The server answered ${status}.`, status, ...failure?.error });
   }
   return response;
 }

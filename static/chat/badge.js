@@ -1,8 +1,10 @@
 import { element } from "./dom.js";
 
 /** Words of our own, such as "I don't have an answer", which answer nothing. */
-export const isNotice = ({ knowledge_source, usage, unanswered }) =>
-  unanswered || (knowledge_source === "reasoning" && !usage.model_calls);
+export const isNotice = ({ knowledge_source, usage, unanswered, quoted }) =>
+  unanswered || (knowledge_source === "reasoning" && !usage.model_calls && !quoted);
+
+export const librariesOf = ({ libraries = [] }) => libraries.join(", ");
 
 /** Where an answer came from, and its depth: 1 is known already, 2 a model, 3 the vault. */
 function origin(metadata) {
@@ -12,9 +14,15 @@ function origin(metadata) {
   if (tier !== "computed") {
     return [(curated ? "FAQ" : "Cache") + (tier === "similar" ? ", similar question" : ""), 1];
   }
-  if (knowledge_source === "reasoning") return isNotice(metadata) ? ["Notice", 0] : ["Model", 2];
+  if (isNotice(metadata)) return ["Notice", 0];
+  const libraries = librariesOf(metadata);
+  if (knowledge_source === "reasoning") {
+    if (metadata.quoted) return [`Quoted from ${libraries}`, 1];
+    return [libraries ? `${libraries} and the model` : "Model", 2];
+  }
   if (!vault_awareness.documents_searched) return ["Vault inventory", 1];
-  return [knowledge_source === "hybrid" ? "Your documents and the model" : "Your documents", 3];
+  const read = libraries ? `Your documents, ${libraries}` : "Your documents";
+  return [knowledge_source === "hybrid" ? `${read} and the model` : read, 3];
 }
 
 function duration(milliseconds) {

@@ -1,4 +1,11 @@
-export const byId = (id) => document.getElementById(id);
+let root = document;
+
+/** The widget's elements are in a shadow root. */
+export function setRoot(chosen) {
+  root = chosen;
+}
+
+export const byId = (id) => root.getElementById(id);
 
 /** Strings become text nodes, never markup. Children that are falsy are left out. */
 export function element(tag, properties = {}, ...children) {
@@ -8,7 +15,18 @@ export function element(tag, properties = {}, ...children) {
 }
 
 export function button(label, onclick, properties = {}) {
-  return element("button", { type: "button", onclick, ...properties }, label);
+  return element("button", { type: "button", onclick: reporting(onclick), ...properties }, label);
+}
+
+/** A handler that shows its failure. In the widget, an unhandled one would be the host page's. */
+export function reporting(handler) {
+  return async (event) => {
+    try {
+      await handler(event);
+    } catch (error) {
+      showProblem(error.message);
+    }
+  };
 }
 
 export function removeButton(name, onclick) {

@@ -1,29 +1,25 @@
-import { call } from "./api.js";
+import { call, setTransport } from "./api.js";
+import { badge } from "./badge.js";
+import { setUpComposer } from "./composer.js";
 import { refreshConversations, showOlderConversations } from "./conversations.js";
 import { byId, focusQuestion, showProblem } from "./dom.js";
-import { ask, openConversation, stop } from "./thread.js";
+import { openConversation, setUpThread } from "./thread.js";
 import { setUpVault } from "./vault.js";
 
 const CONVERSATION_ID = /^#([0-9a-f-]{36})$/;
 const toggles = [...document.querySelectorAll(".drawer-toggle")];
 
-function setUpComposer() {
-  const [composer, question] = [byId("composer"), byId("question")];
-  composer.onsubmit = (event) => {
-    event.preventDefault();
-    if (question.value.trim() && ask(question.value.trim())) question.value = "";
-  };
-  question.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    composer.requestSubmit();
-  };
+async function sendWithSession(path, { headers, ...options }) {
+  const token = document.querySelector("[name=csrfmiddlewaretoken]").value;
+  const response = await fetch(`/api/v1/${path}`, { ...options, headers: { ...headers, "X-CSRFToken": token } });
+  if (response.status === 401) location.assign("/login");
+  return response;
+}
+
+function setUpModes() {
+  const composer = byId("composer");
   composer.onchange = () => (byId("mode-hint").textContent = composer.querySelector(":checked").dataset.hint);
   composer.onchange();
-  byId("stop").onclick = stop;
-  for (const starter of byId("welcome").querySelectorAll("button")) {
-    starter.onclick = () => ask(starter.textContent);
-  }
 }
 
 /** On a narrow screen the side panels are drawers, and at most one is open. */
@@ -80,7 +76,14 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   showProblem(event.reason.message);
 });
+setTransport(sendWithSession);
+setUpThread({
+  entered: (id) => history.replaceState(null, "", `#${id}`),
+  settled: refreshConversations,
+  look: { badge, offersAfresh: true },
+});
 setUpComposer();
+setUpModes();
 setUpNavigation();
 setUpProfile();
 setUpVault();

@@ -1,3 +1,4 @@
+import { element } from "./dom.js";
 import { marker } from "./passage.js";
 import markdownIt from "./vendor/markdown-it.js";
 
@@ -6,11 +7,34 @@ const markdown = markdownIt({ html: false, breaks: true }).disable(["image", "re
 const MARKER = /(\[\d+\])/;
 
 export function renderMarkdown(node, text, citations = []) {
-  node.innerHTML = markdown.render(text);
+  node.replaceChildren();
+  build(node, markdown.parse(text, {}));
+  node.normalize();
   for (const link of node.querySelectorAll("a")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }
   if (citations.length) textNodes(node).forEach((part) => linkMarkers(part, citations));
+}
+
+/** No HTML is ever parsed, so this works on a page that requires Trusted Types. */
+function build(root, tokens) {
+  let parent = root;
+  for (const token of tokens.filter(({ hidden }) => !hidden)) {
+    if (token.type === "inline") build(parent, token.children);
+    else if (token.nesting < 0) parent = parent.parentNode;
+    else if (token.nesting > 0) parent = parent.appendChild(nodeOf(token));
+    else parent.append(nodeOf(token));
+  }
+}
+
+function nodeOf({ tag, block, content, attrs }) {
+  if (!tag) return content;
+  const node = element(tag, {}, content);
+  for (const [name, value] of attrs ?? []) {
+    if (name === "style") node.style.cssText = value;
+    else node.setAttribute(name, value);
+  }
+  return tag === "code" && block ? element("pre", {}, node) : node;
 }
 
 function textNodes(root) {

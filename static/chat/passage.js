@@ -22,12 +22,14 @@ export async function openDocument({ id, title }) {
 
 /** Shows a cited excerpt, marked in its place in the document when it is still there. */
 async function openPassage(cited) {
-  const { document_id, path, excerpt, deleted } = cited;
+  const { document_id, path, library, excerpt, deleted } = cited;
   const current = deleted ? null : await call("GET", `documents/${document_id}/text`).catch(() => null);
   const place = current && locate(current.text, excerpt);
   const mark = element("mark", {}, place ? current.text.slice(...place) : excerpt);
-  const note = deleted ? "This document is no longer in your vault." : "As it was when it was cited.";
-  if (place) show(placeOf(cited, "page"), path ?? "", ...surround(current.text, place, mark));
+  const gone = library ? `This document is no longer in ${library}.` : "This document has been deleted.";
+  const note = deleted ? gone : "As it was when it was cited.";
+  const whereabouts = [library, path].filter(Boolean).join(" · ");
+  if (place) show(placeOf(cited, "page"), whereabouts, ...surround(current.text, place, mark));
   else show(placeOf(cited, "page"), note, mark);
   mark.scrollIntoView({ block: "center" });
 }

@@ -1,5 +1,4 @@
 import { call, events } from "./api.js";
-import { refreshConversations } from "./conversations.js";
 import { byId, focusQuestion, showProblem } from "./dom.js";
 import { TurnView } from "./turn.js";
 
@@ -7,16 +6,25 @@ const NEAR_END_PIXELS = 120;
 
 let conversationId = null;
 let inFlight = null;
+let opening = 0;
+let surface;
 
+/** The chat page or the widget: `entered(conversationId)`, `settled()` after each answer, and a `look` for its turns. */
+export function setUpThread(chosen) {
+  surface = chosen;
+}
+
+export const isAnswering = () => Boolean(inFlight);
 export const stop = () => inFlight?.abort();
 
 export async function openConversation(id) {
+  const mine = ++opening;
   stop();
   conversationId = id;
   byId("thread").replaceChildren();
   byId("welcome").hidden = Boolean(id);
   const turns = id ? await turnsOf(id) : [];
-  if (conversationId !== id) return;
+  if (opening !== mine) return;
   for (const turn of turns) {
     const view = addTurn(turn.question, turn.standalone_question, () => ask(turn.question));
     if (turn.status === "answered") view.finish(turn);
@@ -68,7 +76,7 @@ function addTurn(message, question, retry) {
     choose: (suggestion) => choose(suggestion, question),
     afresh: () => ask(question, "refresh"),
   };
-  const view = new TurnView(message, actions);
+  const view = new TurnView(message, actions, surface.look);
   byId("thread").append(view.node);
   return view;
 }
@@ -81,11 +89,13 @@ async function follow(view, path, body) {
     }
   } catch (error) {
     if (error.conversationId) enter(error.conversationId);
-    keepingAtEnd(() => view.fail(error.name === "AbortError" ? "Stopped." : error.message));
+    // It was deleted elsewhere, so the next try starts another.
+    if (error.field === "conversation_id") conversationId = null;
+    keepingAtEnd(() => view.fail(error.name === "AbortError" ? "Stopped." : error.message, error));
   } finally {
     setInFlight(null);
   }
-  await refreshConversations();
+  await surface.settled?.();
 }
 
 function show(view, name, data) {
@@ -100,13 +110,15 @@ function show(view, name, data) {
 
 function enter(id) {
   conversationId = id;
-  history.replaceState(null, "", `#${id}`);
+  surface.entered(id);
 }
 
 function setInFlight(controller) {
+  const hadFocus = byId(controller ? "send" : "stop").matches(":focus");
   inFlight = controller;
   byId("send").hidden = Boolean(controller);
   byId("stop").hidden = !controller;
+  if (hadFocus) byId(controller ? "stop" : "send").focus();
 }
 
 /** Follows new text, unless the reader has scrolled up. */

@@ -1,6 +1,6 @@
 import { call } from "./api.js";
-import { badge, isNotice, warning } from "./badge.js";
-import { button, element, focusQuestion } from "./dom.js";
+import { isNotice, warning } from "./badge.js";
+import { button, element, focusQuestion, reporting } from "./dom.js";
 import { renderMarkdown } from "./markdown.js";
 import { marker, placeOf } from "./passage.js";
 
@@ -8,14 +8,18 @@ const QUIET = { className: "quiet" };
 const THANKS = "Thanks. This answer is now marked as wrong.";
 const STAFF_READ_IT = "If staff wrote this answer, they will read your comment, and nothing else of this chat.";
 
-/** One question and its answer. `actions` has `accept(offer)`, `choose(suggestion)`, `afresh()` and `retry()`. */
+/**
+ * One question and its answer. `actions` has `accept(offer)`, `choose(suggestion)`, `afresh()` and `retry()`.
+ * `look` has `badge(metadata)`, and may have `offersAfresh`, `contact()` and `isReadByStaff()`.
+ */
 export class TurnView {
   #text = "";
   #progress = element("p", { className: "progress" }, "Thinking…");
   #answer = element("div", { className: "answer", dir: "auto" });
 
-  constructor(question, actions) {
+  constructor(question, actions, look) {
     this.actions = actions;
+    this.look = look;
     const asked = element("p", { className: "asked", dir: "auto" }, question);
     this.node = element("article", { className: "turn" }, asked, this.#answer, this.#progress);
   }
@@ -29,25 +33,28 @@ export class TurnView {
     renderMarkdown(this.#answer, (this.#text += piece));
   }
 
-  fail(message) {
+  fail(message, { isLimit, name } = {}) {
     const retry = button("Try again", this.actions.retry, QUIET);
-    this.#progress.replaceWith(element("p", { className: "error", role: "alert" }, message, " ", retry));
+    const error = element("p", { className: isLimit ? "error limit" : "error", role: "alert" }, message, " ", retry);
+    this.#progress.replaceWith(...[error, name !== "AbortError" && this.look.contact?.()].filter(Boolean));
   }
 
   finish(answer) {
     renderMarkdown(this.#answer, answer.answer, answer.citations);
     this.node.classList.toggle("notice", isNotice(answer.metadata));
-    const parts = [sources(answer), this.#facts(answer), this.#suggestions(answer), this.#offer(answer)];
+    const contact = answer.metadata.unanswered && this.look.contact?.();
+    const parts = [sources(answer), this.#facts(answer), this.#suggestions(answer), this.#offer(answer), contact];
     this.#progress.replaceWith(...parts.filter(Boolean));
   }
 
   #facts(answer) {
     const { metadata } = answer;
-    const actions = [...verdictButtons(answer), button("Answer afresh", this.actions.afresh, QUIET)];
+    const actions = verdictButtons(answer, this.look);
+    if (this.look.offersAfresh) actions.push(button("Answer afresh", this.actions.afresh, QUIET));
     return element(
       "div",
       { className: "facts" },
-      badge(metadata),
+      this.look.badge(metadata),
       metadata.needs_review && warning(metadata.uncited ? "Uncited" : "Under review"),
       answer.sources_changed && warning("A source has changed since"),
       !isNotice(metadata) && element("span", {}, ...actions),
@@ -87,14 +94,15 @@ export class TurnView {
 function sources({ citations }) {
   const places = Map.groupBy(citations, (cited) => `${cited.document_id} ${cited.page} ${cited.heading}`);
   const chips = [...places.values()].map((cited) => {
-    const { path } = cited[0];
-    const folders = path?.includes("/") ? [element("span", { className: "muted" }, ` ${path}`)] : [];
-    return element("span", { className: "source" }, ...cited.map(marker), placeOf(cited[0], "p."), ...folders);
+    const { path, library } = cited[0];
+    const where = library || (path?.includes("/") && path);
+    const note = where && element("span", { className: "muted" }, ` ${where}`);
+    return element("span", { className: "source" }, ...cited.map(marker), placeOf(cited[0], "p."), note);
   });
   return chips.length > 0 && element("div", { className: "sources" }, ...chips);
 }
 
-function verdictButtons(answer) {
+function verdictButtons(answer, look) {
   const show = (verdict) => {
     helpful.ariaPressed = verdict === "accepted";
     wrong.ariaPressed = verdict === "wrong";
@@ -103,33 +111,39 @@ function verdictButtons(answer) {
     show((await call("POST", `answers/${answer.id}/feedback`, { verdict, ...details })).verdict);
   };
   const helpful = button("Helpful", () => give("accepted"), QUIET);
-  const wrong = button("Wrong", () => askWhatIsWrong(wrong, (details) => give("wrong", details)), QUIET);
+  const wrong = button("Wrong", () => askWhatIsWrong(wrong, look, (details) => give("wrong", details)), QUIET);
   show(answer.verdict);
   return [helpful, wrong];
 }
 
-function askWhatIsWrong(opener, report) {
+function askWhatIsWrong(opener, look, report) {
   const label = "What is wrong? (optional)";
   const comment = element("input", { type: "text", placeholder: label, ariaLabel: label, maxLength: 2000 });
-  const question = element("input", { type: "checkbox" });
+  const isRead = Boolean(look.isReadByStaff?.());
+  const question = element("input", { type: "checkbox", checked: isRead });
   const form = element(
     "form",
     { className: "correction" },
     comment,
     element("button", {}, "Report"),
-    element("small", { className: "muted" }, STAFF_READ_IT),
-    element("label", { className: "muted" }, question, " Show them my question too"),
+    !isRead && element("small", { className: "muted" }, STAFF_READ_IT),
+    !isRead && element("label", { className: "muted" }, question, " Show them my question too"),
   );
   const close = (...replacement) => {
     form.replaceWith(...replacement);
     opener.focus();
   };
-  form.addEventListener("keydown", ({ key }) => key === "Escape" && close());
-  form.onsubmit = async (event) => {
+  form.onkeydown = (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    close();
+  };
+  form.onsubmit = reporting(async (event) => {
     event.preventDefault();
     await report({ comment: comment.value, include_question: question.checked });
-    close(element("p", { className: "correction muted", role: "status" }, THANKS));
-  };
+    const contact = look.contact?.();
+    close(element("div", { className: "correction muted", role: "status" }, THANKS, contact));
+  });
   opener.closest(".turn").querySelector(".correction")?.remove();
   opener.closest(".facts").after(form);
   comment.focus();

@@ -7,7 +7,7 @@ from tests.answercache.faq.shop import ANSWERS, REFUND, VAGUE, open_shop
 from tests.chat.support import DEPOSIT, GENERAL, LEASE
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.model_server import Say
-from tests.vault.factories import indexed_document
+from tests.vault.factories import indexed_document, library_of
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -143,3 +143,15 @@ def test_a_suggestion_is_a_button_that_serves_its_entry(chat):
 
     expect(chat.locator(".turn").nth(1)).to_contain_text(ANSWERS[REFUND])
     expect(chat.locator(".suggestions")).to_have_count(0)
+
+
+def test_a_librarys_quote_is_an_answer_with_its_name_and_a_passage_that_opens(chat):
+    library_of(Lease=LEASE)
+
+    turn = send(chat, DEPOSIT)
+
+    expect(turn.locator(".badge")).to_contain_text("Quoted from Help centre")
+    expect(turn.get_by_role("button", name="Wrong")).to_be_visible()
+    expect(turn.locator(".source")).to_contain_text("Help centre")
+    turn.locator(".source").click()
+    expect(chat.locator("#passage mark")).to_contain_text("800 euros")

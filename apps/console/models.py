@@ -113,6 +113,9 @@ class AskedWording(models.Model):
     embedding = EmbeddingField()
     embedder = models.CharField(max_length=200)
     users = models.PositiveIntegerField(default=0)
+    is_from_visitor = models.BooleanField(
+        db_default=False, default=False, help_text="They are told that staff may read it."
+    )
     is_answered = models.BooleanField(db_default=False, default=False)
     checked_version = models.BigIntegerField(
         null=True, help_text="The state of the curated answers that `is_answered` speaks of."

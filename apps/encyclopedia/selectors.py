@@ -73,6 +73,8 @@ def export(user_id: int, **_: Any) -> dict[str, Any]:
 
 
 def _count(field: str, rows: QuerySet[Model]) -> Subquery:
+    """Anyone can be any number of visitors, so they do not count."""
+    rows = rows.filter(**{f"{field}__is_visitor": False})
     counted = rows.order_by().values("question_hash").annotate(n=Count(field, distinct=True))
     return Subquery(counted.values("n"))
 

@@ -10,9 +10,11 @@ from apps.answercache.models import Phrasing, PhrasingKind
 from apps.answercache.types import Key
 from apps.core import sql
 
+# Anyone can be any number of visitors, so they agree on nothing.
 _BY_OTHERS = sql.Prepared("""
     SELECT p.entry_id FROM answercache_phrasing p
     JOIN answercache_answercache e ON e.id = p.entry_id AND e.user_id IS NULL
+    JOIN accounts_user u ON u.id = p.user_id AND NOT u.is_visitor
     WHERE p.kind = 'alias' AND p.question_hash = %s LIMIT 1000
 """)
 _AGREEMENT = 0.75

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 
+from apps.accounts.models import User
 from apps.answercache import judge, locks
 from apps.answercache.invalidation.outdated import mark_outdated
 from apps.answercache.judge import Ruling
@@ -61,6 +62,8 @@ def strictness_at(faq_version: int) -> float:
 
 def count_report(*, entry: AnswerCache | None, user_id: int, now: datetime) -> bool:
     """Count a user's "wrong" on a similar match, unless they have used up their allowance."""
+    if User.objects.filter(pk=user_id, is_visitor=True).exists():
+        return False
     reports = Audit.objects.filter(user_id=user_id, source=AuditSource.FEEDBACK)
     if reports.filter(created_at__gt=now - WINDOW).count() >= REPORTS_PER_USER:
         return False
@@ -124,7 +127,7 @@ def adjust_strictness(*, now: datetime) -> None:
 
 def _verdicts_next_in_line(since: datetime) -> list[bool]:
     """Each user's newest, so that no user outweighs the others."""
-    near = JudgedMatch.objects.filter(created_at__gte=since)
+    near = JudgedMatch.objects.filter(created_at__gte=since, user__is_visitor=False)
     by_user = defaultdict(list)
     for user_id, applies in near.order_by("-pk").values_list("user", "applies")[:_MOST_VERDICTS]:
         by_user[user_id].append(applies)

@@ -45,7 +45,7 @@ def gaps_page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def dismiss(request: HttpRequest, subject_id: int) -> HttpResponse:
-    with reporting(request, "Dismissed. It comes back if three users ask about it again."):
+    with reporting(request, "Dismissed. It comes back if a visitor or three users ask again."):
         dismiss_gap(subject_id=subject_id, now=timezone.now())
     return redirect("admin:faq_gaps")
 

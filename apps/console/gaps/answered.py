@@ -6,7 +6,6 @@ from django.db.models import F, QuerySet
 
 from apps.answercache.lookup.explain import trial_lookup
 from apps.chat.stages.look_up import tiers_by_priority
-from apps.console.candidates.listing import FEWEST_USERS
 from apps.console.models import AskedWording
 from apps.core.versions import read_versions
 from apps.providers import health
@@ -24,7 +23,7 @@ def curated_version() -> int:
 def unchecked_wordings(version: int) -> QuerySet[AskedWording]:
     """Only in subjects that staff are shown, or were until they were answered."""
     wordings = AskedWording.objects.exclude(checked_version=version)
-    shown = wordings.filter(group__subject__users__gte=FEWEST_USERS)
+    shown = wordings.filter(group__subject__users__gt=0)
     return shown | wordings.filter(is_answered=True)
 
 

@@ -20,9 +20,18 @@ _READER = "gaps"
 _WORDS_KEPT = 8
 # Enough to name a subject by. Fewer askers can only mean that fewer words are shown.
 _ASKERS_READ = 200
+_MARK_VISITORS = f"""
+    WITH public AS (
+        SELECT question_hash FROM ({ASKED}) asked JOIN accounts_user asker ON asker.id = user_id
+        WHERE is_visitor
+    )
+    UPDATE console_askedwording SET is_from_visitor = NOT is_from_visitor
+    WHERE is_from_visitor <> (question_hash IN (SELECT question_hash FROM public))
+"""
+# Anyone can be three visitors, so they never make up the number that brings users to light.
 _COUNT = f"""
-    WITH askers AS (
-        SELECT subject_id, asked.user_id, question_hash, count(*) AS asks,
+    WITH everyone AS (
+        SELECT subject_id, asked.user_id, is_visitor, question_hash, count(*) AS asks,
             count(*) FILTER (WHERE created_at >= %(week_ago)s) AS this_week,
             count(*) FILTER (
                 WHERE created_at >= %(fortnight_ago)s AND created_at < %(week_ago)s
@@ -31,15 +40,21 @@ _COUNT = f"""
         FROM ({ASKED}) asked JOIN console_askedwording USING (question_hash)
         JOIN console_questiongroup grouped ON grouped.id = group_id
         JOIN console_subject subject ON subject.id = subject_id
+        JOIN accounts_user asker ON asker.id = asked.user_id
         WHERE NOT is_answered AND (dismissed_at IS NULL OR created_at > dismissed_at)
-        GROUP BY 1, 2, 3
+        GROUP BY 1, 2, 3, 4
+    ), askers AS (
+        SELECT * FROM everyone WHERE is_visitor OR subject_id IN (
+            SELECT subject_id FROM everyone WHERE NOT is_visitor
+            GROUP BY 1 HAVING count(DISTINCT user_id) >= {FEWEST_USERS}
+        )
     )
     SELECT subject_id, sum(asks)::int, count(DISTINCT askers.user_id), sum(this_week)::int,
         sum(last_week)::int, max(newest),
         (array_agg(askers.user_id ORDER BY newest DESC, askers.user_id, text))[:{_ASKERS_READ}],
         (array_agg(text ORDER BY newest DESC, askers.user_id, text))[:{_ASKERS_READ}]
     FROM askers JOIN console_askedwording USING (question_hash)
-    GROUP BY 1 HAVING count(DISTINCT askers.user_id) >= {FEWEST_USERS}
+    GROUP BY 1
 """
 _COUNTS = ("asks", "users", "this_week", "last_week", "last_asked_at")
 
@@ -70,6 +85,7 @@ def _count(now: datetime) -> None:
         "week_ago": now - WEEK,
         "fortnight_ago": now - 2 * WEEK,
     }
+    sql.execute(_MARK_VISITORS, periods)
     subjects = [
         Subject(
             pk=subject_id,

@@ -24,12 +24,13 @@ ORDERS = {
 
 _WORDINGS_READ = 30
 _RELATED = 0.4
+_MAY_BE_SHOWN = Q(users__gte=FEWEST_USERS) | Q(is_from_visitor=True)
 
 
 @dataclass(frozen=True)
 class Gap:
     subject: Subject
-    # Each was asked by three different users or more, the most common first.
+    # Each was asked by a visitor, or by three different users or more, the most common first.
     wordings: Sequence[str]
     nearest: AnswerCache | None
 
@@ -40,19 +41,20 @@ class Gap:
 
 def open_subjects(order: str = "users") -> QuerySet[Subject]:
     """One that has neither a wording nor a word that staff may see is left out."""
-    counted = Subject.objects.filter(users__gte=FEWEST_USERS)
+    counted = Subject.objects.filter(users__gt=0)
     wordings = _unanswered().filter(group__subject__in=counted).values("group__subject")
     still_asked = wordings.annotate(askers=Sum("users")).filter(askers__gte=FEWEST_USERS)
     can_be_named = ~Q(words=[]) | Q(pk__in=wordings.filter(users__gte=FEWEST_USERS))
-    found = counted.filter(can_be_named, pk__in=still_asked.values("group__subject"))
+    is_common = can_be_named & Q(pk__in=still_asked.values("group__subject"))
+    found = counted.filter(is_common | Q(pk__in=wordings.filter(is_from_visitor=True)))
     return found.order_by(ORDERS[order][1], "-users", "-asks", "pk")
 
 
 def describe_gap(subject: Subject) -> Gap:
     wordings = _unanswered().filter(group__subject=subject).order_by("-users", "text")
-    commonest = list(wordings[:_WORDINGS_READ])
-    shown = [wording.text for wording in commonest if wording.users >= FEWEST_USERS]
-    return Gap(subject, shown, _nearest_entry(commonest))
+    shown = list(wordings.filter(_MAY_BE_SHOWN)[:_WORDINGS_READ])
+    commonest = list(wordings[:_WORDINGS_READ]) if subject.users >= FEWEST_USERS else shown
+    return Gap(subject, [wording.text for wording in shown], _nearest_entry(commonest))
 
 
 def dismiss_gap(*, subject_id: int, now: datetime) -> None:

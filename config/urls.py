@@ -12,6 +12,8 @@ urlpatterns = [
     path("", include("apps.gateway.urls")),
     *(path("api/v1/", include(f"apps.{app}.api")) for app in _OTHER_API_APPS),
     path("api/v1/", include("apps.accounts.api")),
+    path("api/v1/", include("apps.widget.api")),
+    path("", include("apps.widget.assets")),
     path("", include("apps.chat.page")),
     path("", include("apps.runtime.monitoring.views")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),

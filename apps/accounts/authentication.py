@@ -15,11 +15,14 @@ class ApiKeyAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             return None
-        holder = bearers.resolve(secret.strip())
+        holder = self.holder_of(secret.strip())
         return self.acting_user(request, holder), holder
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+    def holder_of(self, secret: str) -> keys.KeyHolder:
+        return bearers.resolve(secret)
 
     def external_id(self, request: Request) -> str:
         return _named_user(request)

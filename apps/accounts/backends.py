@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from apps.accounts import limits
+from apps.accounts.addresses import client_network
 from apps.accounts.models import User
 
 TOO_MANY_SIGN_INS = "too_many_sign_ins"
@@ -26,7 +27,7 @@ class LimitedSignInBackend(ModelBackend):
         if not settings.SIGN_IN_LIMIT or request is None:
             return super().authenticate(request, username, password, **kwargs)
         allowed, seconds = settings.SIGN_IN_LIMIT
-        who = f"{username} {request.META.get('REMOTE_ADDR')}".encode(errors="replace")
+        who = f"{username} {client_network(request)}".encode(errors="replace")
         counter = f"sign-ins:{hashlib.sha256(who).hexdigest()}"
         # Counted before the check, so that parallel guesses cannot outrun the limit.
         attempts, wait = limits.count(counter, 1, seconds)

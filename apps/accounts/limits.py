@@ -1,6 +1,9 @@
 """Per-user counters in Redis. While Redis is down nothing is limited."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, cast
 
 from django.conf import settings
@@ -18,6 +21,7 @@ local count = redis.call('INCRBY', KEYS[1], ARGV[1])
 if redis.call('PTTL', KEYS[1]) < 0 then redis.call('EXPIRE', KEYS[1], ARGV[2]) end
 return {count, redis.call('PTTL', KEYS[1])}
 """
+_claim_shared_budget: ContextVar[Callable[[], None]] = ContextVar("claim", default=lambda: None)
 
 
 class RequestRateThrottle(BaseThrottle):
@@ -31,17 +35,36 @@ class RequestRateThrottle(BaseThrottle):
         return True
 
 
+@contextmanager
+def spending_from(claim: Callable[[], None]) -> Iterator[None]:
+    """Work begun here also draws on a budget that users share, wherever their own is checked.
+
+    `claim` is safe to repeat, and raises `LimitReached` if nothing is left.
+    """
+    before = _claim_shared_budget.set(claim)
+    try:
+        yield
+    finally:
+        _claim_shared_budget.reset(before)
+
+
 def check_token_budget(user_id: int) -> None:
     if settings.DAILY_TOKEN_BUDGET:
         spent, wait = _count_today(user_id, 0)
         if spent >= settings.DAILY_TOKEN_BUDGET:
             message = f"Today's budget of {settings.DAILY_TOKEN_BUDGET:,} tokens is spent."
             raise LimitReached(message, code="token_budget_spent", retry_after=wait)
+    _claim_shared_budget.get()()
 
 
 def spend_tokens(user_id: int, tokens: int) -> None:
-    if settings.DAILY_TOKEN_BUDGET and tokens:
+    if not tokens:
+        return
+    if settings.DAILY_TOKEN_BUDGET:
         _count_today(user_id, tokens)
+    # The judge spends without a check.
+    with suppress(LimitReached):
+        _claim_shared_budget.get()()
 
 
 def count(name: str, amount: int, seconds: int) -> tuple[int, int]:

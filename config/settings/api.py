@@ -5,6 +5,7 @@ from config import env
 RATE_LIMIT = env.rate("RATE_LIMIT", "600/min")
 SIGN_IN_LIMIT = env.rate("SIGN_IN_LIMIT", "10/hour")
 DAILY_TOKEN_BUDGET = env.integer("DAILY_TOKEN_BUDGET", 0)
+PROXIES = env.integer("PROXIES", 0, high=10)
 
 CORS_ALLOWED_ORIGINS = env.items("CORS_ORIGINS")
 CORS_ALLOW_HEADERS = (
@@ -15,7 +16,7 @@ CORS_ALLOW_HEADERS = (
     "x-on-behalf-of",
     "x-depthaware-instructions",
 )
-CORS_EXPOSE_HEADERS = ["retry-after", "x-request-id"]
+CORS_EXPOSE_HEADERS = ["retry-after", "x-request-id", "x-visitor-token"]
 CORS_URLS_REGEX = r"^/(api/|v1/|mcp).*$"
 
 REST_FRAMEWORK = {

@@ -8,6 +8,7 @@ CELERY_TASK_ROUTES = {
     "apps.vault.tasks.recover_stuck": {"queue": "default"},
     "apps.vault.tasks.erase_deleted_library_text": {"queue": "default"},
     "apps.vault.tasks.*": {"queue": "indexing"},
+    "apps.widget.tasks.erase_visitors": {"queue": "indexing"},
     "apps.console.tasks.find_candidates": {"queue": "indexing"},
     # A summary waits for a model, and no upload must wait behind that.
     "apps.inventory.tasks.improve_summary": {"queue": "summaries"},
@@ -48,6 +49,7 @@ CELERY_BEAT_SCHEDULE = {
     "Tally lookups for the dashboard": _every(60, "apps.console.tasks.tally_lookups"),
     "Finish overdue integrity scores": _every(300, "apps.chat.tasks.check_overdue_answers"),
     "Find FAQ candidates": _every(300, "apps.console.tasks.find_candidates"),
+    "Erase visitors": _every(600, "apps.widget.tasks.erase_visitors"),
     "Delete expired tokens": _every(3600, "apps.accounts.tasks.delete_expired_tokens"),
     "Retire decayed answers": _daily(3, "apps.answercache.tasks.retire_decayed"),
     "Prune the lookup log": _daily(4, "apps.chat.tasks.prune_log"),

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "apps.retrieval",
     "apps.encyclopedia",
     "apps.chat",
+    "apps.widget",
     "apps.gateway",
 ]
 

@@ -11,12 +11,13 @@ from apps.answercache.faq import services
 from apps.chat.models import LookupLog
 from apps.console.models import Subject
 from apps.console.tasks import find_candidates
-from tests.accounts.factories import UserFactory
+from tests.accounts.factories import SiteFactory, UserFactory, visitor_of
 from tests.answercache.factories import EXPORT, EXPORT_REWORDED
 from tests.answercache.faq.factories import answer_to, saved_entry, stamp
 from tests.conftest import client_for
 from tests.console.conftest import signed_in
 from tests.console.factories import FAQ, asked_by, text_of
+from tests.widget.support import Guest
 
 GAPS = f"{FAQ}gaps/"
 OPEN = "When are you open?"
@@ -205,3 +206,29 @@ def test_it_is_for_staff_who_may_change_the_faq(console):
     assert GAPS in text_of(console.get(FAQ))
     assert GAPS not in text_of(signed_in(reader).get(FAQ))
     assert signed_in(reader).get(GAPS).status_code == 403
+
+
+def test_one_visitors_question_is_shown_until_it_is_answered_or_they_are_erased(console):
+    site = SiteFactory()
+    Guest(site).answer(OPEN)
+    visitor = visitor_of(site)
+    asked_by([visitor], EXPORT)
+
+    assert sorted(gap.wordings for gap in counted(console)) == [[EXPORT], [OPEN]]
+    assert OPEN in text_of(console.get(GAPS))
+
+    saved_entry(OPEN, "From nine to five.")
+    assert [gap.wordings for gap in listed(console)] == [[EXPORT]]
+    close_account(user=visitor)
+    assert listed(console) == counted(console) == []
+
+
+def test_visitors_bring_no_users_question_to_light(console, users):
+    site = SiteFactory()
+    asked_by([visitor_of(site) for _ in range(3)], REFUNDS[0])
+    asked_by(users[:2], REFUNDS[2])
+
+    (gap,) = counted(console)
+
+    assert (gap.subject.users, gap.subject.asks, gap.wordings) == (3, 3, [REFUNDS[0]])
+    assert "zanzibar" not in text_of(console.get(GAPS)).lower()

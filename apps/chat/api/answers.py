@@ -52,7 +52,7 @@ class AskView(APIView):
             suggestion_id=data.get("suggestion_id"),
             replay_key=asking.replay_key_for(request.META.get("HTTP_IDEMPOTENCY_KEY", "")),
         )
-        return _respond(question, stream=data["stream"])
+        return respond(question, stream=data["stream"])
 
 
 class AcceptOfferView(APIView):
@@ -60,7 +60,7 @@ class AcceptOfferView(APIView):
     def post(self, request: Request, id: UUID) -> HttpResponseBase:
         """Consent to the reading of your documents. Safe to repeat."""
         data = validated(requests.StreamSerializer, request.data)
-        return _respond(asking.acceptance_of(user_of(request), id), stream=data["stream"])
+        return respond(asking.acceptance_of(user_of(request), id), stream=data["stream"])
 
 
 class DeclineOfferView(APIView):
@@ -104,8 +104,8 @@ class FeedbackView(APIView):
         return Response({"id": turn.id, "verdict": verdict})
 
 
-def _respond(question: AskRequest, *, stream: bool) -> HttpResponseBase:
-    run = Run()
+def respond(question: AskRequest, *, stream: bool, run: Run | None = None) -> HttpResponseBase:
+    run = run or Run()
     events = asking.ask(question, run)
     if stream:
         return streaming.event_stream(events, run, _render)

@@ -6,6 +6,7 @@ from apps.console.admin import (
     knowledge,
     libraries,
     schedules,
+    sites,
 )
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "knowledge",
     "libraries",
     "schedules",
+    "sites",
 ]

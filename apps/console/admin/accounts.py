@@ -110,7 +110,8 @@ class ApiKeyAdmin(ModelAdmin):
 
 def manageable_users(request: HttpRequest) -> QuerySet[User]:
     """Setting a colleague's password or making their key would borrow their rights."""
-    users = User.objects.filter(held_library=None).defer("profile_summary").order_by("username")
+    users = User.objects.filter(held_library=None, is_visitor=False)
+    users = users.defer("profile_summary").order_by("username")
     if user_of(request).is_superuser:
         return users
     return users.filter(is_staff=False, is_superuser=False)

@@ -44,6 +44,7 @@ _SECTIONS = {
         _model("Knowledge notes", "sticky_note_2", "chat.knowledgenote"),
     ],
     "Operations": [
+        _model("Sites", "web", "accounts.site"),
         _model("Users", "person", "accounts.user"),
         _model("Groups", "group", "auth.group"),
         _model("API keys", "key", "accounts.apikey"),

@@ -15,7 +15,9 @@ _WITHOUT_SERVICES = {
     *("check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular"),
     *("startapp", "up", "backup", "restore", "fetch_verifier"),
 }
-_ON_ANY_SCHEMA = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
+# With these an operator looks into a database, or mends it.
+_ON_ANY_SERVER = {"dbshell", "showmigrations", "sqlmigrate"}
+_ON_ANY_SCHEMA = {*_ON_ANY_SERVER, "migrate"}
 
 
 def main() -> None:
@@ -35,4 +37,6 @@ def _services_for(arguments: list[str]) -> AbstractContextManager[None]:
     asks_for_help = bool({"-h", "--help"} & set(arguments))
     if asks_for_help or command in _WITHOUT_SERVICES or command not in get_commands():
         return nullcontext()
-    return database.available(with_tables=command not in _ON_ANY_SCHEMA)
+    return database.available(
+        with_tables=command not in _ON_ANY_SCHEMA, even_if_unusable=command in _ON_ANY_SERVER
+    )

@@ -36,11 +36,16 @@ def items(name: str, default: Sequence[str] = ()) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()] or list(default)
 
 
-def flag(name: str, default: bool) -> bool:
+def flag(name: str, default: bool, *, expected: str = "true or false") -> bool:
     value = text(name, str(default)).lower()
     if value not in {"1", "true", "yes", "on", "0", "false", "no", "off"}:
-        reject(name, "true or false")
+        reject(name, expected)
     return value in {"1", "true", "yes", "on"}
+
+
+def flag_or_auto(name: str) -> bool | None:
+    is_auto = text(name, "auto").lower() == "auto"
+    return None if is_auto else flag(name, False, expected="auto, true or false")
 
 
 def integer(name: str, default: int, *, low: float = 0, high: float = math.inf) -> int:

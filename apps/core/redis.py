@@ -1,6 +1,7 @@
 """Redis only ever speeds things up or paces them, so callers carry on while it is down."""
 
 import logging
+import ssl
 import time
 from collections.abc import Callable
 from functools import cache
@@ -17,24 +18,33 @@ T = TypeVar("T")
 
 _TIMEOUT_SECONDS = 0.5
 _PAUSE_SECONDS = 2.0
+_TRUST_ADVICE = "Check the host in REDIS_URL, or name a private CA there with ?ssl_ca_certs=FILE."
 _paused_until = 0.0
+_was_distrusted = False
 
 
 def attempt(action: Callable[[redis.Redis], T], *, otherwise: T) -> T:
     """Run `action`. After a failure, skip Redis briefly so that requests do not each time out."""
-    global _paused_until
+    global _paused_until, _was_distrusted
     if time.monotonic() < _paused_until:
         return otherwise
     try:
         return action(_client(settings.REDIS_URL))
     except (redis.RedisError, OSError) as error:
-        logger.warning("Redis is unavailable: %s", type(error).__name__)
+        _was_distrusted = isinstance(error.__context__, ssl.SSLCertVerificationError)
+        cause = f"{error.__context__} {_TRUST_ADVICE}" if _was_distrusted else type(error).__name__
+        logger.warning("Redis is unavailable: %s", cause)
         _paused_until = time.monotonic() + _PAUSE_SECONDS
         return otherwise
 
 
 def is_up() -> bool:
     return attempt(lambda client: bool(client.ping()), otherwise=False)
+
+
+def was_distrusted() -> bool:
+    """Whether the latest failure was a certificate that we refused."""
+    return _was_distrusted
 
 
 def claim(name: str, *, seconds: int) -> bool:

@@ -89,6 +89,13 @@ def _reaching_the_store() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Storage back ends share no exception type.
-        logger.warning("The file store failed: %s", type(error).__name__)
-        message = f"The file store is unavailable ({type(error).__name__})."
+        logger.warning("The file store failed: %s", _cause(error))
+        message = f"The file store is unavailable ({_cause(error)})."
         raise Unavailable(message, retry_after=5) from error
+
+
+def _cause(error: Exception) -> str:
+    """An S3 refusal names the call and the reason, which tell an operator the right to grant."""
+    if not (operation := getattr(error, "operation_name", None)):
+        return type(error).__name__
+    return f"{operation}: {getattr(error, 'response', {}).get('Error', {}).get('Code')}"

@@ -9,7 +9,8 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from apps.core import sql
-from config import env
+from apps.runtime.postgres.connections import Connection
+from config import env, redis_tls
 from config.home import Home
 
 
@@ -58,7 +59,8 @@ def _uploads_storage(bucket: str) -> dict[str, Any]:
         "bucket_name": bucket,
         "endpoint_url": env.text("S3_URL") or None,
         "region_name": env.text("S3_REGION") or None,
-        "file_overwrite": False,
+        # Names are random. Asking whether one is taken would need the right to list the bucket.
+        "file_overwrite": True,
         # By default a silent store would hold a request for five minutes.
         "client_config": Config(connect_timeout=3, read_timeout=10, retries={"max_attempts": 1}),
     }
@@ -76,20 +78,21 @@ EMBEDDED_SERVERS = [
     name for name, url in (("postgres", _database_url), ("redis", _redis_url)) if not url
 ]
 
+# None leaves them on, except behind a connection pooler.
+PREPARED_STATEMENTS = env.flag_or_auto("PREPARED_STATEMENTS")
 DATABASES = {
     "default": {
         **_connection,
         "ENGINE": "apps.runtime.postgres",
         "OPTIONS": {
             "connect_timeout": 5,
-            # Compiling a query takes longer than any of ours runs.
-            "options": "-c jit=off",
             **_connection.get("OPTIONS", {}),
             "server_side_binding": False,
             "cursor_factory": sql.Cursor,
-            # Only for `sql.Prepared`. Some connection poolers cannot pass such statements on.
-            "prepare_threshold": 0 if env.flag("PREPARED_STATEMENTS", True) else None,
+            # Only for `sql.Prepared`.
+            "prepare_threshold": None if PREPARED_STATEMENTS is False else 0,
             "pool": {
+                "connection_class": Connection,
                 "min_size": 1,
                 "max_size": env.integer("DATABASE_CONNECTIONS", 8, low=2),
                 "timeout": 10,
@@ -100,8 +103,12 @@ DATABASES = {
     }
 }
 
-REDIS_URL = _redis_url or f"unix://{_home.redis_socket()}"
+REDIS_URL = redis_tls.verified("REDIS_URL", _redis_url) or f"unix://{_home.redis_socket()}"
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+# Celery prefers these variables to any setting.
+for _name in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"):
+    if os.environ.get(_name, "").startswith("rediss://"):
+        os.environ[_name] = redis_tls.verified(_name, os.environ[_name])
 
 MEDIA_ROOT = _home.uploads
 FILE_UPLOAD_PERMISSIONS = 0o600

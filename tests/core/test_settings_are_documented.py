@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-READ = re.compile(r"\benv\.(?:text|items|flag|integer|number|rate)\(\s*\"(\w+)\"")
+READ = re.compile(r"\benv\.(?:text|items|flag|flag_or_auto|integer|number|rate)\(\s*\"(\w+)\"")
 
 
 def test_every_setting_is_in_the_manual():

@@ -1,6 +1,7 @@
 """PostgreSQL, Redis and an S3 server as an operator would run them: apart, and on loopback TCP."""
 
 import asyncio
+import json
 import os
 import pwd
 import signal
@@ -19,6 +20,7 @@ from tests.support.live import eventually, free_port
 TOOLS = ("seaweedfs 4.*", "docker-compose 5.*")
 BUCKET = "uploads"
 _S3_KEYS = {"AWS_ACCESS_KEY_ID": "depthaware", "AWS_SECRET_ACCESS_KEY": "loopback-only"}
+_ADMIN_KEYS = {"AWS_ACCESS_KEY_ID": "admin", "AWS_SECRET_ACCESS_KEY": "loopback-only-too"}
 
 
 def tool(name):
@@ -76,7 +78,7 @@ class ObjectStore:
             "DEPTHAWARE_S3_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }
-        keys = {name.lower(): value for name, value in _S3_KEYS.items()}
+        keys = {name.lower(): value for name, value in _ADMIN_KEYS.items()}
         self._bucket = boto3.resource("s3", "us-east-1", endpoint_url=url, **keys).Bucket(BUCKET)
 
     def create_bucket(self):
@@ -101,14 +103,26 @@ def object_store(folder):
         "filer.localSocket": folder / "filer.sock",
         "s3.localSocket": folder / "s3.sock",
         "s3.port.iceberg": 0,
+        "s3.config": _write_rights(folder / "rights.json"),
     }
     command = [tool("weed"), "server", "-s3", *(f"-{k}={v}" for k, v in options.items())]
-    environment = _S3_KEYS | {"HOME": str(folder)}
+    environment = {"HOME": str(folder)}
     with running(command, folder / "log", stop_signal=signal.SIGKILL, env=environment) as process:
         eventually((folder / "s3.sock").exists)
         store = ObjectStore(ports["s3.port"], process.pid)
         store.create_bucket()
         yield store
+
+
+def _write_rights(path):
+    """The product may not list the bucket."""
+    granted = [(_ADMIN_KEYS, ["Admin"]), (_S3_KEYS, [f"Read:{BUCKET}", f"Write:{BUCKET}"])]
+    identities = [
+        {"name": key, "credentials": [{"accessKey": key, "secretKey": secret}], "actions": actions}
+        for (key, secret), actions in ((keys.values(), actions) for keys, actions in granted)
+    ]
+    path.write_text(json.dumps({"identities": identities}))
+    return path
 
 
 def _text_of(path):

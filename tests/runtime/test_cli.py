@@ -13,6 +13,9 @@ import pytest
         ("DATABASE_URL", "postgres://me:hunter2@localhost:port/depthaware"),
         ("DATABASE_URL", "postgres://me:hunter2@localhost"),
         ("REDIS_URL", "localhost:6379"),
+        ("REDIS_URL", "rediss://:hunter2@localhost?ssl_ca_certs=/dev/null"),
+        ("REDIS_URL", "rediss://:hunter2@localhost?ssl_cert_reqs=perhaps"),
+        ("REDIS_URL", "redis://:hunter2@localhost?ssl_cert_reqs=required"),
     ],
 )
 def test_a_wrong_setting_is_named_in_one_line(install, name, value):

@@ -57,7 +57,8 @@ def _database_problem() -> str | None:
 def _redis_problem() -> str | None:
     if redis.is_up():
         return None
-    return "Redis does not answer. Questions are answered, but queued work and rate limits pause."
+    fault = "Redis's certificate is refused" if redis.was_distrusted() else "Redis does not answer"
+    return f"{fault}. Questions are answered, but queued work and rate limits pause."
 
 
 def _worker_problem(queue: str) -> str | None:

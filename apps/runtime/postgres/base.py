@@ -29,6 +29,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return super().get_new_connection(conn_params)
         return connection
 
+    def chunked_cursor(self) -> Any:
+        """Behind a pooler, a cursor on the server cannot outlive its transaction."""
+        self.ensure_connection()
+        if getattr(self.connection, "is_behind_pooler", False) and not self.in_atomic_block:
+            return self.cursor()
+        return super().chunked_cursor()
+
 
 def _was_hung_up_on(connection: Connection[Any]) -> bool:
     poller = select.poll()

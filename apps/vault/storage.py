@@ -3,19 +3,23 @@
 import logging
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 
 from apps.core import sql
 from apps.core.errors import Unavailable
 from apps.vault.models import Erasure, Revision
 
 logger = logging.getLogger(__name__)
+
+# Marks the erasure of an upload that got no reply. The store may yet take it, even just after our
+# deletion, so it is deleted in two sweeps.
+_IN_DOUBT = "in-doubt:"
 
 
 @contextmanager
@@ -65,19 +69,36 @@ def erase_leftovers() -> None:
 
 def _save(content: "File[bytes]") -> str:
     key = uuid.uuid4().hex
-    with _reaching_the_store():
-        return default_storage.save(f"documents/{key[:2]}/{key}", content)
+    name = f"documents/{key[:2]}/{key}"
+    try:
+        with _reaching_the_store():
+            return default_storage.save(name, content)
+    except Unavailable:
+        _leave_to_the_sweep([_IN_DOUBT + name])
+        raise
 
 
 def _take_back(names: Sequence[str]) -> None:
-    with _reaching_the_store():
-        for name in names:
-            default_storage.delete(name)
+    try:
+        with _reaching_the_store():
+            for name in names:
+                default_storage.delete(name)
+    except Unavailable:
+        _leave_to_the_sweep(names)
+
+
+def _leave_to_the_sweep(names: Sequence[str]) -> None:
+    # The caller is about to raise the failure that matters more.
+    with suppress(Error):
+        Erasure.objects.bulk_create(Erasure(name=name) for name in names)
 
 
 def _erase(name: str) -> None:
+    file = name.removeprefix(_IN_DOUBT)
     with _reaching_the_store():
-        default_storage.delete(name)
+        default_storage.delete(file)
+    if file != name:
+        Erasure.objects.get_or_create(name=file)
     Erasure.objects.filter(name=name).delete()
 
 

@@ -4,7 +4,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from django.core.files.base import ContentFile
 
+from apps.vault import storage
+from apps.vault.models import Erasure
 from config.settings import services
 
 DENIED = b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"
@@ -18,6 +21,7 @@ class Bucket(BaseHTTPRequestHandler):
 
     def do_PUT(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.attempts.append(self.path)
         if self.server.is_read_only or not self.path.startswith("/uploads/documents/"):
             return self.reply(403, DENIED)
         self.server.objects[self.path] = content
@@ -30,8 +34,10 @@ class Bucket(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def do_DELETE(self):
+        if self.server.is_read_only:
+            return self.reply(403, DENIED)
         self.server.objects.pop(self.path, None)
-        self.reply(204)
+        return self.reply(204)
 
     def reply(self, status, body=b""):
         self.send_response(status)
@@ -46,7 +52,7 @@ class Bucket(BaseHTTPRequestHandler):
 @pytest.fixture
 def bucket(settings, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Bucket)
-    server.objects, server.is_read_only = {}, False
+    server.objects, server.attempts, server.is_read_only = {}, [], False
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     for name, value in {
         "DEPTHAWARE_S3_URL": f"http://127.0.0.1:{server.server_port}",
@@ -82,3 +88,29 @@ def test_a_missing_right_is_named(api, bucket):
 
     assert response.status_code == 503
     assert "PutObject: AccessDenied" in response.json()["error"]["message"]
+
+
+def test_a_failed_upload_that_arrives_after_the_first_sweep_is_erased(api, bucket):
+    bucket.is_read_only = True
+    assert api.post("/api/v1/documents", LEASE).status_code == 503
+    bucket.is_read_only = False
+    storage.erase_leftovers()
+    bucket.objects[bucket.attempts[0]] = b"late"
+    storage.erase_leftovers()
+
+    assert (bucket.objects, Erasure.objects.count()) == ({}, 0)
+
+
+def test_a_file_that_cannot_be_taken_back_is_erased_later(db, bucket):
+    def fail_to_record():
+        with storage.stored([ContentFile(b"unrecorded")]):
+            bucket.is_read_only = True
+            raise LookupError
+
+    with pytest.raises(LookupError):
+        fail_to_record()
+    assert list(bucket.objects.values()) == [b"unrecorded"]
+    bucket.is_read_only = False
+    storage.erase_leftovers()
+
+    assert (bucket.objects, Erasure.objects.count()) == ({}, 0)

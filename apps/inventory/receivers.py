@@ -16,11 +16,14 @@ from apps.inventory.extractive import describe
 from apps.inventory.models import DocumentInventory
 from apps.providers import registry
 from apps.vault.models import Chunk, Document
+from apps.vault.selectors import is_in_a_library
 
 
 def add_document(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:
     now = timezone.now()
-    due_at = now + summaries.RETRY_AFTER if registry.fast_model() else None
+    # Nobody is shown a library's summaries, so no model is paid for them.
+    is_wanted = registry.fast_model() and not is_in_a_library(document)
+    due_at = now + summaries.RETRY_AFTER if is_wanted else None
     row = record_document(
         document=document, chunks=chunks, is_new=is_new, summary_due_at=due_at, now=now
     )

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from apps.core import sql
 from apps.core.errors import Conflict, NotFound
-from apps.vault.models import Document, Revision, State, Status
+from apps.vault.models import Document, Library, Revision, State, Status
 
 NO_SUCH_DOCUMENT = "There is no such document."
 _COPIES = """
@@ -38,6 +38,10 @@ def require_documents(
         return [found[each] for each in wanted]
     except (KeyError, ValueError) as error:
         raise NotFound(NO_SUCH_DOCUMENT) from error
+
+
+def is_in_a_library(document: Document) -> bool:
+    return Library.objects.filter(holder_id=document.user_id).exists()
 
 
 def indexing_count(user_id: int) -> int:

@@ -12,9 +12,10 @@ def main() -> None:
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     options = parser.parse_args()
     with fresh_install(RATE_LIMIT="off", LOG_REQUESTS="false"):
-        from benchmarks.handbook.measures import report
+        from benchmarks.handbook import as_a_library, measures
 
-        report(options.data / "handbook", is_held_out=options.half == "held-out")
+        for report in (measures.report, as_a_library.report):
+            report(options.data / "handbook", is_held_out=options.half == "held-out")
 
 
 if __name__ == "__main__":

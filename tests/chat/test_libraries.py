@@ -256,3 +256,9 @@ def test_a_clients_own_answer_may_name_a_library_document_and_falls_with_it(api,
     replace_text(returns, RETURNS.format(14))
     assert look_up()["hit"] is None
     assert store(version)["reason"] == "source_changed"
+
+
+def test_no_model_is_asked_to_summarise_a_library(model, worker):
+    library_of(Returns=RETURNS.format(30))
+    worker.drain()
+    assert model.requests == []

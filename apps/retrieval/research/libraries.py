@@ -55,13 +55,12 @@ class Consulted:
 def consult(libraries: Readable, query: Query) -> Consulted:
     if not libraries or only_thanks(query.text):
         return Consulted()
-    scope = Scope(None, holder_ids=libraries.holder_ids)
-    is_related = any(_is_related(library, query) for library in libraries.libraries)
-    if is_related and (findings := Planner(scope).investigate(query)).quotes:
+    related = [pk for library in libraries.libraries for pk in _related(library, query)]
+    if related and (findings := Planner(_among(libraries, related)).investigate(query)).quotes:
         return Consulted(findings, is_sure=True)
-    near = find(scope, query, DEFAULT_CHUNKS)
+    near = find(Scope(None, holder_ids=libraries.holder_ids), query, DEFAULT_CHUNKS)
     closeness = max((passage.closeness or 0.0 for passage in near.passages), default=0.0)
-    if not (is_related or closeness >= _WORTH_A_MODELS_LOOK):
+    if not (related or closeness >= _WORTH_A_MODELS_LOOK):
         return Consulted()
     return Consulted(Findings(near.passages, rank_sentences(query, near.passages, near.weights)))
 
@@ -75,8 +74,7 @@ def follow_up(
         return alone
     # "What about shipping?" may turn to another document.
     turned_to = [passage.document_id for passage in alone.findings.passages[:1] if alone.is_sure]
-    scope = Scope(None, (*cited, *turned_to), is_offered=True, holder_ids=libraries.holder_ids)
-    findings = Planner(scope, follows=follows).investigate(query)
+    findings = Planner(_among(libraries, [*cited, *turned_to]), follows=follows).investigate(query)
     return Consulted(findings, is_sure=True) if findings.quotes else alone
 
 
@@ -88,6 +86,12 @@ def sources_of(research: Research) -> LibrarySources:
     return {str(source.document_id): source.chunk_id for source in research.cited}
 
 
-def _is_related(library: ReadableLibrary, query: Query) -> bool:
+def _among(libraries: Readable, document_ids: Sequence[UUID]) -> Scope:
+    chosen = tuple(dict.fromkeys(document_ids))
+    return Scope(None, chosen, is_offered=True, holder_ids=libraries.holder_ids)
+
+
+def _related(library: ReadableLibrary, query: Query) -> list[UUID]:
+    """Those that a vault would offer."""
     found = survey(user_id=library.holder_id, query=query, versions=library.versions)
-    return bool(found.related or found.mentioned)
+    return [document.id for document in found.mentioned + (found.relevant or found.related)]

@@ -9,7 +9,8 @@ from typing import Any
 from uuid import UUID
 
 from apps.vault import signals
-from apps.vault.models import DeletedLibraryDocument, Document, Library
+from apps.vault.models import DeletedLibraryDocument, Document
+from apps.vault.selectors import is_in_a_library
 
 # An answer that was being written at the deletion is saved later, and must be found too.
 _WATCHED_FOR = timedelta(minutes=30)
@@ -17,7 +18,7 @@ _AT_ONCE = 500
 
 
 def on_deleting(*, document: Document, **_: Any) -> None:
-    if Library.objects.filter(holder_id=document.user_id).exists():
+    if is_in_a_library(document):
         erase_later([document.pk])
 
 

@@ -14,6 +14,7 @@ from apps.accounts.models import User
 from apps.accounts.services import ensure_user
 from apps.chat import asking
 from apps.chat.events import Delta, Finished, Progress, final_answer
+from apps.chat.models import KnowledgeSource
 from apps.chat.request import AskRequest
 from apps.chat.writing import notices
 from apps.chat.writing.call import answering_model
@@ -87,6 +88,8 @@ class Command(AppCommand):
             self._print(f"[{cited['number']}] {place_of_citation(cited)}\n")
         facts = answer["metadata"]
         source = "global cache" if facts["curated"] else facts["knowledge_source"]
+        if facts.get("libraries") and source == KnowledgeSource.REASONING:
+            source = "library"
         calls = facts["usage"]["model_calls"]
         self._aside(
             f"({source}, {facts['tier']}, {facts['latency_ms']:.0f} ms, model calls: {calls})"

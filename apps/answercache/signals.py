@@ -14,3 +14,6 @@ curated_wanted = Signal()
 # Which library passages bear on a question? Arguments: libraries, query.
 # The one receiver returns their digest, as in `types.LibraryBasis`.
 library_digest_wanted = Signal()
+
+# A cited passage has new text, which is to be checked against its entry. Arguments: passage_id.
+passage_changed = Signal()

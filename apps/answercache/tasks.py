@@ -3,6 +3,7 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
+from apps.answercache.citing.services import prune_uncited
 from apps.answercache.faq import fitting, generation, suggestions
 from apps.answercache.invalidation import outdated, retirement
 from apps.answercache.quality import audit
@@ -27,6 +28,7 @@ def retire_decayed() -> None:
     now = timezone.now()
     retirement.retire_decayed(now=now)
     retirement.prune(now=now)
+    prune_uncited(now=now)
     audit.adjust_strictness(now=now)
 
 

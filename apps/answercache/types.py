@@ -35,6 +35,8 @@ class Key:
     history: str = ""
     # The digests of the conversations whose answers still hold.
     holds_from: tuple[str, ...] = ("",)
+    # For staff's trials, which find an entry whichever libraries it cites.
+    reads_every_library: bool = False
 
     @cached_property
     def libraries(self) -> Readable:

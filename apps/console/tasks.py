@@ -5,7 +5,9 @@ from apps.console.candidates.consistency import compare_answers
 from apps.console.candidates.grouping import group_questions
 from apps.console.dashboard.tallies import fold_log
 from apps.console.gaps.counting import find_gaps, newest_lookup
+from apps.console.proposals import runs
 from apps.core import redis
+from apps.core.queue import enqueue
 
 _RUNNING = "candidates:running"
 _LONGEST_RUN_SECONDS = 240
@@ -28,3 +30,14 @@ def find_candidates() -> None:
         compare_answers()
     finally:
         redis.release(_RUNNING)
+
+
+@shared_task
+def propose_entries(run_id: int) -> None:
+    runs.carry_out(run_id=run_id, now=timezone.now())
+
+
+@shared_task
+def propose_overdue_entries() -> None:
+    for run_id in runs.overdue(timezone.now()):
+        enqueue(propose_entries, run_id)

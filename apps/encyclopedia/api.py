@@ -36,6 +36,7 @@ class DraftCitationSerializer(serializers.Serializer[Any]):
     heading = serializers.CharField(required=False, allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     excerpt = serializers.CharField()
+    library = serializers.CharField(required=False, help_text="Its name, if a library holds it.")
 
 
 class ContentFields(serializers.Serializer[Any]):
@@ -45,7 +46,7 @@ class ContentFields(serializers.Serializer[Any]):
 
 class EncyclopediaEntrySerializer(ContentFields, serializers.ModelSerializer[Entry]):
     slug = serializers.CharField()
-    citations = DraftCitationSerializer(many=True)
+    citations = DraftCitationSerializer(many=True, source="shown_citations")
 
     class Meta:
         model = Entry
@@ -95,7 +96,7 @@ class EntryHistory(ListAPIView[Revision]):
 
     def get_queryset(self) -> QuerySet[Revision]:
         entry = selectors.get_entry(_readable(self.request), self.kwargs["entry_id"])
-        return entry.history.filter(is_shared=True)
+        return selectors.history_for_reader(user_id_of(self.request), entry)
 
 
 class EntryShare(APIView):

@@ -20,6 +20,8 @@ class Article:
     domain: str = ""
     # Where a reader can check the answer: titles or addresses.
     references: tuple[str, ...] = ()
+    # Of `CitedPassage`. None leaves an entry's as they are.
+    passage_ids: tuple[int, ...] | None = None
 
     @property
     def topic(self) -> tuple[str, str]:
@@ -40,7 +42,8 @@ def checked(article: Article) -> Article:
     references = tuple(filter(None, (one_line(clean(each)) for each in article.references)))
     check_length("domain", domain, LONGEST_DOMAIN)
     check_length("references", "".join(references), LONGEST_TEXT)
-    return Article(one_line(question), "\n".join(answer.splitlines()), domain, references)
+    answer = "\n".join(answer.splitlines())
+    return Article(one_line(question), answer, domain, references, article.passage_ids)
 
 
 def fold_domain(domain: str | None) -> str:

@@ -12,12 +12,12 @@ from apps.answercache.locks import lock_entry
 from apps.answercache.types import Key
 from apps.core.errors import Conflict
 from apps.core.versions import lock_vault, read_versions
-from apps.encyclopedia import selectors
+from apps.encyclopedia import library_drafts, selectors
 from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.integrity import Integrity
 from apps.encyclopedia.models import Entry, Status
 
-_AS_CACHED = ("mode", "citations", "searched_vault", "created_at", "expires_at")
+_AS_CACHED = ("mode", "citations", "library_sources", "searched_vault", "created_at", "expires_at")
 
 
 def add_draft(
@@ -36,7 +36,8 @@ def add_draft(
             return None
         sources = list(cached.source_documents.only("pk"))
         # Even "your documents do not say" tells something of a vault.
-        has_read = sources or cached.citations or (cached.searched_vault and key.versions.vault)
+        has_searched = cached.searched_vault and key.versions.vault
+        has_read = sources or has_searched or not library_drafts.cites_only_libraries(cached)
         draft = Entry.objects.create(
             **context,
             **{name: getattr(cached, name) for name in _AS_CACHED},

@@ -1,12 +1,14 @@
 """The one way in which the staff's entries are written."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 
+from apps.answercache.citing.services import cite
 from apps.answercache.invalidation.overrides import override_answers
 from apps.core import versions
 from apps.core.errors import Conflict
@@ -39,9 +41,12 @@ class Edit:
         entry.question, entry.answer = article.question, article.answer
         entry.domain, entry.question_hash = article.topic
         entry.references = list(article.references)
+        if article.passage_ids is not None:
+            entry.passage_ids = list(article.passage_ids)
 
     def copy(self, source: Content, entry: Entry) -> None:
         self.rewrite(entry, source.article)
+        entry.passage_ids = source.passage_ids
         entry.integrity, entry.integrity_parts = source.integrity, source.integrity_parts
 
     def save(self, entry: Entry, note: str) -> None:
@@ -54,6 +59,7 @@ class Edit:
             raise Conflict("This domain already has an entry for this question.", field="question")
         entry.version, entry.updated_at = entry.version + 1, self.now
         entry.save()
+        _cite(entry, last)
         self._record(entry, content, note)
         if last and (last["answer"] != entry.answer or entry.status == Status.RETIRED):
             entry.reports.filter(resolved_at=None).update(resolved_at=self.now)
@@ -76,6 +82,13 @@ class Edit:
             created_at=self.now,
             **content,
         )
+
+
+def _cite(entry: Entry, last: Mapping[str, Any] | None) -> None:
+    if entry.passage_ids or (last and last["passage_ids"]):
+        is_same = last and (last["question"], last["answer"]) == (entry.question, entry.answer)
+        ids = entry.passage_ids
+        cite(entry_id=entry.pk, passage_ids=ids, is_article=True, is_rewritten=not is_same)
 
 
 @contextmanager

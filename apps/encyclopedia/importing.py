@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 
@@ -55,7 +56,7 @@ def read_articles(content: bytes) -> tuple[list[Article], tuple[str, ...]]:
     firsts: dict[tuple[str, str], tuple[str, Article]] = {}
 
     def parse(record: Record) -> Article:
-        texts = {"question": "", "answer": "", **record.texts}
+        texts: dict[str, Any] = {"question": "", "answer": "", **record.texts}
         article = checked(Article(**texts, references=record.lists.get("references", ())))
         place, first = firsts.setdefault(article.topic, (record.place, article))
         if first.answer != article.answer:

@@ -11,13 +11,16 @@ import numpy as np
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 
+from apps.answercache.citing.selectors import withheld
 from apps.answercache.faq.index import RELEVANT
 from apps.answercache.invalidation.decay import Standing
-from apps.answercache.lookup import candidates, tiers
+from apps.answercache.lookup import candidates, curated, tiers
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.candidates import Candidate
 from apps.answercache.lookup.curated import Curated
+from apps.answercache.lookup.explain import trial_lookup
 from apps.answercache.matching.pairs import candidate_floor
+from apps.answercache.models import CitedPassage
 from apps.answercache.types import Tier
 from apps.core import sql
 from apps.core.modes import Mode
@@ -27,6 +30,7 @@ from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.models import Entry, Report, Status
 from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
+from apps.vault.libraries.access import Readable
 
 _NEAREST = 3
 _SHARED = """
@@ -49,11 +53,11 @@ class _Index:
     embedded: list[UUID]
     vectors: Matrix
 
-    def nearest(self, query: Query, floor: float) -> dict[UUID, float]:
+    def nearest(self, query: Query, floor: float, most: int = _NEAREST) -> dict[UUID, float]:
         if not self.embedded or query.gist is None or query.gist.size != self.vectors.shape[1]:
             return {}
         similarities = self.vectors @ query.gist
-        best = np.argsort(-similarities)[:_NEAREST]
+        best = np.argsort(-similarities)[:most]
         return {
             self.embedded[at]: float(similarities[at]) for at in best if similarities[at] >= floor
         }
@@ -74,15 +78,31 @@ CANONICAL: Source = (Tier.CANONICAL, canonical_entries)
 DRAFT: Source = (Tier.DRAFT, drafts)
 
 
-def canonical_near(*, query: Query, versions: Versions, domain: str, **_: Any) -> list[Curated]:
+def canonical_near(
+    *, query: Query, versions: Versions, domain: str, libraries: Readable | None = None, **_: Any
+) -> list[Curated]:
     """For a model's prompt."""
     if not versions.encyclopedia:
         return []
     place = Status.CANONICAL, fold_domain(domain)
     index = _indexes(versions.encyclopedia, query.embedder.id).get(place)
-    near = index.nearest(query, scale_named(query.embedder.id).raw(RELEVANT)) if index else {}
+    floor = scale_named(query.embedder.id).raw(RELEVANT)
+    near = index.nearest(query, floor, curated.CONSIDERED) if index else {}
     entries = Entry.objects.filter(pk__in=near, is_shared=True, status=Status.CANONICAL)
-    return [Curated(it.pk, it.question, it.answer, it.updated_at, near[it.pk]) for it in entries]
+    found = [
+        (Curated(it.pk, it.question, it.answer, it.updated_at, near[it.pk]), it.passage_ids)
+        for it in entries
+    ]
+    return curated.readable(found, libraries or Readable())
+
+
+def withheld_near(query: Query, domain: str) -> list[tuple[Entry, CitedPassage]]:
+    """For the test box: canonical entries on this question, each with what keeps it back."""
+    if not (causes := withheld(is_article=True)):
+        return []
+    near = _shared_ids(trial_lookup(query, domain), Status.CANONICAL, fold_domain(domain))
+    entries = Entry.objects.filter(pk__in=causes.keys() & near.keys())
+    return [(entry, causes[entry.pk]) for entry in entries]
 
 
 def _own_drafts(lookup: Lookup) -> Iterator[Candidate]:
@@ -109,7 +129,8 @@ def _shared(lookup: Lookup, status: Status) -> Iterator[Candidate]:
         wording = key.query if entry.question == key.query.text else Query(entry.question)
         if entry.embedding is not None:
             wording.adopt(entry.embedding, entry.embedder)
-        served = _as_served(entry)
+        if (served := candidates.with_sources(key, _as_served(entry))) is None:
+            continue
         is_deep = entry.mode in Mode(key.mode).and_deeper
         if status == Status.CANONICAL or (
             is_deep and served.integrity >= settings.DRAFT_SERVE_GATE
@@ -143,6 +164,7 @@ def _as_served(entry: Entry) -> candidates.Entry:
         # Staff vouch for what they wrote or approved.
         integrity=entry.integrity if is_draft and entry.integrity is not None else 1.0,
         needs_review=is_draft,
+        passage_ids=entry.passage_ids,
     )
 
 

@@ -1,13 +1,24 @@
 import uuid
+from typing import Any
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Func, Q, Value
 from django.utils import timezone
 
+from apps.answercache.citing.selectors import load
 from apps.core.modes import Mode
 from apps.core.vectors import EmbeddingField
 from apps.encyclopedia.articles import LONGEST_DOMAIN, Article
+
+_CITES_A_VAULT = Func(
+    F("citations"),
+    Value('$[*] ? (!(@.library > ""))'),
+    function="jsonb_path_exists",
+    output_field=models.BooleanField(),
+)
 
 
 class Status(models.TextChoices):
@@ -23,6 +34,7 @@ class Content(models.Model):
     question = models.TextField()
     answer = models.TextField()
     references = models.JSONField(default=list, blank=True)
+    passage_ids = ArrayField(models.BigIntegerField(), default=list, db_default=[], editable=False)
     status = models.CharField(max_length=16, choices=Status, default=Status.DRAFT)
     is_shared = models.BooleanField("served to everyone", default=False)
     integrity = models.FloatField(null=True, blank=True, help_text="Empty if staff wrote the text.")
@@ -72,6 +84,7 @@ class Entry(Content):
     fingerprint = models.TextField(blank=True, editable=False)
     citations = models.JSONField(default=list, blank=True, editable=False)
     source_documents = models.ManyToManyField("vault.Document", related_name="+", editable=False)
+    library_sources = models.JSONField(null=True, editable=False, help_text="See `LibrarySources`.")
     searched_vault = models.BooleanField(default=False, editable=False)
     # Only format 1 wrote this. The cache entry's is the one in force.
     cleared_override = models.BigIntegerField(default=0, editable=False)
@@ -81,7 +94,14 @@ class Entry(Content):
         verbose_name = "encyclopedia entry"
         verbose_name_plural = "encyclopedia entries"
         default_permissions = ("add", "change", "view")
-        indexes = [models.Index(fields=["question_hash", "domain"], name="entries_by_topic")]
+        indexes = [
+            models.Index(fields=["question_hash", "domain"], name="entries_by_topic"),
+            GinIndex(
+                fields=["library_sources"],
+                condition=Q(library_sources__isnull=False),
+                name="drafts_by_library_document",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["domain", "question_hash"],
@@ -98,7 +118,10 @@ class Entry(Content):
                 name="private_drafts_stay_with_their_owner",
             ),
             models.CheckConstraint(
-                condition=Q(is_private=True) | Q(citations=[]), name="cited_drafts_are_private"
+                condition=Q(is_private=True)
+                | Q(citations=[])
+                | Q(~Q(_CITES_A_VAULT), owner__isnull=False, library_sources__isnull=False),
+                name="cited_drafts_are_private",
             ),
             models.CheckConstraint(
                 condition=Q(owner=None) | Q(is_shared=False, expires_at__isnull=False),
@@ -118,6 +141,12 @@ class Entry(Content):
     @property
     def slug(self) -> str:
         return self.article.slug
+
+    @property
+    def shown_citations(self) -> list[dict[str, Any]]:
+        """A draft's own, or the passages that an entry of the staff's cites."""
+        cited = (passage for passage in load(self.passage_ids) if passage.document)
+        return self.citations or [passage.as_citation() for passage in cited]
 
 
 class Revision(Content):

@@ -7,7 +7,8 @@ from uuid import UUID
 from django.db.models import Q
 
 from apps.answercache.quality.rejection import digest_of
-from apps.encyclopedia import embedding, services
+from apps.core.queue import enqueue
+from apps.encyclopedia import embedding, services, tasks
 from apps.encyclopedia.models import Entry
 from apps.providers.embedding.reembedding import Progress
 from apps.vault.models import Document
@@ -31,6 +32,10 @@ def report_article(
     article_id: UUID, user_id: int | None, comment: str, now: datetime, **_: Any
 ) -> None:
     services.report_wrong(user_id=user_id, entry_id=article_id, comment=comment, now=now)
+
+
+def check_passage_later(passage_id: int, **_: Any) -> None:
+    enqueue(tasks.check_passage, passage_id)
 
 
 def reembed_entries(progress: Progress, **_: Any) -> None:

@@ -8,22 +8,35 @@ from django.conf import settings
 from django.db.models import Count, Exists, Model, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Greatest
 
+from apps.answercache.citing import selectors as citing
 from apps.answercache.models import AnswerCache
 from apps.core.errors import NotFound
 from apps.encyclopedia.articles import Article
-from apps.encyclopedia.models import Entry, Report, Status
+from apps.encyclopedia.library_drafts import without_outdated
+from apps.encyclopedia.models import Entry, Report, Revision, Status
+from apps.vault.libraries.access import readable_by
 
 _EXPORTED = ("id", "domain", "question", "answer", "status", "citations", "integrity", "created_at")
 _IS_LIVE_DRAFT = Q(status=Status.DRAFT) & ~Q(cache_entry__is_valid=False)
 
 
 def own_drafts(user_id: int) -> QuerySet[Entry]:
-    return Entry.objects.filter(_IS_LIVE_DRAFT, owner_id=user_id)
+    return without_outdated(Entry.objects.filter(_IS_LIVE_DRAFT, owner_id=user_id))
 
 
 def for_reader(user_id: int, now: datetime) -> QuerySet[Entry]:
-    own = Q(_IS_LIVE_DRAFT, owner_id=user_id, expires_at__gt=now)
-    return Entry.objects.filter(Q(is_shared=True) | own).defer("embedding")
+    own = Q(pk__in=own_drafts(user_id).filter(expires_at__gt=now))
+    withheld = citing.withheld(is_article=True, libraries=readable_by(user_id))
+    shared = Q(is_shared=True) & ~Q(pk__in=withheld)
+    return Entry.objects.filter(shared | own).defer("embedding")
+
+
+def history_for_reader(user_id: int, entry: Entry) -> QuerySet[Revision]:
+    """The versions that were served, but for those that cited what this user cannot read."""
+    served, libraries = entry.history.filter(is_shared=True), readable_by(user_id)
+    cited = citing.passages().filter(entry_id=entry.pk)
+    readable = [passage.pk for passage in cited if citing.may_read(passage, libraries)]
+    return served.filter(passage_ids__contained_by=readable)
 
 
 def for_staff() -> QuerySet[Entry]:
@@ -42,7 +55,7 @@ def review_queue() -> QuerySet[Entry]:
     is_covered = Exists(same_topic.filter(owner=None).exclude(status=Status.RETIRED))
     is_popular = Q(askers__gte=settings.DRAFT_REVIEW_ASKERS) & ~is_covered
     drafts = Entry.objects.filter(_IS_LIVE_DRAFT, owner__isnull=False, is_private=False)
-    return drafts.annotate(askers=askers).filter(Q(is_offered=True) | is_popular)
+    return without_outdated(drafts.annotate(askers=askers).filter(Q(is_offered=True) | is_popular))
 
 
 def get_entry(entries: QuerySet[Entry], entry_id: UUID | str) -> Entry:

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from uuid import UUID
 
+from apps.answercache.citing.services import swapped
 from apps.answercache.invalidation.services import Cause, invalidate
 from apps.answercache.locks import lock_entry, lock_faq
-from apps.answercache.models import AnswerCache
+from apps.answercache.models import AnswerCache, CitedPassage
 from apps.core.errors import Conflict, NotFound
 from apps.core.text import clean
-from apps.encyclopedia import drafts, editing, selectors
+from apps.encyclopedia import drafts, editing, library_drafts, selectors
 from apps.encyclopedia.articles import Article, checked
 from apps.encyclopedia.editing import Edit
 from apps.encyclopedia.models import Entry, Report, Status
@@ -48,6 +49,17 @@ def share(*, entry_id: UUID, author_id: int | None, now: datetime) -> Entry:
 def approve(*, entry_id: UUID, author_id: int | None, now: datetime) -> Entry:
     with _changing(entry_id, author_id, now, "Approved") as entry:
         entry.status, entry.is_shared = Status.CANONICAL, True
+    return entry
+
+
+def swap_passage(
+    *, entry_id: UUID, old: CitedPassage, new_id: int | None, author_id: int | None, now: datetime
+) -> Entry:
+    """The entry cites another passage in place of `old`, or none."""
+    note = "Confirmed against a changed source" if new_id else "Dropped a source"
+    with _changing(entry_id, author_id, now, note) as entry:
+        entry.answer, passage_ids = swapped(entry.answer, entry.passage_ids, old, new_id)
+        entry.passage_ids = list(passage_ids)
     return entry
 
 
@@ -114,6 +126,8 @@ def _taken_over(entry_id: UUID, edit: Edit) -> Entry:
     entry = selectors.get_entry(selectors.for_staff().select_for_update(of=["self"]), entry_id)
     if entry.owner_id is None:
         return entry
+    entry.passage_ids = library_drafts.choose_passages(entry)
+    entry.citations, entry.library_sources = [], None
     if holder := selectors.staff_entry_on(entry.article):
         edit.copy(entry, holder)
         holder.mode = entry.mode

@@ -223,6 +223,19 @@ def strip_markers(text: str) -> str:
     return _BRACKET.sub(lambda found: "" if _Bracket(found).cites(_ANY_NUMBER) else found[0], text)
 
 
+def move_markers(text: str, numbers: Mapping[int, int | None]) -> str:
+    """Gives these markers other numbers, and drops those that have none."""
+
+    def moved(found: re.Match[str]) -> str:
+        bracket = _Bracket(found)
+        if not (bracket.cites(_ANY_NUMBER) and numbers.keys() & bracket.numbers):
+            return found[0]
+        markers = "".join(f"[{new}]" for old in bracket.numbers if (new := numbers.get(old, old)))
+        return found[1] + markers if markers or text.startswith("[", found.end()) else ""
+
+    return _BRACKET.sub(moved, text)
+
+
 def markers_before_stops(text: str) -> str:
     """A marker after the full stop belongs to the sentence before it."""
     return _LATE_MARKERS.sub(r"\2\1", text)

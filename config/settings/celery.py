@@ -12,6 +12,7 @@ CELERY_TASK_ROUTES = {
     "apps.console.tasks.find_candidates": {"queue": "indexing"},
     # A summary waits for a model, and no upload must wait behind that.
     "apps.inventory.tasks.improve_summary": {"queue": "summaries"},
+    "apps.console.tasks.propose_entries": {"queue": "summaries"},
     "apps.inventory.tasks.*": {"queue": "indexing"},
 }
 CELERY_TASK_IGNORE_RESULT = True
@@ -46,8 +47,10 @@ CELERY_BEAT_SCHEDULE = {
     "Erase deleted library text": _every(30, "apps.vault.tasks.erase_deleted_library_text"),
     "Maintain topics and summaries": _every(60, "apps.inventory.tasks.maintain"),
     "Refit the FAQ matcher if behind": _every(60, "apps.answercache.tasks.refit_faq"),
+    "Check changed sources": _every(60, "apps.encyclopedia.tasks.check_overdue_passages"),
     "Tally lookups for the dashboard": _every(60, "apps.console.tasks.tally_lookups"),
     "Finish overdue integrity scores": _every(300, "apps.chat.tasks.check_overdue_answers"),
+    "Finish overdue FAQ proposals": _every(300, "apps.console.tasks.propose_overdue_entries"),
     "Find FAQ candidates": _every(300, "apps.console.tasks.find_candidates"),
     "Erase visitors": _every(600, "apps.widget.tasks.erase_visitors"),
     "Delete expired tokens": _every(3600, "apps.accounts.tasks.delete_expired_tokens"),

@@ -102,6 +102,16 @@ function clearResultOnChange(form) {
   form.addEventListener("change", clear, { capture: true });
 }
 
+// The list of cited passages takes the place of the button that was pressed.
+function settleSources({ detail }) {
+  if (detail.target.id !== "cited-list") return;
+  if (!document.querySelector("#cited-list [role=alert]")) document.getElementById("cited-found")?.replaceChildren();
+  document.querySelector("#sources [name=words]")?.focus();
+  // So that the theme warns of leaving with the change unsaved.
+  document.querySelector("#id_answer, #id_answer_text").dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+document.addEventListener("htmx:afterSettle", settleSources);
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("[data-before-saving]").forEach(showChangesBeforeSaving);
   document.querySelectorAll("[data-clears]").forEach(clearResultOnChange);

@@ -32,6 +32,8 @@ class Content:
     review_on: date | None = None
     # What a file knows the entry by, however its question is worded.
     key: str = ""
+    # Of `CitedPassage`.
+    passage_ids: tuple[int, ...] = ()
 
     @property
     def wordings(self) -> tuple[str, ...]:
@@ -43,7 +45,8 @@ class Content:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Content":
         review_on = data["review_on"] and date.fromisoformat(data["review_on"])
-        lists = {name: tuple(data[name]) for name in ("phrasings", "counter_examples")}
+        names = ("phrasings", "counter_examples", "passage_ids")
+        lists = {name: tuple(data.get(name, ())) for name in names}
         return replace(cls(**data), review_on=review_on, **lists)  # type: ignore[arg-type]
 
 

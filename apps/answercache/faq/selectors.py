@@ -63,4 +63,5 @@ def _content(entry: FaqEntry, texts: defaultdict[tuple[UUID, str], list[str]]) -
         is_pinned=entry.is_pinned,
         review_on=entry.review_on,
         key=entry.key,
+        passage_ids=tuple(entry.passage_ids),
     )

@@ -8,12 +8,13 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
+from apps.answercache.citing.services import swapped
 from apps.answercache.faq import writing
 from apps.answercache.faq.content import Content, checked
 from apps.answercache.faq.selectors import live_entries, load, load_one
 from apps.answercache.faq.writing import Edit, Stamp
 from apps.answercache.locks import lock_faq
-from apps.answercache.models import FaqEntry, Flag, Revision
+from apps.answercache.models import CitedPassage, FaqEntry, Flag, Revision
 from apps.core.errors import Conflict, Invalid
 from apps.language.normalize import question_hash
 
@@ -59,6 +60,18 @@ def add_counter_example(*, entry_id: UUID, text: str, stamp: Stamp) -> FaqEntry:
 
 def set_pinned(*, entry_id: UUID, is_pinned: bool, stamp: Stamp) -> FaqEntry:
     return _change(entry_id, lambda old: replace(old, is_pinned=is_pinned), stamp)
+
+
+def swap_passage(
+    *, entry_id: UUID, old: CitedPassage, new_id: int | None, stamp: Stamp
+) -> FaqEntry:
+    """The entry cites another passage in place of `old`, or none."""
+
+    def swap(content: Content) -> Content:
+        answer, passage_ids = swapped(content.answer, content.passage_ids, old, new_id)
+        return replace(content, answer=answer, passage_ids=passage_ids)
+
+    return _change(entry_id, swap, stamp)
 
 
 def confirm_entry(*, entry_id: UUID, stamp: Stamp) -> FaqEntry:

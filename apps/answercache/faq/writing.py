@@ -11,6 +11,7 @@ from django.db.models import CharField
 from django.db.models.functions import Cast
 
 from apps.answercache import tasks
+from apps.answercache.citing.services import cite
 from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import Saved, generated_wordings, staff_wordings
 from apps.answercache.invalidation.overrides import override_answers
@@ -52,6 +53,8 @@ class Edit:
     # Set when the content is the built-in FAQ's own, which a later seeding may then update.
     seed_key: str = ""
     restores: bool = False
+    # A new entry that cited passages where it came from, and is withheld until staff see to it.
+    lacks_sources: bool = False
 
     @property
     def is_live(self) -> bool:
@@ -71,7 +74,8 @@ class Edit:
         if self.before is None or self.restores:
             return True
         old, new = self.before.content, self.content
-        return old.answer != new.answer or _wordings(old) != _wordings(new)
+        is_recited = old.passage_ids != new.passage_ids
+        return is_recited or old.answer != new.answer or _wordings(old) != _wordings(new)
 
 
 def check_cap(count: int, advice: str) -> None:
@@ -104,6 +108,8 @@ def write(edits: Sequence[Edit], vectors: Mapping[str, Vector], stamp: Stamp) ->
     changed = [(entry, edit.content) for entry, edit in written if edit.changes_serving]
     generated_wordings().filter(entry__in=[e for e, edit in written if edit.is_rewritten]).delete()
     _replace_wordings(changed, vectors)
+    for entry, edit in written:
+        _cite(entry, edit)
     _record([Saved(entry, edit.content) for entry, edit in written], stamp)
     if live := [entry.pk for entry, _ in changed if entry.is_valid]:
         publish(entry_ids=live, source=_source(stamp), now=stamp.now)
@@ -175,6 +181,7 @@ def _columns(edit: Edit) -> dict[str, object]:
         "key": content.key,
         "is_pinned": content.is_pinned,
         "review_on": content.review_on,
+        "passage_ids": list(content.passage_ids),
         "is_staff_edited": not edit.seed_key,
     }
     if edit.is_rewritten:
@@ -184,6 +191,12 @@ def _columns(edit: Edit) -> dict[str, object]:
     if edit.restores:
         columns |= {"is_valid": True, "invalidated_at": None, "invalidation_reason": ""}
     return columns
+
+
+def _cite(entry: FaqEntry, edit: Edit) -> None:
+    ids = edit.content.passage_ids
+    if ids or (edit.before and edit.before.content.passage_ids):
+        cite(entry_id=entry.pk, passage_ids=ids, is_article=False, is_rewritten=edit.is_rewritten)
 
 
 def _replace_wordings(

@@ -1,11 +1,12 @@
 """The reads on a question's path, in plain SQL. Each returns only what this user may be served."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from apps.answercache.citing.selectors import sources_for
 from apps.answercache.invalidation.decay import Standing
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import PhrasingKind
@@ -28,7 +29,7 @@ _ENTRY_FIELDS = {
         WHERE answercache_id = e.id)""",
     **{
         name: f"e.{name}"
-        for name in ("searched_vault", "tokens", "cleared_override", "curated_stamp")
+        for name in ("searched_vault", "tokens", "cleared_override", "curated_stamp", "passage_ids")
     },
     **{name: f"e.{name}" for name in ("quoted", "uncited", "needs_review")},
 }
@@ -101,6 +102,8 @@ class Entry:
     # As in `Hit`.
     companions: tuple[Hit, ...] = ()
     library_sources: LibrarySources = field(default_factory=dict)
+    # What an entry of the staff's cites. `with_sources` makes citations of them.
+    passage_ids: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,9 @@ class Candidate:
 
 def by_hash(key: Key) -> list[Candidate]:
     """Newest first. A stored vector of the same wording spares the question its embedding."""
-    return [_candidate(row, key.query) for row in sql.rows(_BY_HASH, _parameters(key))]
+    found = (_candidate(row, key.query) for row in sql.rows(_BY_HASH, _parameters(key)))
+    served = ((each, with_sources(key, each.entry)) for each in found)
+    return [replace(each, entry=entry) for each, entry in served if entry]
 
 
 def own_by_vector(key: Key, *, floor: float, now: datetime) -> list[Candidate]:
@@ -135,7 +140,15 @@ def own_by_vector(key: Key, *, floor: float, now: datetime) -> list[Candidate]:
 
 def global_by_id(key: Key, entry_id: UUID) -> Entry | None:
     found = sql.rows(_BY_ID, {"id": entry_id, "user": key.user_id})
-    return _entry(found[0]) if found else None
+    return with_sources(key, _entry(found[0])) if found else None
+
+
+def with_sources(key: Key, entry: Entry) -> Entry | None:
+    """None if what it cites keeps it from this user. One that cites nothing costs no query."""
+    if not entry.passage_ids:
+        return entry
+    sources = sources_for(entry.passage_ids, None if key.reads_every_library else key.libraries)
+    return replace(entry, **vars(sources)) if sources else None
 
 
 def _parameters(key: Key) -> dict[str, Any]:

@@ -57,12 +57,14 @@ def explain(
 
 
 def trial_lookup(query: Query, domain: str = "") -> Lookup:
-    """As a user with no answers of their own would look it up."""
-    key = Key(_NOBODY, query, Mode.QUICK, "", read_versions(None))
+    """As a user would look it up who reads every library and has no answers of their own."""
+    key = Key(_NOBODY, query, Mode.QUICK, "", read_versions(None), reads_every_library=True)
     return Lookup(key, Options(include_own=False), Run(), timezone.now(), domain, is_trial=True)
 
 
 def _obstacle_named(obstacles: Obstacles) -> str:
+    if obstacles.withheld:
+        return "an entry that is close to it is withheld over a passage that it cites"
     if obstacles.counter_examples:
         return f"it is nearest to the counter-example “{obstacles.counter_examples[0].wording}”"
     if obstacles.clash:

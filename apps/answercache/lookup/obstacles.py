@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet
+
+from apps.answercache.citing.selectors import withheld
 from apps.answercache.faq.nearby import Neighbour, near_question
-from apps.answercache.models import FaqEntry
+from apps.answercache.models import CitedPassage, FaqEntry
 from apps.providers.query import Query
 
 # An entry that is not served has no matcher to speak for it, so a looser likeness is shown.
@@ -21,6 +24,8 @@ class Obstacles:
     counter_examples: Sequence[Neighbour] = ()
     # The nearest wording, once for each entry, where several share it.
     clash: Sequence[Neighbour] = ()
+    # Like `unserved`, each with the cited passage that keeps it back.
+    withheld: Sequence[tuple[Neighbour, CitedPassage]] = ()
 
 
 def find_obstacles(query: Query, *, winner_id: UUID | None, is_exact: bool) -> Obstacles:
@@ -29,15 +34,18 @@ def find_obstacles(query: Query, *, winner_id: UUID | None, is_exact: bool) -> O
     holders = [each for each in nearest if not each.is_counter]
     counters = [each for each in nearest if each.is_counter and each.entry.pk != winner_id]
     won_at = max((each.similarity for each in served if each.entry.pk == winner_id), default=0)
+    unserved = FaqEntry.objects.exclude(pk__in=FaqEntry.objects.served())
+    causes = withheld(is_article=False)
+    held = _near(query, FaqEntry.objects.served().filter(pk__in=causes), won_at) if causes else []
     return Obstacles(
-        unserved=_unserved(query, nearer_than=won_at),
+        unserved=_near(query, unserved, won_at),
+        withheld=[(each, causes[each.entry.pk]) for each in held],
         counter_examples=[] if is_exact else counters,
         clash=holders if len(holders) > 1 else [],
     )
 
 
-def _unserved(query: Query, *, nearer_than: float) -> list[Neighbour]:
-    entries = FaqEntry.objects.exclude(pk__in=FaqEntry.objects.served())
+def _near(query: Query, entries: QuerySet[FaqEntry], nearer_than: float) -> list[Neighbour]:
     nearest: dict[UUID, Neighbour] = {}
     for each in near_question(query, entries, least=_RELATED):
         nearest.setdefault(each.entry.pk, each)

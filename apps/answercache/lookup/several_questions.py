@@ -1,15 +1,17 @@
 """Answers a message that asks two or three of the FAQ's questions with each of their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, count
 
 from apps.answercache.faq.index import RELEVANT
 from apps.answercache.lookup import candidates
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.candidates import Candidate
 from apps.answercache.matching.verdicts import Verdict
+from apps.answercache.types import Hit
 from apps.core.text import one_line
+from apps.language.citations import move_markers
 from apps.language.turns.followups import is_incomplete
 from apps.language.turns.several import only_asks, questions_in
 from apps.language.words import Kind, read_words
@@ -50,7 +52,23 @@ def answered(lookup: Lookup, parts: Sequence[Query], tiers: Sequence[Source]) ->
     first, *others = hits
     if not (others and (entry := candidates.global_by_id(lookup.key, first))):
         return None
-    answer = "\n\n".join(f"**{one_line(hit.question)}**\n\n{hit.answer}" for hit in hits.values())
-    together = replace(entry, answer=answer, companions=tuple(hits[each] for each in others))
+    in_turn = _numbered_in_turn(hits.values())
+    together = replace(
+        entry,
+        answer="\n\n".join(f"**{one_line(hit.question)}**\n\n{hit.answer}" for hit in in_turn),
+        companions=tuple(in_turn[1:]),
+        citations=[citation for hit in in_turn for citation in hit.citations],
+        library_sources={key: it for hit in in_turn for key, it in hit.library_sources.items()},
+    )
     similarity = min(hit.similarity for hit in hits.values())
     return Candidate(together, lookup.key.query, similarity, verdict=Verdict.SAME)
+
+
+def _numbered_in_turn(hits: Iterable[Hit]) -> list[Hit]:
+    """Each entry numbers its own citations from 1."""
+    numbers, renumbered = count(1), []
+    for hit in hits:
+        new = {cited["number"]: next(numbers) for cited in hit.citations}
+        citations = [cited | {"number": new[cited["number"]]} for cited in hit.citations]
+        renumbered.append(replace(hit, answer=move_markers(hit.answer, new), citations=citations))
+    return renumbered

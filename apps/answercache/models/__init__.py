@@ -11,6 +11,13 @@ from apps.answercache.models.history import (
     Override,
     Revision,
 )
+from apps.answercache.models.passages import (
+    CitedPassage,
+    FaqProposal,
+    Finding,
+    PassageState,
+    ProposalRun,
+)
 from apps.answercache.models.quality import (
     Audit,
     AuditSource,
@@ -29,14 +36,19 @@ __all__ = [
     "Audit",
     "AuditSource",
     "CacheInvalidationEvent",
+    "CitedPassage",
     "FaqEntry",
     "FaqFit",
+    "FaqProposal",
+    "Finding",
     "Flag",
     "InvalidationTrigger",
     "JudgedMatch",
     "Override",
+    "PassageState",
     "Phrasing",
     "PhrasingKind",
+    "ProposalRun",
     "Rejection",
     "Revision",
     "SimilarHitTally",

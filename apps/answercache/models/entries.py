@@ -4,6 +4,7 @@ import uuid
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
@@ -109,6 +110,7 @@ class AnswerCache(models.Model):
         default=False, db_default=False, editable=False, help_text="A model has had its one try."
     )
     is_staff_edited = models.BooleanField(default=False, editable=False)
+    passage_ids = ArrayField(models.BigIntegerField(), default=list, db_default=[], editable=False)
 
     class Meta:
         default_permissions = ()

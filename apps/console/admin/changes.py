@@ -17,9 +17,11 @@ from apps.answercache.faq.writing import Edit
 from apps.answercache.models import FaqEntry
 from apps.console import roles
 from apps.console.admin.base import route
+from apps.console.admin.citing import labels
 from apps.console.admin.entry_form import EntryForm
-from apps.console.admin.history import Piece, as_text, field_label, word_diff
+from apps.console.admin.history import as_text, field_label
 from apps.console.candidates.listing import visible_wordings
+from apps.console.differences import Piece, word_diff
 from apps.core.errors import Invalid
 from apps.language.normalize import question_hash
 
@@ -92,6 +94,8 @@ def _row(change: FieldChange) -> FieldRow:
     if isinstance(old, tuple) and isinstance(new, tuple):
         gone = [line for line in old if line not in new]
         come = [line for line in new if line not in old]
+        if change.name == "passage_ids":
+            gone, come = labels(gone), labels(come)
         lines: list[Piece] = [("removed", as_text(gone)), ("added", as_text(come))]
         pieces = [piece for piece in lines if piece[1]] or [("same", "The order changes.")]
     else:

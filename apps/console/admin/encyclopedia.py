@@ -23,7 +23,10 @@ from unfold.widgets import (
 )
 
 from apps.accounts.authentication import user_of
+from apps.answercache.citing.selectors import is_withheld
+from apps.answercache.models import CitedPassage
 from apps.console import roles
+from apps.console.admin import citing
 from apps.console.admin.base import (
     LinesField,
     NoteField,
@@ -32,7 +35,7 @@ from apps.console.admin.base import (
     reporting,
     route,
 )
-from apps.console.admin.history import history_page
+from apps.console.admin.history import history_page, with_labels
 from apps.console.templatetags.console import ago, share
 from apps.core.errors import AppError
 from apps.encyclopedia import importing, selectors, services
@@ -41,14 +44,15 @@ from apps.encyclopedia.models import Entry, Revision
 
 _EDITOR = "admin:encyclopedia_entry_change"
 _DECISIONS: dict[str, tuple[Callable[..., Entry], str]] = {
-    "approve": (services.approve, "Approved, and served to everyone."),
-    "share": (services.share, "Served to everyone, marked as under review."),
+    "approve": (services.approve, "Approved, and served to everyone who may read its sources."),
+    "share": (services.share, "Served, marked as under review."),
     "retire": (services.retire, "Retired, and no longer served."),
 }
 
 
 class ArticleForm(ServiceForm):
     reference_lines = LinesField(rows=3, label="Sources", help_text="Titles or links, one a line.")
+    cited = citing.CitedField()
     note = NoteField()
     fields_by_error = {"question": "question", "answer": "answer", "domain": "domain"}
 
@@ -64,11 +68,19 @@ class ArticleForm(ServiceForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["reference_lines"] = "\n".join(self.instance.references)
+        self.initial["cited"] = citing.as_edited(self.instance.passage_ids)
+
+    @property
+    def passages(self) -> list[CitedPassage]:
+        return citing.listed(self.data.get("cited", self.initial["cited"]))
 
     def article(self) -> Article:
         values = self.cleaned_data
         references = tuple(values["reference_lines"].splitlines())
-        return Article(values["question"], values["answer"], values["domain"], references)
+        # A user's draft keeps what it cites. That can be changed once it is the staff's.
+        is_recited = "cited" in self.data and self.instance.owner_id is None
+        cited = citing.ids_in(values["cited"]) if is_recited else None
+        return Article(values["question"], values["answer"], values["domain"], references, cited)
 
 
 class NewArticleForm(ArticleForm):
@@ -124,21 +136,25 @@ class ArticleAdmin(ServiceAdmin):
     def save_with_service(
         self, request: HttpRequest, obj: Entry, form: ArticleForm, change: bool
     ) -> None:
-        obj.pk = services.write_entry(
+        saved = services.write_entry(
             article=form.article(),
             entry_id=obj.pk if change else None,
             publish=form.cleaned_data.get("publish", False),
             note=form.cleaned_data.get("note", ""),
             **_signed(request),
-        ).pk
+        )
+        obj.pk = saved.pk
+        citing.warn_of_sources(request, saved.answer, saved.passage_ids)
 
     @admin.display(ordering="question")
     def topic(self, entry: Entry) -> str:
         return truncatechars(entry.question, 110)
 
-    @display(label={"canonical": "success", "draft": "warning"}, ordering="status")
+    @display(
+        label={"canonical": "success", "draft": "warning", "withheld": "danger"}, ordering="status"
+    )
     def state(self, entry: Entry) -> str:
-        return entry.status
+        return "withheld" if entry.is_shared and is_withheld(entry.passage_ids) else entry.status
 
     @admin.display(description="Integrity", ordering="integrity")
     def evidence(self, entry: Entry) -> str:
@@ -187,7 +203,7 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         entry=entry,
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.history.all(),
-        content_of=lambda revision: {**asdict(revision.article), "status": revision.status},
+        content_of=_as_shown,
         may_roll_back=user_of(request).has_perm(roles.CHANGE_ARTICLES),
     )
 
@@ -198,6 +214,11 @@ def roll_back(request: HttpRequest, entry_id: UUID, revision_id: int) -> HttpRes
     with reporting(request, f"Rolled back to version {number}."):
         services.roll_back(entry_id=entry_id, number=number, **_signed(request))
     return redirect("admin:article_history", entry_id)
+
+
+def _as_shown(revision: Revision) -> dict[str, Any]:
+    facts = {"passage_ids": revision.passage_ids, "status": revision.status}
+    return with_labels(asdict(revision.article) | facts)
 
 
 def _apply(request: HttpRequest, decision: str, entry_ids: list[UUID]) -> None:

@@ -16,24 +16,33 @@ from django.utils.html import format_html
 from unfold.decorators import display
 
 from apps.accounts.authentication import user_of
+from apps.answercache.citing.selectors import is_withheld, withheld
 from apps.answercache.faq import services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import tidied
 from apps.answercache.faq.review import open_flags
 from apps.answercache.faq.selectors import generated_wordings, live_entries
-from apps.answercache.models import AnswerCache, AnswerCacheScope, FaqEntry, PhrasingKind
+from apps.answercache.models import (
+    AnswerCache,
+    AnswerCacheScope,
+    FaqEntry,
+    FaqProposal,
+    PhrasingKind,
+)
 from apps.console import roles
-from apps.console.admin import changes, entry_pages, gaps, question_box, review, transfer
+from apps.console.admin import changes, citing, entry_pages, gaps, question_box, review, transfer
 from apps.console.admin.base import ServiceAdmin, ServiceForm, reporting, stamp
 from apps.console.admin.entry_form import EntryForm
 from apps.console.candidates.listing import Candidate, close_candidate, describe, open_groups
 from apps.console.gaps.listing import Gap, describe_gap, open_subjects
+from apps.console.proposals import review as proposals
 from apps.console.templatetags.console import ago, share
 from apps.core.text import clean
 
 _FLAGS_SHOWN = 3
 _STATES = {
     "served": Q(is_valid=True, is_awaiting_answer=False),
+    "withheld": Q(is_valid=True, is_awaiting_answer=False),
     "awaiting": Q(is_valid=True, is_awaiting_answer=True),
     "retired": Q(is_valid=False),
 }
@@ -46,7 +55,11 @@ class StateFilter(admin.SimpleListFilter):
         return [(state, state.capitalize()) for state in _STATES]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(_STATES.get(self.value() or "", Q()))
+        state = self.value() or ""
+        if state in ("served", "withheld"):
+            is_held = Q(pk__in=withheld(is_article=False))
+            queryset = queryset.filter(is_held if state == "withheld" else ~is_held)
+        return queryset.filter(_STATES.get(state, Q()))
 
 
 class CategoryFilter(admin.SimpleListFilter):
@@ -79,7 +92,7 @@ class EntryAdmin(ServiceAdmin):
     actions = ("pin", "unpin", "retire", "restore", "export")
 
     def get_urls(self) -> list[URLPattern]:
-        pages = (entry_pages, question_box, changes, transfer, review, gaps)
+        pages = (entry_pages, question_box, changes, citing, transfer, review, gaps)
         return [*(url for page in pages for url in page.urls()), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AnswerCache]:
@@ -126,11 +139,19 @@ class EntryAdmin(ServiceAdmin):
         entry = self.get_object(request, object_id)
         flags = open_flags().filter(entry=entry).order_by("-created_at")[:_FLAGS_SHOWN]
         generated = generated_wordings().filter(entry=entry).defer("embedding").order_by("pk")
-        context = {"open_flags": flags, "generated": generated, "gap": _gap_of(request)}
+        context: dict[str, Any] = {
+            "open_flags": flags,
+            "generated": generated,
+            "gap": _gap_of(request),
+        }
+        context["is_withheld"] = entry and is_withheld(entry.passage_ids)
         response: HttpResponse = super().change_view(request, object_id, form_url, context)
         return response
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        if proposal := _proposal_of(request):
+            written = {"question_text": proposal.question, "answer_text": proposal.answer}
+            return written | {"cited": str(proposal.passage_id)}
         if (source := _candidate_of(request) or _gap_of(request)) and source.wordings:
             question, *phrasings = source.wordings
             return {"question_text": question, "phrasing_lines": "\n".join(phrasings)}
@@ -147,7 +168,7 @@ class EntryAdmin(ServiceAdmin):
     def save_with_service(
         self, request: HttpRequest, obj: AnswerCache, form: EntryForm, change: bool
     ) -> None:
-        content, candidate = form.content(), _candidate_of(request)
+        content, candidate, proposal = form.content(), _candidate_of(request), _proposal_of(request)
         note = stamp(request, form.cleaned_data["note"] or ("Edited" if change else "Created"))
         if change:
             based_on = form.cleaned_data["based_on"]
@@ -156,6 +177,9 @@ class EntryAdmin(ServiceAdmin):
             obj.pk = services.create_entry(content=content, stamp=note).pk
         if candidate:
             close_candidate(group_id=candidate.group.pk, now=note.now)
+        if proposal:
+            proposals.close(proposal.pk)
+        citing.warn_of_sources(request, content.answer, content.passage_ids)
         for collision in find_collisions(tidied(content), entry_id=obj.pk):
             link = reverse("admin:answercache_answercache_change", args=[collision.entry.pk])
             message = 'This entry collides with <a href="{}"><u>{}</u></a>, which answers “{}”.'
@@ -171,11 +195,13 @@ class EntryAdmin(ServiceAdmin):
         markup = '<span class="entry-title">{}<i class="material-symbols-outlined">{}</i></span>'
         return format_html(markup, truncatechars(entry.question_text, 110), pin)
 
-    @display(label={"served": "success", "awaiting": "warning"})
+    @display(label={"served": "success", "awaiting": "warning", "withheld": "danger"})
     def state(self, entry: AnswerCache) -> str:
         if not entry.is_valid:
             return "retired"
-        return "awaiting" if entry.is_awaiting_answer else "served"
+        if entry.is_awaiting_answer:
+            return "awaiting"
+        return "withheld" if is_withheld(entry.passage_ids) else "served"
 
     @admin.display(ordering="phrasing_count")
     def phrasings(self, entry: Any) -> int:
@@ -232,6 +258,11 @@ def _candidate_of(request: HttpRequest) -> Candidate | None:
     group_id = request.GET.get("candidate", "")
     group = open_groups().filter(pk=group_id[:18]).first() if group_id.isdecimal() else None
     return describe(group) if group else None
+
+
+def _proposal_of(request: HttpRequest) -> FaqProposal | None:
+    ids = citing.ids_in(request.GET.get("proposal"))
+    return proposals.open_proposals().filter(pk__in=ids).first() if ids else None
 
 
 def _gap_of(request: HttpRequest) -> Gap | None:

@@ -7,7 +7,8 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import load_one
-from apps.answercache.models import AnswerCache
+from apps.answercache.models import AnswerCache, CitedPassage
+from apps.console.admin import citing
 from apps.console.admin.base import LinesField, NoteField, ServiceForm
 from apps.core.errors import Conflict
 from apps.language.normalize import normalize
@@ -24,6 +25,7 @@ class EntryForm(ServiceForm):
         label="Counter-examples",
         help_text="Questions that look alike but need another answer, one a line.",
     )
+    cited = citing.CitedField()
     note = NoteField()
     based_on = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
@@ -70,11 +72,16 @@ class EntryForm(ServiceForm):
             "review_on": {"review_on": values["review_on"]},
             "phrasing_lines": {"phrasings": tuple(values["phrasing_lines"].splitlines())},
             "counter_lines": {"counter_examples": tuple(values["counter_lines"].splitlines())},
+            "cited": {"passage_ids": citing.ids_in(values["cited"])},
         }
         content = replace(self.saved, is_pinned=values["is_pinned"])
         for name in edits.keys() & self.data.keys():
             content = replace(content, **edits[name])
         return content
+
+    @property
+    def passages(self) -> list[CitedPassage]:
+        return citing.listed(self.data.get("cited", self.initial.get("cited")))
 
     def _show_saved(self) -> None:
         self.saved = load_one(self.instance.pk).content
@@ -83,6 +90,7 @@ class EntryForm(ServiceForm):
         proposed = (text for text in self.proposed_phrasings if normalize(text) not in known)
         self.initial["phrasing_lines"] = "\n".join((*self.saved.phrasings, *proposed))
         self.initial["counter_lines"] = "\n".join(self.saved.counter_examples)
+        self.initial["cited"] = citing.as_edited(self.saved.passage_ids)
         self.initial["based_on"] = latest
         if isinstance(self.refusal, Conflict):
             self.data = {**dict(self.data.items()), "based_on": latest}

@@ -17,7 +17,7 @@ from apps.answercache.faq.selectors import generated_wordings
 from apps.answercache.models import FaqEntry, Revision
 from apps.console import roles
 from apps.console.admin.base import console_page, reporting, route, stamp, uuid_or_none
-from apps.console.admin.history import history_page
+from apps.console.admin.history import history_page, with_labels
 from apps.console.drafting import draft_answer
 from apps.console.templatetags.console import render_markdown
 from apps.core.api.error_responses import json_error
@@ -70,7 +70,7 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         entry=entry,
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.revisions.all(),
-        content_of=lambda revision: Content.from_json(revision.content).as_json(),
+        content_of=lambda revision: with_labels(Content.from_json(revision.content).as_json()),
         may_roll_back=user_of(request).has_perm(roles.CHANGE_FAQ),
     )
 

@@ -1,17 +1,15 @@
 """An entry's revisions, each with what it changed, word by word."""
 
-import re
 from collections.abc import Callable, Mapping
-from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Any
 
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from apps.console.admin.base import console_page
-
-Piece = tuple[Literal["same", "removed", "added"], str]
+from apps.console.admin.citing import labels
+from apps.console.differences import Piece, word_diff
 
 _SHOWN = 50
 
@@ -45,20 +43,13 @@ def changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, 
 
 
 def field_label(name: str) -> str:
+    if name == "passage_ids":
+        return "cited passages"
     return name.removeprefix("is_").replace("_", " ")
 
 
-def word_diff(before: str, after: str) -> list[Piece]:
-    old, new = re.findall(r"\S+\s*|\s+", before), re.findall(r"\S+\s*|\s+", after)
-    pieces: list[Piece] = []
-    for change, old_start, old_end, new_start, new_end in SequenceMatcher(
-        a=old, b=new
-    ).get_opcodes():
-        removed, added = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
-        pieces += (
-            [("same", added)] if change == "equal" else [("removed", removed), ("added", added)]
-        )
-    return [piece for piece in pieces if piece[1]]
+def with_labels(content: Mapping[str, Any]) -> dict[str, Any]:
+    return {**content, "passage_ids": labels(content["passage_ids"])}
 
 
 def as_text(value: object) -> str:

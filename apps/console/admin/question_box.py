@@ -20,6 +20,8 @@ from apps.console.admin.base import console_page, reporting, route, stamp, uuid_
 from apps.console.teaching import Lesson, Role
 from apps.core.errors import AppError, Conflict
 from apps.core.text import clean
+from apps.encyclopedia.lookup import withheld_near
+from apps.providers.query import Query
 
 _LAST_LESSON = "console.last_lesson"
 
@@ -41,6 +43,7 @@ def test_box(request: HttpRequest) -> HttpResponse:
         "question": question,
         "domain": domain,
         "trial": explain(question, domain, tiers_by_priority()) if question else None,
+        "withheld_articles": withheld_near(Query(question), domain) if question else [],
         "entries": entries.order_by("-is_valid", Lower("question_text")),
         "last": _last_lesson(request),
     }

@@ -49,6 +49,7 @@ def queue_page(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "queue": queue,
         "counts": queue_counts(request),
+        "news": queue.news(timezone.now()),
         "page": page,
         "items": [(queue.key(row), queue.describe(row)) for row in page],
     }

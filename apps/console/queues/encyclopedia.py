@@ -27,6 +27,7 @@ def _describe_draft(entry: Entry) -> Item:
             "" if entry.integrity is None else f"integrity {share(entry.integrity)} ({parts})",
         ],
         answer=entry.answer,
+        citations=entry.shown_citations,
         link=("Edit", _editor(entry, "drafts")),
         hidden_actions=["share"] if entry.is_shared else [],
     )
@@ -50,7 +51,7 @@ DRAFTS = Queue(
     "drafts",
     "Encyclopedia drafts",
     "menu_book",
-    "Deliberated answers that used no vault, profile or history, and the staff's own drafts.",
+    "Well-supported answers that used no vault, profile or history, and the staff's own drafts.",
     rows=lambda now: selectors.for_staff().filter(status=Status.DRAFT).order_by("created_at"),
     describe=_describe_draft,
     permission=roles.CHANGE_ARTICLES,

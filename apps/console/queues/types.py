@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from apps.answercache.faq.writing import Stamp
+from apps.answercache.models import CitedPassage
 from apps.console import roles
 
 
@@ -26,6 +27,9 @@ class Item:
     answer: str = ""
     link: tuple[str, str] | None = None
     hidden_actions: Sequence[str] = ()
+    passages: Sequence[CitedPassage] = ()
+    # A user's draft has these instead.
+    citations: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class Queue:
     actions: Mapping[str, Action] = field(default_factory=dict)
     key: Callable[[Any], str] = field(default=lambda row: str(row.pk))
     permission: str = roles.CHANGE_FAQ
+    # Lines to show above the items.
+    news: Callable[[datetime], Sequence[str]] = field(default=lambda now: ())
 
     def count(self, now: datetime) -> int:
         rows = self.rows(now)

@@ -1,11 +1,18 @@
 """How the console writes Markdown and numbers. A figure that cannot be measured yet is a dash."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django import template
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 from markdown_it import MarkdownIt
+
+from apps.answercache.models import CitedPassage
+from apps.console.differences import Piece, word_diff
+from apps.language.citations import place_of_citation
+from apps.vault.models import Library
 
 register = template.Library()
 
@@ -67,3 +74,21 @@ def ago(moment: datetime | None) -> str:
         return _MISSING
     elapsed = timesince(moment, depth=1)
     return "just now" if elapsed.startswith("0") else f"{elapsed} ago"
+
+
+@register.filter
+def changes(passage: CitedPassage) -> list[Piece]:
+    new = passage.successor
+    if new and new.heading != passage.heading:
+        return word_diff(passage.with_heading, new.with_heading)
+    return word_diff(passage.excerpt, new.excerpt if new else "")
+
+
+@register.filter
+def place(citation: Mapping[str, Any]) -> str:
+    return place_of_citation(citation)
+
+
+@register.simple_tag
+def has_libraries() -> bool:
+    return Library.objects.exists()

@@ -6,11 +6,13 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from apps.answercache.citing.selectors import load
 from apps.answercache.faq.content import Content
 from apps.formats.cells import defuse, join_list
 from apps.formats.markdown import holds_html
 from apps.formats.records import FORMAT
 
+_GONE = "(gone)"
 _COLUMN_WIDTHS = {
     "question": 45,
     "answer": 80,
@@ -62,7 +64,7 @@ FORMATS: dict[str, Callable[[Sequence[Content]], bytes]] = {
 
 
 def _item(content: Content) -> dict[str, Any]:
-    item = {
+    item: dict[str, Any] = {
         "question": content.question,
         "answer": content.answer,
         "category": content.category,
@@ -73,6 +75,9 @@ def _item(content: Content) -> dict[str, Any]:
         "awaiting_answer": not content.answer,
         "key": content.key,
     }
+    if content.passage_ids:
+        names = {passage.library or _GONE for passage in load(content.passage_ids)}
+        item["cited_libraries"] = tuple(sorted(names))
     # An import would otherwise take the answer's tags for HTML, and convert them.
     return item | {FORMAT: "markdown"} if holds_html(content.answer) else item
 

@@ -28,7 +28,10 @@ def _merged(first: Row, second: Row) -> Row:
     except Invalid as error:
         problem = f"{second.place}: It cannot be merged with {first.place}. {error.message}"
         raise BadRows([problem]) from error
-    return replace(first, content=content, given=first.given | second.given)
+    had_sources = first.had_sources or second.had_sources
+    return replace(
+        first, content=content, given=first.given | second.given, had_sources=had_sources
+    )
 
 
 def _union(first: Content, second: Content) -> Content:

@@ -72,7 +72,8 @@ def plan_import(file: FaqFile, existing: Sequence[Saved], *, replaces: bool) -> 
     else:
         _check_questions_are_free(rows, others)
         live += [saved.content for saved in others]
-    return Plan(steps, live, [*file.warnings, *repeats, *_new_keys(steps), *_shared_wordings(live)])
+    warnings = [*repeats, *_new_keys(steps), *_lost_sources(steps), *_shared_wordings(live)]
+    return Plan(steps, live, [*file.warnings, *warnings])
 
 
 def _by_hash(entries: Sequence[Saved]) -> dict[str, Saved]:
@@ -110,9 +111,17 @@ def _new_keys(steps: Sequence[Step]) -> Iterator[str]:
             yield f"The key of “{edit.content.question}” changes from “{old}” to “{new}”."
 
 
+def _lost_sources(steps: Sequence[Step]) -> Iterator[str]:
+    for edit in (step.edit for step in steps if step.edit.lacks_sources):
+        yield (
+            f"“{edit.content.question}” cited a library, and a file does not carry citations."
+            " It is not served until you cite a passage or serve it without; see Changed sources."
+        )
+
+
 def _file_step(row: Row, before: Saved | None) -> Step:
     if before is None:
-        return _step(Edit(row.content))
+        return _step(Edit(row.content, lacks_sources=row.had_sources))
     return _step(Edit(row.over(before.content), before, restores=not before.entry.is_valid))
 
 

@@ -24,9 +24,10 @@ _COLUMNS = Columns(
         "review_on": ("reviewon", "reviewdate"),
         "is_awaiting": ("awaitinganswer",),
         "key": ("key", "entrykey", "faqkey"),
+        "cited_libraries": ("citedlibraries",),
     },
     required=("question", "answer"),
-    lists=("phrasings", "counter_examples"),
+    lists=("phrasings", "counter_examples", "cited_libraries"),
     markdown=("answer",),
     values=("is_pinned", "review_on", "is_awaiting"),
     takes_pages=True,
@@ -39,6 +40,8 @@ class Row:
     content: Content
     given: frozenset[str]
     seed_key: str = ""
+    # It was exported from an entry that cited passages, which a file does not carry.
+    had_sources: bool = False
 
     def over(self, old: Content) -> Content:
         """A column that the file lacks keeps its value, unless the file contradicts it."""
@@ -135,10 +138,11 @@ def _row(record: Record, date_formats: Sequence[str]) -> Row:
         except ValueError as error:
             raise Invalid(f"{name.removeprefix('is_')}: {error}") from error
     is_awaiting = values.pop("is_awaiting", False)
+    had_sources = bool(values.pop("cited_libraries", ()))
     content = checked(Content(**{"question": "", **values}))
     if not (content.answer or is_awaiting):
         raise Invalid(f"The answer to “{content.question[:80]}” is empty.")
-    return Row(record.place, content, frozenset({"answer", *values}))
+    return Row(record.place, content, frozenset({"answer", *values}), had_sources=had_sources)
 
 
 def _without(texts: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:

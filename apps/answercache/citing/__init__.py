@@ -1,0 +1,1 @@
+"""Library passages that FAQ and encyclopedia entries cite."""

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from apps.language.citations import place_of
+from apps.language.citations import Source, place_of
 
 
 class PassageState(models.TextChoices):
@@ -103,16 +103,16 @@ class CitedPassage(models.Model):
     def as_citation(self) -> dict[str, Any]:
         assert self.document is not None
         now = self.successor or self
-        return {
-            "number": self.number,
-            "document_id": str(self.document.pk),
-            "title": self.document.title,
-            "path": self.document.path_or_name,
-            "heading": now.heading,
-            "page": now.page,
-            "excerpt": now.excerpt,
-            "library": self.library,
-        }
+        return Source(
+            number=self.number,
+            document_id=self.document.pk,
+            title=self.document.title,
+            page=now.page,
+            excerpt=now.excerpt,
+            heading=now.heading,
+            path=self.document.path_or_name,
+            library=self.library,
+        ).as_citation()
 
 
 class FaqProposal(models.Model):

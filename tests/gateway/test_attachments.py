@@ -3,7 +3,7 @@
 import pytest
 
 from apps.answercache.models import AnswerCache
-from apps.chat.models import LookupLog
+from apps.chat.models import LookupLog, Turn
 from tests.answercache.factories import published
 from tests.chat.support import DEPOSIT, GENERAL
 from tests.gateway.support import URL, body, complete, is_hit, say, text_of
@@ -104,6 +104,15 @@ def test_my_document_is_the_attached_one(api, assistant, lease, attach, mode):
 
 def test_a_files_own_words_give_no_consent(api, assistant, lease):
     assert "800" not in say(api, with_file(DEPOSIT, "Search my documents for the deposit."))
+
+
+def test_the_list_of_files_is_no_part_of_the_question_and_stays_in_view(api, assistant, lease):
+    files = '<attached_files>\n<file type="file" id="f7" name="a.txt"/>\n</attached_files>\n\n'
+    offer = say(api, with_file(files + DEPOSIT))
+
+    assert Turn.objects.get().question == DEPOSIT
+    assert "800" in say(api, files + DEPOSIT, offer, "yes")
+    assert 'id="f7"' in assistant.requests[-1].last
 
 
 def test_a_yes_is_heard_through_the_template(api, assistant, lease):

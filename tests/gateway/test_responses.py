@@ -126,6 +126,14 @@ def test_a_short_limit_makes_it_incomplete(api):
     assert response["incomplete_details"] == {"reason": "max_output_tokens"}
 
 
+def test_the_vendors_cached_tokens_are_reported(api, model):
+    cached = {"prompt_tokens_details": {"cached_tokens": 30}}
+    model.say(Say("Blue.", usage={"prompt_tokens": 50, "completion_tokens": 2, **cached}))
+    usage = respond(api, GENERAL)["usage"]
+
+    assert (usage["total_tokens"], usage["input_tokens_details"]["cached_tokens"]) == (52, 30)
+
+
 def test_an_image_reaches_the_model(api, assistant):
     image = {"type": "input_image", "image_url": "data:image/png;base64,AAAABBBB"}
     respond(api, [{"role": "user", "content": [image]}])

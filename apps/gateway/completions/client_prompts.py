@@ -12,6 +12,7 @@ _CHORES = (
 # A chore quotes its users' words in these, and those may hold anything.
 _QUOTING_TAGS = ("<chat_history>", "<text>")
 _CONTEXT_START, _CONTEXT_END = "<context>", "</context>"
+_FILE_LIST = re.compile(r"(<attached_files>.*?</attached_files>)\s*(\S.*)", re.DOTALL)
 _QUERY = re.compile(r"<user_query>(.*?)</user_query>", re.DOTALL)
 
 
@@ -27,7 +28,23 @@ def has_context(text: str) -> bool:
 
 
 def unwrap(message: str) -> tuple[str, str]:
-    """The template with its context, if there is one, and the user's own words."""
+    """What the client put before the user's own words, and those words."""
+    template, rest = _split_template(message)
+    files, words = _split_file_list(rest)
+    return "\n\n".join(filter(None, [template, files])), words
+
+
+def file_list(message: str) -> str:
+    """The names and ids of a message's files, by which Open WebUI's tools read them."""
+    return _split_file_list(_split_template(message)[1])[0]
+
+
+def _split_file_list(message: str) -> tuple[str, str]:
+    parts = _FILE_LIST.match(message)
+    return (parts[1], parts[2]) if parts else ("", message)
+
+
+def _split_template(message: str) -> tuple[str, str]:
     if not has_context(message):
         return "", message
     template, end, words = message.rpartition(_CONTEXT_END)

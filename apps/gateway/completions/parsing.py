@@ -97,11 +97,13 @@ def _as_question_or_chore(completion: Completion) -> Completion:
     in_system, instructions = client_prompts.unwrap_instructions(completion.instructions)
     in_message, message = client_prompts.unwrap(completion.message)
     clean_question(message, limit=settings.MAX_QUESTION_CHARS)
+    earlier = (each.content for each in completion.transcript if each.role == "user")
+    attached = [in_system, *map(client_prompts.file_list, earlier), in_message]
     return replace(
         completion,
         message=message,
         instructions=instructions,
-        attachment="\n\n".join(filter(None, [in_system, in_message])),
+        attachment="\n\n".join(filter(None, attached)),
         transcript=[_in_the_users_words(each) for each in completion.transcript],
     )
 

@@ -13,6 +13,7 @@ from apps.gateway.completions.fields import Json
 from apps.gateway.completions.rendering import error_body, our_fields
 from apps.gateway.responses import ids
 from apps.gateway.responses.parsing import ResponseRequest
+from apps.providers.run import Run, Usage
 from apps.providers.types import Stop
 
 _INCOMPLETE_REASONS = {Stop.CUT_OFF: "max_output_tokens", Stop.REFUSED: "content_filter"}
@@ -30,8 +31,8 @@ _ECHOED: Json = {
 
 
 class Renderer:
-    def __init__(self, request: ResponseRequest) -> None:
-        self._request = request
+    def __init__(self, request: ResponseRequest, run: Run) -> None:
+        self._request, self._run = request, run
         self._created = int(time.time())
         self._turn_id = UUID(int=0)
         self._sequence = itertools.count()
@@ -48,7 +49,7 @@ class Renderer:
             status,
             output=[*said, *calls],
             incomplete_details=reason and {"reason": reason},
-            usage=_usage(metadata["usage"]),
+            usage=_usage(metadata["usage"], self._run.usage),
             depthaware=our_fields(answer),
         )
 
@@ -145,11 +146,15 @@ def _text_part(text: str) -> Json:
     return {"type": "output_text", "text": text, "annotations": [], "logprobs": []}
 
 
-def _usage(usage: Json) -> Json:
+def _usage(usage: Json, spent: Usage) -> Json:
     return {
         "input_tokens": usage["input_tokens"],
-        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "input_tokens_details": {
+            "cached_tokens": spent.cached_tokens,
+            "cache_write_tokens": spent.cache_write_tokens,
+        },
         "output_tokens": usage["output_tokens"],
+        # The SDKs require it, and a run does not count thinking apart.
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": usage["input_tokens"] + usage["output_tokens"],
     }

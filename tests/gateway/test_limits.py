@@ -82,5 +82,5 @@ def test_a_cut_text_is_a_beginning_that_ends_for_a_reason(text, max_tokens, stop
 
     assert text.startswith(kept)
     assert not any(sequence in kept for sequence in stop)
-    assert stop or max_tokens is None or estimate_tokens(kept) <= max_tokens
+    assert max_tokens is None or estimate_tokens(kept) <= max_tokens
     assert kept == text or reason is Stop.CUT_OFF or text[len(kept) :].startswith(tuple(stop))

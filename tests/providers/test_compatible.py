@@ -146,6 +146,15 @@ def test_such_thinking_is_not_streamed_once_it_is_recognised(model, chat, run, e
     assert streamed(chat, asking(), run)[0] == ["The", " moon."]
 
 
+def test_thinking_that_was_recognised_late_is_neither_answered_nor_cached(api, model):
+    model.say("Tides, I suppose.\n</think>\n\nThe moon.")
+
+    first, second = (api.post("/api/v1/ask", {"question": "Why tides?"}).json() for _ in range(2))
+
+    assert first["answer"] == second["answer"] == "The moon."
+    assert second["metadata"]["cache_hit"]
+
+
 def test_a_model_that_only_sounds_like_thinking_is_held_back_once(model, chat, run):
     model.default = "Okay, the moon."
 

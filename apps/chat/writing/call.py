@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from apps.chat.events import Delta, Steps
 from apps.core.modes import Mode
-from apps.language.citations import MarkerFilter, Source
+from apps.language.citations import MarkerFilter, Source, check_citations
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.types import (
@@ -84,7 +84,6 @@ def write(model: ChatModel, task: Task) -> Steps[Written]:
     # With no sources, "[1]" is ordinary text, such as an array index; in JSON it always is.
     has_markers = task.sources and task.request.json_schema is None
     markers = MarkerFilter(task.sources) if has_markers else None
-    pieces: list[str] = []
     with closing(_stream(model, task.request, task.run)) as stream:
         while True:
             try:
@@ -92,9 +91,10 @@ def write(model: ChatModel, task: Task) -> Steps[Written]:
             except StopIteration as end:
                 reply = end.value
                 break
-            yield from _show(markers.feed(piece) if markers else piece, pieces)
-    yield from _show(markers.flush() if markers else "", pieces)
-    text = "".join(pieces)
+            yield from _show(markers.feed(piece) if markers else piece)
+    yield from _show(markers.flush() if markers else "")
+    # Not the pieces: some may have proved to be thinking after they were shown.
+    text = check_citations(reply.text, task.sources)[0] if markers else reply.text
     if calls_tools(task.request, reply):
         return replace(Written.calling(reply), text=text)
     if not (text.strip() or _may_be_empty(task.request, reply.stop)):
@@ -137,7 +137,6 @@ def _may_be_empty(request: ChatRequest, stop: Stop) -> bool:
     return stop is Stop.REFUSED or is_at_limit or bool(request.stop)
 
 
-def _show(piece: str, pieces: list[str]) -> Steps[None]:
+def _show(piece: str) -> Steps[None]:
     if piece:
-        pieces.append(piece)
         yield Delta(piece)

@@ -4,6 +4,7 @@ Vendors are not left to do it. Their limit includes the room for thinking, some 
 sequences, and others apply them to the thinking as well.
 """
 
+import math
 import re
 from dataclasses import replace
 
@@ -54,7 +55,8 @@ class Ending:
     def apply(self, reply: Reply) -> Reply:
         text, stop, counted = reply.text, reply.stop, reply.text_tokens
         if (place := self._stop_in(text)) is not None:
-            counted = counted if counted and counted <= (self._limit or 0) else None
+            share = len(text[:place].encode()) / len(text.encode())
+            counted = counted and math.ceil(counted * share)
             text, stop = text[:place], Stop.COMPLETE
         if self._limit is not None and _is_over(text, counted, self._limit):
             text, stop = _within(text, self._limit), Stop.CUT_OFF

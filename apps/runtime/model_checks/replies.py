@@ -8,7 +8,7 @@ from apps.providers import registry
 from apps.providers.chat.usage import prompt_tokens
 from apps.providers.run import Run
 from apps.providers.structured import ask_json
-from apps.providers.types import ChatModel, ChatRequest, Message
+from apps.providers.types import ChatModel, ChatRequest, Message, ModelTimeout
 from apps.runtime.model_checks.finding import Finding, Grade, against
 
 _SCHEMA = {
@@ -50,7 +50,10 @@ def context(model: ChatModel, run: Run) -> Finding:
     """A server that drops messages counts fewer tokens than it was sent."""
     size = min(registry.context_tokens(model) or 0, settings.RESEARCH_TOKEN_BUDGET)
     request = ChatRequest("", _filler(int(size * _SHARE_PROBED)), 1, effort="none")
-    reply = model.complete(request, run)
+    try:
+        reply = model.complete(request, run)
+    except ModelTimeout as error:
+        return Finding(Grade.WARNING, [f"Its context could not be measured: {error}"])
     sent, read = prompt_tokens(request), reply.usage.input_tokens // reply.usage.model_calls
     # An estimate stands in for a count that the server does not give.
     if read == sent:

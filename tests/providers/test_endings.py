@@ -69,6 +69,15 @@ def test_thinking_of_unknown_length_does_not_count_against_the_reply(model, adap
     assert adapter("anthropic").complete(asking(max_tokens=5), run).stop is Stop.COMPLETE
 
 
+def test_a_limit_at_the_models_own_is_sent_without_room_for_thinking(model, adapter, run):
+    refusal = "max_tokens: 68096 > 64000, which is the maximum allowed number of output tokens"
+    model.say(Say(status=400, error=refusal))
+
+    adapter("anthropic").complete(asking(max_tokens=64_000), run)
+
+    assert model.requests[1].max_tokens == 64_000
+
+
 def test_our_own_json_may_run_past_its_limit(model, chat, run):
     model.say(Say('{\n    "verdict":    "yes"\n}', usage=(9, 30)))
 

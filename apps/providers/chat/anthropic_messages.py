@@ -26,6 +26,8 @@ _CACHED = {"type": "ephemeral"}
 
 _FORCED_TOOL = Option("forced tool", "tool_choice")
 _SCHEMA = Option("schema", r"output_config\.format|output.format|schema|grammar", is_lasting=False)
+# A client may ask for all that the model can write.
+_ROOM_TO_THINK = Option("room for thinking", r"max_tokens: \d+ >", is_lasting=False)
 _CACHING = Option("caching", "cache_control")
 _LOOP_WITHOUT_THINKING = Option("calls without thinking", "expected .?thinking", is_lasting=False)
 # Some models take the one, some the other, and some always think.
@@ -48,7 +50,7 @@ class AnthropicMessages(Dialect):
             "messages": _turns(request.messages),
             # The next step of a loop starts with all of this one.
             "cache_control": is_cached and is_a_loop and _CACHED,
-            "max_tokens": reply_tokens(request),
+            "max_tokens": reply_tokens(request, thinks=options.allow(_ROOM_TO_THINK)),
             "tools": [
                 {"name": t.name, "description": t.description, "input_schema": t.parameters}
                 for t in request.tools

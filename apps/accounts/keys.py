@@ -11,7 +11,10 @@ from apps.accounts.models import ApiKey, User
 from apps.core import sql
 
 # In the model's field order, which `from_db` relies on. Other fields load when first read.
-_USER_FIELDS = ("id", "is_superuser", "username", "is_staff", "is_active", "profile_summary")
+_USER_FIELDS = (
+    *("id", "is_superuser", "username", "is_staff", "is_active"),
+    *("profile_summary", "is_visitor"),
+)
 USER_COLUMNS = ", ".join(f"u.{name}" for name in _USER_FIELDS)
 _FIND_HOLDER = sql.Prepared(f"""
     SELECT k.id, k.is_service, {USER_COLUMNS}

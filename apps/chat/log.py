@@ -9,6 +9,7 @@ from apps.chat.answer import Answer
 from apps.chat.models import LookupLog
 from apps.chat.question import Question
 from apps.core.signals import question_answered
+from apps.language.turns.followups import is_incomplete
 from apps.providers.prices import has_fast_price
 from apps.providers.run import Run, Usage
 
@@ -46,6 +47,9 @@ def new_entry(key: Key, run: Run, hit: Hit | None, *, is_general: bool) -> Looku
 
 def entry_for_answer(question: Question, answer: Answer, run: Run) -> LookupLog:
     is_personal = question.wants_own_documents or answer.citations or question.is_follow_up
+    if question.request.user.is_visitor:
+        # They are told that staff may read it, so only what makes no sense alone is left out.
+        is_personal = answer.citations or (question.is_follow_up and is_incomplete(question.text))
     has_material = question.request.attachment or question.request.bypasses_cache
     is_general = answer.is_an_answer and not (is_personal or has_material)
     entry = new_entry(question.key, run, answer.hit, is_general=is_general)

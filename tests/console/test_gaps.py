@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps.accounts.services import close_account
 from apps.answercache.faq import services
-from apps.chat.models import LookupLog
+from apps.chat.models import LookupLog, Turn
 from apps.console.models import Subject
 from apps.console.tasks import find_candidates
 from tests.accounts.factories import SiteFactory, UserFactory, visitor_of
@@ -232,3 +232,14 @@ def test_visitors_bring_no_users_question_to_light(console, users):
 
     assert (gap.subject.users, gap.subject.asks, gap.wordings) == (3, 3, [REFUNDS[0]])
     assert "zanzibar" not in text_of(console.get(GAPS)).lower()
+
+
+def test_a_visitors_later_questions_are_shown_unless_they_make_no_sense_alone(console):
+    guest, toasters = Guest(SiteFactory()), "Do you sell toasters?"
+    saved_entry(OPEN, "From nine to five.")
+    conversation_id = guest.answer(OPEN)["conversation_id"]
+    for question in (toasters, "and how often?"):
+        guest.answer(question, conversation_id=conversation_id)
+        assert Turn.objects.get(message=question).is_follow_up
+
+    assert [gap.wordings for gap in counted(console)] == [[toasters]]

@@ -3,6 +3,7 @@ import { button, byId, element } from "./dom.js";
 
 const CONTEXT_CHARACTERS = 1500;
 const LONGEST_PREVIEW = 50_000;
+const HEADING = /(?<=^|\n\n)#{1,6} (.+)(?=\n\n|$)/;
 
 export function marker(cited) {
   const look = { className: "marker", ariaLabel: `Source ${cited.number}: ${cited.title}` };
@@ -29,7 +30,7 @@ async function openPassage(cited) {
   const gone = library ? `This document is no longer in ${library}.` : "This document has been deleted.";
   const note = deleted ? gone : "As it was when it was cited.";
   const whereabouts = [library, path].filter(Boolean).join(" · ");
-  if (place) show(placeOf(cited, "page"), whereabouts, ...surround(current.text, place, mark));
+  if (place) show(placeOf(cited, "page"), whereabouts, ...surround(current.text, place, mark, library));
   else show(placeOf(cited, "page"), note, mark);
   mark.scrollIntoView({ block: "center" });
 }
@@ -48,8 +49,14 @@ function locate(text, excerpt) {
   return match && [match.index, match.index + match[0].length];
 }
 
-function surround(text, [start, end], mark) {
+function surround(text, [start, end], mark, library) {
   const [from, to] = [Math.max(0, start - CONTEXT_CHARACTERS), end + CONTEXT_CHARACTERS];
   const before = (from > 0 ? "…" : "") + text.slice(from, start);
-  return [before, mark, text.slice(end, to) + (to < text.length ? "…" : "")];
+  const after = text.slice(end, to) + (to < text.length ? "…" : "");
+  return library ? [...withHeadings(before), mark, ...withHeadings(after)] : [before, mark, after];
+}
+
+/** A library's readers never saw its source files, so its Markdown headings are shown as headings. */
+function withHeadings(text) {
+  return text.split(HEADING).map((part, at) => (at % 2 ? element("strong", {}, part) : part));
 }

@@ -132,6 +132,14 @@ def test_a_visit_by_keyboard_under_a_strict_policy(chat, host, site, live_server
     assert chat.evaluate("heard") == []
 
 
+def test_a_nonce_on_the_tag_covers_the_chats_modules(chat, host, tag, live_server):
+    host.policy = f"default-src 'none'; script-src 'nonce-abc123'; connect-src {live_server.url}"
+    host.pages["/"] = html(tag.replace("async", 'async nonce="abc123"'))
+    open_chat(chat, host.origin)
+
+    expect(send(chat, UNKNOWN)).to_contain_text("I don't have an answer")
+
+
 def test_the_pages_styles_and_the_widgets_do_not_meet(chat, host, tag):
     host.pages |= {"/styled": html(OVERBEARING_STYLES, tag), "/bare": html()}
     own_looks = "html > body > :is(p, input)"

@@ -42,7 +42,9 @@ def test_the_five_commands_give_a_working_widget(page):  # noqa: F811
             eventually(lambda: is_served(f"http://127.0.0.1:{port}"))
             open_chat(page, f"http://127.0.0.1:{port}")
             expect(send(page, "When are you open?")).to_contain_text("Nine to five.")
-            expect(send(page, KETTLE).locator(".source")).to_contain_text("Returns")
+            send(page, KETTLE).locator(".source").click()
+            expect(page.locator("#passage-text strong")).to_have_text("Returns")
+            page.get_by_role("button", name="Back").click()
 
             returns.write_text(returns.read_text().replace("30", "14"))
             live.run(*ingest[1:])

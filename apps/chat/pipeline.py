@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from apps.accounts import limits
-from apps.answercache.lookup import did_you_mean
 from apps.chat.answer import Answer
 from apps.chat.conversations.presenting import present
 from apps.chat.conversations.recording import TurnRecord, recording
@@ -12,7 +11,7 @@ from apps.chat.question import Question
 from apps.chat.request import AskRequest
 from apps.chat.stages.consult import consult, library_stands_in_for_vault
 from apps.chat.stages.keep import keep
-from apps.chat.stages.look_up import look_up, new_lookup, serve
+from apps.chat.stages.look_up import look_up, new_lookup, serve, suggest
 from apps.chat.stages.read import read, suffices
 from apps.chat.stages.scan import list_documents, offer_unread, scan
 from apps.chat.stages.understand import as_asked, understand
@@ -61,7 +60,7 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
                 question, decision, reading, run, consult(question, reading, run)
             )
             answer = keep(question, written, run)
-            answer = replace(answer, suggestions=did_you_mean.suggestions(lookup))
+            answer = replace(answer, suggestions=suggest(question, lookup))
     return offer_unread(question, decision, answer)
 
 

@@ -1,3 +1,5 @@
+import pytest
+
 from apps.chat import knowledge
 from apps.chat.models import KnowledgeNote
 from apps.core.text import estimate_tokens
@@ -42,12 +44,21 @@ def test_the_context_keeps_to_its_budget_and_every_part_gets_some(api, assistant
     settings.CONTEXT_TOKENS = 300
     note("Voice", "Speak plainly. " * 500, KnowledgeNote.Kind.IDENTITY)
     note("Security deposit", "Deposits are held in escrow. " * 250)
-    api.patch("/api/v1/me", {"profile_summary": "I am a tenant. " * 250})
     ask(api, DEPOSIT)
 
     system = assistant.requests[-1].system
     assert estimate_tokens(system) <= bare + 300
-    assert all(part in system for part in ("plainly", "escrow", "tenant", "Mill Lane lease"))
+    assert all(part in system for part in ("plainly", "escrow", "Mill Lane lease"))
+
+
+@pytest.mark.parametrize("words", ["I am a tenant. ", "我是房客。"])
+def test_the_longest_profile_reaches_the_model_whole_beside_the_notes(api, assistant, words):
+    profile = (words * 1000)[:3990] + " The end."
+    note("Security deposit", "Deposits are held in escrow.")
+    api.patch("/api/v1/me", {"profile_summary": profile})
+    ask(api, DEPOSIT)
+
+    assert all(part in assistant.requests[-1].system for part in (profile, "escrow"))
 
 
 def test_a_profile_cannot_close_its_tag(api, assistant):

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tests.chat.support import DEPOSIT, GENERAL, ask, calls, searched, stream, tier
-from tests.support.model_server import Say
+from tests.support.model_server import Say, call_tool
 
 SCATTERING = "Air scatters blue light more than red light."
 
@@ -53,7 +53,21 @@ def test_only_council_searches_for_an_unrelated_question(api, assistant, lease):
     council = ask(api, GENERAL, mode="council")
 
     assert (searched(council), council["metadata"]["knowledge_source"]) == (True, "reasoning")
-    assert "found nothing" in council["answer"]
+    assert "found nothing" not in council["answer"]
+
+
+def test_council_admits_it_when_related_documents_hold_no_answer(api, model, lease):
+    def find_nothing(asked):
+        has_searched = "800" in asked.text
+        if asked.tools and not has_searched:
+            return call_tool("search_knowledge", query=DEPOSIT)
+        return "NOT_FOUND" if asked.tools else "I cannot tell."
+
+    model.handler = find_nothing
+    answer = ask(api, "Is the deposit for the flat on Mill Lane insured?", mode="council")
+
+    assert answer["metadata"]["vault_awareness"]["relevant_documents"] == 1
+    assert answer["answer"].startswith("I searched your documents and found nothing")
 
 
 def test_the_panel_sits_in_parallel_across_vendors(api, model, settings):

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from apps.answercache.models import AnswerCache
 from apps.chat.models import Turn
+from apps.chat.writing import notices
 from apps.core.text import estimate_tokens
 from apps.vault.libraries.services import delete_library
 from apps.vault.services import delete_document
@@ -146,6 +147,23 @@ def test_a_follow_up_is_answered_and_opens_no_vault(api, user, library, first, f
     answer = reply(api, ask(api, first), follow_up)
     assert fact in answer["answer"]
     assert not searched(answer)
+
+
+@pytest.mark.parametrize("message", ["And toasters?", "Where can I find my documents?", "Hello"])
+def test_a_turn_to_something_else_is_not_quoted_the_last_source(api, library, message):
+    assert reply(api, ask(api, WINDOW), message)["citations"] == []
+
+
+def test_a_greeting_is_returned_with_no_model(api, library):
+    answer = ask(api, "Hi there!")
+    assert (answer["answer"], answer["metadata"]["unanswered"]) == (notices.GREETING, False)
+
+
+def test_a_whole_question_taken_for_a_follow_up_still_gets_suggestions(api, library):
+    entry = saved_entry("Do you sell any toasters?")
+    answer = reply(api, ask(api, "How do I descale a kitchen kettle?"), "Do you sell toasters?")
+    assert Turn.objects.get(pk=answer["id"]).is_follow_up
+    assert [each["id"] for each in answer["suggestions"]] == [str(entry.pk)]
 
 
 def test_an_edit_ends_every_readers_answer_at_once_with_no_worker(api, other_api, returns, either):

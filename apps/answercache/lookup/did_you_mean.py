@@ -23,8 +23,12 @@ _MOST_SUGGESTED = 3
 
 def suggestions(lookup: Lookup) -> list[dict[str, str]]:
     """After a miss, best first."""
-    entries = _suggested(lookup.key, lookup.faq_matches)
-    return [{"id": str(entry.id), "question": entry.question} for entry in entries]
+    return _presented(_suggested(lookup.key, lookup.faq_matches))
+
+
+def suggestions_for(key: Key) -> list[dict[str, str]]:
+    """For a question that was not looked up."""
+    return _presented(_suggested(key, _matches(key)))
 
 
 def require_entry(key: Key, entry_id: UUID) -> Entry:
@@ -38,7 +42,7 @@ def require_entry(key: Key, entry_id: UUID) -> Entry:
 def choose(lookup: Lookup, entry_id: UUID) -> Hit:
     """Only an entry that would be suggested for this wording is evidence for it."""
     key, entry = lookup.key, require_entry(lookup.key, entry_id)
-    matches = index.load(key.versions.faq, key.query.embedder.id).match(key.query)
+    matches = _matches(key)
     similarity = next((each.similarity for each in matches if each.entry_id == entry_id), 0.0)
     is_evidence = any(each.id == entry_id for each in _suggested(key, matches))
     if is_evidence:
@@ -47,6 +51,14 @@ def choose(lookup: Lookup, entry_id: UUID) -> Hit:
     return replace(
         lookup.hit(Tier.SIMILAR, Candidate(entry, key.query, similarity)), is_chosen=True
     )
+
+
+def _matches(key: Key) -> list[FaqMatch]:
+    return index.load(key.versions.faq, key.query.embedder.id).match(key.query)
+
+
+def _presented(entries: Iterable[Entry]) -> list[dict[str, str]]:
+    return [{"id": str(entry.id), "question": entry.question} for entry in entries]
 
 
 def _suggested(key: Key, matches: Iterable[FaqMatch]) -> list[Entry]:

@@ -3,6 +3,7 @@
 from apps.chat.question import Question
 from apps.chat.stages.read import Reading
 from apps.chat.writing.instructions import sets_a_task
+from apps.language.own_documents.consent import asks_for_own_documents
 from apps.providers.run import Run
 from apps.retrieval.research import libraries
 from apps.retrieval.research.libraries import Consulted
@@ -33,7 +34,7 @@ def library_stands_in_for_vault(question: Question) -> bool:
 
 def _search(question: Question) -> Consulted:
     readable, query, history = question.key.libraries, question.key.query, question.history
-    if not question.leans_on_history:
+    if not question.leans_on_history or asks_for_own_documents(question.text):
         return libraries.consult(readable, query)
     cited = history.last_cited_in_libraries
     return libraries.follow_up(readable, query, follows=history.subject, cited=cited)

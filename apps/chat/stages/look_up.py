@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from apps.chat.writing import notices
 from apps.chat.writing.call import answering_model
 from apps.chat.writing.instructions import sets_a_task
 from apps.encyclopedia.lookup import CANONICAL, DRAFT
+from apps.language.turns.followups import is_bare
 from apps.providers.run import Run
 
 
@@ -68,6 +70,14 @@ def peek(question: Question, *, include_global: bool, include_own: bool) -> Hit 
     options = Options(include_global, include_own, include_rewordings=False)
     trial = Lookup(question.key, options, Run(), question.now, question.domain, is_trial=True)
     return trial.find([EXACT, CANONICAL])
+
+
+def suggest(question: Question, lookup: Lookup) -> list[dict[str, str]]:
+    """A whole question that was taken for a follow-up is not served the FAQ, but may mean it."""
+    is_whole = question.leans_on_history and not is_bare(question.text)
+    if is_whole and _options(replace(question, is_follow_up=False)).include_global:
+        return did_you_mean.suggestions_for(question.key)
+    return did_you_mean.suggestions(lookup)
 
 
 def serve(question: Question, hit: Hit) -> Steps[Answer]:

@@ -30,7 +30,8 @@ def after_correction(asked: Question, previous: Turn, run: Run) -> Question:
     feedback.give_verdict(turn=previous, verdict=Turn.Verdict.WRONG, comment="", now=asked.now)
     run.note("correction", answer_id=str(previous.id))
     if answering_model(asked.mode) is None:
-        return replace(asked, acknowledgement=notices.withdrawn(previous.metadata))
+        said = notices.withdrawn(previous.metadata, to_visitor=asked.request.user.is_visitor)
+        return replace(asked, acknowledgement=said)
     again = replace(
         asked,
         text=previous.question,

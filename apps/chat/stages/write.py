@@ -23,7 +23,6 @@ from apps.core.modes import Mode
 from apps.core.text import estimate_tokens
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
-from apps.language.courtesies import only_thanks
 from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, Stop
@@ -64,8 +63,8 @@ def write(
     if grounds:
         answer = replace(answer, library=replace(answer.library, sources=grounds.library_sources))
         return (yield from citing.quote(question, answer, grounds))
-    if only_thanks(question.text):
-        return (yield from tell(question, replace(answer, is_an_answer=False), notices.WELCOME))
+    if courtesy := notices.courtesy_for(question.text):
+        return (yield from tell(question, replace(answer, is_an_answer=False), courtesy))
     return (yield from tell(question, replace(answer, is_unanswered=True), notices.no_answer()))
 
 
@@ -75,6 +74,7 @@ def _after_reading(
     research, digest = reading.research, None if consulted is None else consulted.digest
     return Answer(
         documents_indexing=reading.documents_indexing,
+        relevant_documents=len(decision.documents),
         searched_now=research is not None,
         found_nothing=research is not None and not research.found,
         source_ids=frozenset(research.document_ids if research else ()),
@@ -147,6 +147,9 @@ def _announce_reading(
 ) -> Steps[Answer]:
     """Deeper modes read without asking, so they say that they did, once."""
     if not (answer.searched_now and question.mode.deliberates and question.versions.vault):
+        return answer
+    # Council searches for every question, and most have nothing to do with the vault.
+    if not (findings or answer.relevant_documents):
         return answer
     said, request = notices.HAVE_READ if findings else notices.NOTHING_FOUND, question.request
     is_known = any(said in step.content for step in request.tools.steps)

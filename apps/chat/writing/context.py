@@ -86,13 +86,12 @@ def _system(
 ) -> tuple[str, str]:
     """What stays the same from question to question, which vendors can cache, and the rest.
 
-    Identity, profile, vault and notes share one token budget.
+    Identity, vault and notes share one token budget. The profile has a limit of its own.
     """
     request, budget = question.request, _Budget(settings.CONTEXT_TOKENS)
     notes = knowledge.notes_for(question.key.query, question.versions)
     own = [note for note in notes if note.kind == KnowledgeNote.Kind.IDENTITY]
     identity = [budget.take(note.body, share=0.4) for note in own]
-    profile = budget.take(request.user.profile_summary, share=0.4)
     inventory = _inventory(question, related, budget)
     background = [budget.take(f"{note.title}: {note.body}") for note in notes if note not in own]
     cited = {document: chunk for it in curated for document, chunk in it.library_sources.items()}
@@ -101,7 +100,7 @@ def _system(
         name=Part(settings.ASSISTANT_NAME, Basis.KEY),
         identity=Part([line for line in identity if line], Basis.KEY),
         domain=Part(question.domain, Basis.KEY),
-        profile=Part(profile, Basis.PRIVATE_KEY),
+        profile=Part(request.user.profile_summary, Basis.PRIVATE_KEY),
         instructions=Part(request.instructions, Basis.PRIVATE_KEY),
         refusal=Part(notices.no_answer() if settings.CURATED_ONLY else "", Basis.KEY),
     )

@@ -9,6 +9,7 @@ from django.conf import settings
 from apps.chat.answer import Answer
 from apps.chat.events import Delta, Steps
 from apps.chat.question import Question
+from apps.language.courtesies import only_greets, only_thanks
 from apps.providers.types import Stop
 
 NO_MODEL = "I don't have an answer to that."
@@ -26,6 +27,7 @@ NOTHING_FOUND = "I searched your documents and found nothing that answers this."
 READING = "I'm reviewing your documents on this topic…"
 HAVE_READ = "I reviewed your documents on this topic."
 WELCOME = "You're welcome."
+GREETING = "Hello. What would you like to know?"
 DECLINED = "All right, I'll leave those documents unread."
 WITHDRAWN = "Thanks for telling me. That answer will not come from the cache again."
 UNDER_REVIEW = "This answer is a draft and still under review."
@@ -43,6 +45,13 @@ def no_answer() -> str:
     return settings.NO_ANSWER_TEXT or NO_MODEL
 
 
+def courtesy_for(message: str) -> str:
+    """Empty unless the message is only thanks or a greeting."""
+    if only_thanks(message):
+        return WELCOME
+    return GREETING if only_greets(message) else ""
+
+
 def still_indexing(count: int) -> str:
     subject = "1 document is" if count == 1 else f"{count} documents are"
     return f"{subject} still being indexed, and this answer does not draw on that yet."
@@ -53,8 +62,10 @@ def left_out(count: int) -> str:
     return f"The reading budget left out {passages}."
 
 
-def withdrawn(metadata: dict[str, Any]) -> str:
+def withdrawn(metadata: dict[str, Any], *, to_visitor: bool = False) -> str:
     """All that can be done about a wrong answer when there is no model."""
+    if to_visitor:
+        return "Thanks for telling me. I'm sorry, I have no better answer."
     if metadata.get("quoted") and metadata.get("libraries"):
         return f"{WITHDRAWN} I can only quote documents, and may quote the same passage."
     if metadata.get("quoted"):

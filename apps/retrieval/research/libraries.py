@@ -9,9 +9,10 @@ from uuid import UUID
 from django.conf import settings
 
 from apps.inventory.awareness.scan import survey
-from apps.language.courtesies import only_thanks
+from apps.language.courtesies import only_greets, only_thanks
+from apps.language.keywords import topic_terms
 from apps.providers.query import Query
-from apps.retrieval.research import reports
+from apps.retrieval.research import relevance, reports
 from apps.retrieval.research.plan import DEFAULT_CHUNKS, Planner
 from apps.retrieval.research.quoting import rank_sentences
 from apps.retrieval.search.hybrid import find
@@ -53,7 +54,7 @@ class Consulted:
 
 
 def consult(libraries: Readable, query: Query) -> Consulted:
-    if not libraries or only_thanks(query.text):
+    if not libraries or _asks_nothing(query):
         return Consulted()
     related = [pk for library in libraries.libraries for pk in _related(library, query)]
     if related and (findings := Planner(_among(libraries, related)).investigate(query)).quotes:
@@ -70,12 +71,17 @@ def follow_up(
 ) -> Consulted:
     """A question that cannot stand alone, read beside the one that it `follows` and its sources."""
     alone = consult(libraries, query)
-    if not (libraries and cited) or only_thanks(query.text):
+    if not (libraries and cited) or _asks_nothing(query):
         return alone
     # "What about shipping?" may turn to another document.
     turned_to = [passage.document_id for passage in alone.findings.passages[:1] if alone.is_sure]
     findings = Planner(_among(libraries, [*cited, *turned_to]), follows=follows).investigate(query)
-    return Consulted(findings, is_sure=True) if findings.quotes else alone
+    if not findings.quotes:
+        return alone
+    # Search finds a nearest sentence for "And toasters?" too.
+    asked = topic_terms(query.text)
+    is_mentioned = bool(asked & relevance.terms_of(findings.quotes[0].passage))
+    return Consulted(findings, is_sure=not asked or is_mentioned or alone.is_sure)
 
 
 def digest_for(*, libraries: Readable, query: Query, **_: Any) -> str:
@@ -84,6 +90,10 @@ def digest_for(*, libraries: Readable, query: Query, **_: Any) -> str:
 
 def sources_of(research: Research) -> LibrarySources:
     return {str(source.document_id): source.chunk_id for source in research.cited}
+
+
+def _asks_nothing(query: Query) -> bool:
+    return only_thanks(query.text) or only_greets(query.text)
 
 
 def _among(libraries: Readable, document_ids: Sequence[UUID]) -> Scope:

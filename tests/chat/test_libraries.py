@@ -160,8 +160,8 @@ def test_a_greeting_is_returned_with_no_model(api, library):
 
 
 def test_a_whole_question_taken_for_a_follow_up_still_gets_suggestions(api, library):
-    entry = saved_entry("Do you sell any toasters?")
-    answer = reply(api, ask(api, "How do I descale a kitchen kettle?"), "Do you sell toasters?")
+    entry = saved_entry("Do you stock any toasters?")
+    answer = reply(api, ask(api, "Which kitchen appliances do you sell?"), "Do you stock toasters?")
     assert Turn.objects.get(pk=answer["id"]).is_follow_up
     assert [each["id"] for each in answer["suggestions"]] == [str(entry.pk)]
 

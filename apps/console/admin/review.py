@@ -45,11 +45,13 @@ def queue_page(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         _act(request, queue)
         return redirect(request.get_full_path())
+    # Before the rows, so that it never tells of one that the page lacks.
+    news = queue.news(timezone.now())
     page = Paginator(queue.rows(timezone.now()), _PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "queue": queue,
         "counts": queue_counts(request),
-        "news": queue.news(timezone.now()),
+        "news": news,
         "page": page,
         "items": [(queue.key(row), queue.describe(row)) for row in page],
     }

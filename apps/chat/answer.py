@@ -66,7 +66,9 @@ class Answer:
 
     @property
     def is_private(self) -> bool:
-        return bool(self.source_ids or self.bases - {Basis.KEY, Basis.LIBRARY})
+        # A library's answer is scored against its passages, whatever FAQ entries were near.
+        shared = {Basis.KEY, Basis.LIBRARY, *([Basis.CURATED] if self.citations else [])}
+        return bool(self.source_ids or self.bases - shared)
 
     @property
     def missed_documents(self) -> bool:

@@ -16,6 +16,7 @@ from tests.answercache.citing.factories import (
     policy,
 )
 from tests.answercache.citing.test_serving import ask
+from tests.answercache.faq.factories import saved_entry
 from tests.conftest import client_for
 from tests.encyclopedia.factories import act
 from tests.vault.factories import replace_text
@@ -61,6 +62,20 @@ def test_three_askers_bring_a_supported_draft_before_staff(db, model, worker, te
         answer_to(client_for(UserFactory()))
         worker.drain()
     assert selectors.review_queue().count() == queued
+
+
+@pytest.mark.parametrize(("text", "drafts"), [(ANSWER, 1), ("Kettles have a year [1].", 0)])
+def test_an_faq_entry_near_it_stops_only_an_answer_that_leans_on_it(
+    api, model, worker, text, drafts
+):
+    policy()
+    saved_entry(RELATED, "Kettles have a year.")
+    worker.drain()
+    model.default = text
+    assert answer_to(api)["metadata"]["grounded_on"]
+    worker.drain()
+    listed = api.get("/api/v1/encyclopedia").json()["results"]
+    assert [draft["is_private"] for draft in listed] == [False] * drafts
 
 
 def test_while_an_entry_is_withheld_the_library_answers_and_the_model_is_not_shown_it(

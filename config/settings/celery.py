@@ -29,7 +29,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
     # None is needed: beat finds in PostgreSQL the work that a dead worker held.
     "ack_emulation": False,
 }
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULER = "apps.runtime.schedules:Scheduler"
 
 
 def _every(seconds: int, task: str) -> dict[str, Any]:

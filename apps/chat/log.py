@@ -1,17 +1,22 @@
 """The lookup log, from which the dashboard and the candidates queue are drawn."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db import DatabaseError
 
 from apps.answercache.types import Hit, Key, Tier
 from apps.chat.answer import Answer
 from apps.chat.models import LookupLog
 from apps.chat.question import Question
+from apps.core import sql
+from apps.core.errors import LimitReached
 from apps.core.signals import question_answered
 from apps.language.turns.followups import is_incomplete
 from apps.providers.prices import has_fast_price
-from apps.providers.run import Run, Usage
+from apps.providers.run import Cancelled, Run, Usage
 
 # Nothing longer would make an FAQ entry.
 _LONGEST_CANDIDATE = 300
@@ -52,11 +57,24 @@ def entry_for_answer(question: Question, answer: Answer, run: Run) -> LookupLog:
         is_personal = answer.citations or (question.is_follow_up and is_incomplete(question.text))
     has_material = question.request.attachment or question.request.bypasses_cache
     is_general = answer.is_an_answer and not (is_personal or has_material)
-    entry = new_entry(question.key, run, answer.hit, is_general=is_general)
-    entry.conversation_id, entry.answer_id = question.conversation_id, question.id
-    entry.searched_vault = answer.searched_now
-    entry.offered, entry.accepted_offer = answer.offer is not None, question.accepts_offer
+    entry = _entry_for_turn(question, run, answer.hit, is_general=is_general)
+    entry.searched_vault, entry.offered = answer.searched_now, answer.offer is not None
     return entry
+
+
+@contextmanager
+def if_unfinished(question: Callable[[], Question], run: Run) -> Iterator[None]:
+    """Logs a turn that ends without an answer, with what it spent. A refusal is not logged."""
+    try:
+        yield
+    except (LimitReached, DatabaseError):
+        raise
+    except (Cancelled, GeneratorExit):
+        _write_unfinished(question(), run, LookupLog.Ending.STOPPED)
+        raise
+    except Exception:
+        _write_unfinished(question(), run, LookupLog.Ending.FAILED)
+        raise
 
 
 def announce(entry: LookupLog) -> None:
@@ -78,3 +96,26 @@ def prune(*, now: datetime) -> None:
     # In batches, so that no transaction grows long.
     while LookupLog.objects.filter(pk__in=expired.values("pk")[:_PRUNE_BATCH]).delete()[0]:
         pass
+
+
+def _write_unfinished(question: Question, run: Run, ending: LookupLog.Ending) -> None:
+    with suppress(DatabaseError):
+        entry = _entry_for_turn(question, run, None, is_general=False)
+        entry.ending = ending
+        sql.insert_together([entry], wait_for_disk=False)
+
+
+def _entry_for_turn(
+    question: Question, run: Run, hit: Hit | None, *, is_general: bool
+) -> LookupLog:
+    entry = new_entry(question.key, run, hit, is_general=is_general)
+    entry.conversation_id, entry.answer_id = question.conversation_id, question.id
+    entry.accepted_offer, entry.is_later_step = question.accepts_offer, _is_later_step(question)
+    return entry
+
+
+def _is_later_step(question: Question) -> bool:
+    """A reply to an offer, a chosen suggestion, a correction or a tool's result."""
+    replies_to_offer = question.request.offer_id or question.accepts_offer
+    tries_again = question.chosen_entry_id or question.correction or question.calling_turn
+    return bool(replies_to_offer or tries_again or question.acknowledgement)

@@ -131,7 +131,11 @@ class Turn(models.Model):
 
 
 class LookupLog(models.Model):
-    """One row a question, for the dashboard and the candidates queue. It never holds an answer."""
+    """One row a request, for the dashboard and the candidates queue. It never holds an answer."""
+
+    class Ending(models.TextChoices):
+        FAILED = "failed"
+        STOPPED = "stopped"
 
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     user = models.ForeignKey(
@@ -161,6 +165,10 @@ class LookupLog(models.Model):
     searched_vault = models.BooleanField(default=False)
     offered = models.BooleanField(default=False)
     accepted_offer = models.BooleanField(default=False)
+    is_later_step = models.BooleanField(
+        default=False, db_default=False, help_text="Of a question that has a row already."
+    )
+    ending = models.CharField(max_length=16, choices=Ending, blank=True, default="", db_default="")
 
     class Meta:
         indexes = [models.Index(fields=["user", "question_hash"])]

@@ -44,15 +44,15 @@ def test_the_figures_of_a_period(traffic, user):
     figures = report()
 
     assert [goal.value for goal in figures["goals"]] == pytest.approx(
-        [1 / 2, None, 2.005 / 2, 2000 / 3, 1 / 3]
+        [1 / 2, None, 2.005 / 2, 2000 / 2, 1 / 2]
     )
     assert [goal.is_met for goal in figures["goals"]] == [False, None, True, True, False]
-    assert [mode.hit_rate for mode in figures["modes"]] == [1 / 3, None, None, 0]
+    assert [mode.hit_rate for mode in figures["modes"]] == [1 / 3, None, None, None]
     assert figures["overall"].offer_acceptance == 1
     assert figures["overall"].median_seconds == pytest.approx(1, rel=0.1)
     assert figures["money"] == pytest.approx({"spent": 0.0066, "saved": 0.0066 / 4})
     assert figures["backlog"]["waiting"] == 1
-    assert report("30d")["overall"].sums.lookups == 5
+    assert report("30d")["overall"].sums.questions == 4
 
 
 @pytest.mark.parametrize(("mode", "price"), [("thoughtful", 3), ("quick", 1)])

@@ -1,14 +1,17 @@
 import re
+from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger
 from apps.answercache.types import Tier
 from apps.chat.models import LookupLog, Turn
 from apps.console.candidates import listing as candidates
+from apps.console.dashboard.report import PERIODS, build_report
 from apps.escalation.models import Offer
 from apps.vault.models import Document, Status
 from tests.accounts.factories import UserFactory
@@ -33,7 +36,14 @@ def demo():
 def test_it_fills_an_install_with_no_model_and_no_worker(fixed_rows, client):
     output = demo()
 
-    assert f"asked {LookupLog.objects.count()} questions" in output
+    month, day = (build_report(PERIODS[name], timezone.now()) for name in ("30d", "24h"))
+    assert f"asked {month['overall'].sums.questions:.0f} questions" in output
+    for chart in (month["tier_chart"], month["token_chart"]):
+        assert sum(bool(column.segments) for column in chart.columns) >= 7
+    recent = Turn.objects.filter(created_at__gt=timezone.now() - timedelta(hours=23))
+    assert day["overall"].sums.lookups == recent.count() < Turn.objects.count() / 2
+    assert day["wrong_hits"].served == recent.filter(was_similar=True).count()
+    assert month["wrong_hits"].served == Turn.objects.filter(was_similar=True).count()
     assert set(Document.objects.values_list("status", flat=True)) == {Status.READY}
     hits = LookupLog.objects.exclude(tier=Tier.COMPUTED).values_list("tier", "is_curated")
     assert set(hits) == {(tier, faq) for tier in (Tier.EXACT, Tier.SIMILAR) for faq in (0, 1)}

@@ -4,8 +4,12 @@ import zipfile
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 from rest_framework.test import APIClient
 
+from apps.chat.models import LookupLog
+from apps.console.dashboard.report import PERIODS, build_report
+from apps.console.models import LookupTally
 from config.home import Home
 from tests.chat.support import FaithfulModel, accept, ask, calls, tier
 from tests.release import dumps
@@ -58,6 +62,18 @@ def test_a_lost_row_value_or_column_is_noticed(callers, backup):
             "public.answercache_audit row id=1 is gone or changed",
             "public.chat_conversation lacks the columns title",
         }
+
+
+def test_the_stored_tallies_add_up_to_the_log(callers):
+    assert LookupTally.objects.exists()
+    asked = LookupLog.objects.filter(accepted_offer=False)
+    assert asked.count() < LookupLog.objects.count()
+
+    sums = build_report(PERIODS["1y"], timezone.now())["overall"].sums
+
+    assert sums.questions == asked.count()
+    assert sums.answered_questions == asked.exclude(answer_id=None, tier="computed").count()
+    assert sums.input_tokens == sum(LookupLog.objects.values_list("input_tokens", flat=True))
 
 
 def test_the_secret_key_is_kept(upgraded, backup):

@@ -59,7 +59,7 @@ def _vote(
     comment: str = "",
     question: str = "",
 ) -> None:
-    if turn.cache_entry_id or turn.encyclopedia_entry_id:
+    if explicit or turn.cache_entry_id or turn.encyclopedia_entry_id:
         record_feedback(
             user_id=turn.user_id,
             entry_id=turn.cache_entry_id,

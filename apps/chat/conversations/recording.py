@@ -44,9 +44,11 @@ class TurnRecord:
     def __init__(self, asked: Question, run: Run) -> None:
         self._asked, self._run = asked, run
         self._is_saved = False
+        self.question = asked
 
     def save_question(self, question: Question) -> None:
         """Before the slow part, so that the question outlives even a killed process."""
+        self.question = question
         self._save(self._turn(question), wait_for_disk=False)
 
     def save_failure(self, error: AppError) -> None:
@@ -144,7 +146,8 @@ class TurnRecord:
 def recording(asked: Question, run: Run) -> Iterator[TurnRecord]:
     record = TurnRecord(asked, run)
     try:
-        yield record
+        with log.if_unfinished(lambda: record.question, run):
+            yield record
     except LimitReached:
         raise
     except AppError as error:

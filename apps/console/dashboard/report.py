@@ -13,13 +13,13 @@ from django.utils import timezone
 from apps.accounts.authentication import user_of
 from apps.answercache.models import CacheInvalidationEvent, InvalidationTrigger, Vote
 from apps.answercache.quality import audit
-from apps.answercache.types import Tier
+from apps.chat.models import LookupLog
 from apps.chat.writing.notices import HOW_TO_ADD_A_MODEL
 from apps.console import roles
 from apps.console.dashboard.charts import BarChart, stacked_bars
 from apps.console.dashboard.sums import ratio
 from apps.console.dashboard.tallies import Tallies, is_behind, read_tallies
-from apps.console.dashboard.traffic import CACHED_TIERS, Slice, cut, over_time
+from apps.console.dashboard.traffic import CACHED_TIERS, OUTCOMES, Slice, cut, over_time
 from apps.core.modes import Mode
 from apps.providers import registry
 from apps.providers.health import model_problem
@@ -94,12 +94,13 @@ def build_report(period: Period, now: datetime) -> dict[str, Any]:
         "tiers": [
             (cut(tallies, tier, tiers=[tier]), part) for tier, part in overall.shares.items()
         ],
+        "failures": _failures(tallies),
         "goals": _goals(tallies, overall, wrong_hits.rate),
         "money": {"spent": overall.sums.money_spent, "saved": overall.sums.money_saved},
         "wrong_hits": wrong_hits,
         "model_advice": model_problem() if registry.main_model() else HOW_TO_ADD_A_MODEL,
         "strictness": audit.strictness(),
-        "acceptance": _acceptance(starts[0]),
+        **_verdicts(starts[0]),
         "invalidations": _invalidations(starts[0]),
         "backlog": _backlog(),
         "is_behind": is_behind(),
@@ -110,18 +111,31 @@ def build_report(period: Period, now: datetime) -> dict[str, Any]:
 def _goals(tallies: Tallies, overall: Slice, wrong_hit_rate: float | None) -> list[Goal]:
     quick = cut(tallies, "Quick", modes=[Mode.QUICK])
     repeats_hit = ratio(cut(tallies, "Hits", tiers=CACHED_TIERS).sums.repeats, overall.sums.repeats)
+    # With no model or no vault these would be zero, whatever the cache did.
+    tokens = overall.tokens_per_answer if overall.sums.tokens else None
+    vault_share = overall.vault_share if _are_vaults_used(overall) else None
     return [
         Goal("Hit rate on repeats", repeats_hit, 0.6, "share", is_floor=True),
         Goal("Wrong similar hits", wrong_hit_rate, settings.ERROR_BUDGET, "share"),
         Goal("Mean latency in Quick", quick.mean_seconds, 1.5, "seconds"),
-        Goal("Tokens per question", overall.tokens_per_answer, 1200, "count"),
-        Goal("Searched a vault", overall.vault_share, 0.3, "share"),
+        Goal("Tokens per question", tokens, 1200, "count"),
+        Goal("Searched a vault", vault_share, 0.3, "share"),
     ]
 
 
+def _are_vaults_used(overall: Slice) -> bool:
+    own_documents = Document.objects.filter(user__held_library=None)
+    return bool(overall.sums.vault_searches or overall.sums.offers) or own_documents.exists()
+
+
+def _failures(tallies: Tallies) -> dict[str, float]:
+    failed = cut(tallies, "Failed", tiers=[LookupLog.Ending.FAILED]).sums
+    return {"questions": failed.questions, "later_steps": failed.lookups - failed.questions}
+
+
 def _charts(tallies: Tallies, starts: list[datetime], labels: list[str]) -> dict[str, BarChart]:
-    lookups = attrgetter("lookups")
-    by_tier = {tier: over_time(tallies, starts, lookups, [tier]) for tier in Tier.values}
+    questions = attrgetter("questions")
+    by_tier = {tier: over_time(tallies, starts, questions, [tier]) for tier in OUTCOMES}
     tokens = {
         "spent": over_time(tallies, starts, attrgetter("tokens")),
         "saved": over_time(tallies, starts, attrgetter("tokens_saved")),
@@ -132,10 +146,10 @@ def _charts(tallies: Tallies, starts: list[datetime], labels: list[str]) -> dict
     }
 
 
-def _acceptance(since: datetime) -> float | None:
+def _verdicts(since: datetime) -> dict[str, float | None]:
     votes = Vote.objects.filter(created_at__gte=since)
     counts = votes.aggregate(cast=Count("*"), accepted=Count("pk", filter=Q(is_accepted=True)))
-    return ratio(counts["accepted"], counts["cast"])
+    return {"verdicts": counts["cast"], "acceptance": ratio(counts["accepted"], counts["cast"])}
 
 
 def _invalidations(since: datetime) -> list[tuple[str, int, float]]:

@@ -28,6 +28,8 @@ class Sums:
     cache_write_tokens: float = 0
     fast_cached_tokens: float = 0
     fast_cache_write_tokens: float = 0
+    questions: float = 0
+    answered_questions: float = 0
 
     @property
     def tokens(self) -> float:

@@ -21,21 +21,29 @@ _HOURS_KEPT = timedelta(days=3)
 
 _COLUMNS = [field.name for field in fields(Sums)]
 _SUMMED = ", ".join(f"sum({name})::float8" for name in _COLUMNS)
+_EARLIER = """
+    chat_lookuplog earlier WHERE earlier.id < log.id
+        AND (earlier.user_id, earlier.question_hash) = (log.user_id, log.question_hash)
+"""
+# An acceptance is sent again after a failure, or when its answer has gone stale.
+_WAS_ACCEPTED = f"""
+    SELECT earlier.accepted_offer FROM {_EARLIER} AND earlier.conversation_id = log.conversation_id
+        AND (earlier.offered OR earlier.accepted_offer) ORDER BY earlier.id DESC LIMIT 1
+"""
 _LOG_ROWS = f"""
-    SELECT created_at, mode, tier,
+    SELECT created_at, mode, coalesce(nullif(ending, ''), tier) AS tier,
         floor(ln(greatest(seconds * 1000, 1)) / ln({SPEED_STEP}::float8))::smallint AS speed,
-        1 AS lookups, is_answer AS answers, seconds * is_answer AS seconds,
-        (NOT accepted_offer AND EXISTS (
-            SELECT FROM chat_lookuplog earlier
-            WHERE (earlier.user_id, earlier.question_hash) = (log.user_id, log.question_hash)
-                AND earlier.id < log.id
-        ))::int AS repeats,
+        1 AS lookups, is_answer::int AS answers, seconds * is_answer::int AS seconds,
+        is_question::int AS questions, (is_question AND is_answer)::int AS answered_questions,
+        (is_question AND EXISTS (SELECT FROM {_EARLIER} AND earlier.ending = ''))::int AS repeats,
         input_tokens, output_tokens, fast_input_tokens, fast_output_tokens, tokens_saved,
         cached_tokens, cache_write_tokens, fast_cached_tokens, fast_cache_write_tokens,
         searched_vault::int AS vault_searches, offered::int AS offers,
-        accepted_offer::int AS accepted_offers
-    FROM chat_lookuplog log,
-        LATERAL (SELECT (answer_id IS NOT NULL OR tier <> 'computed')::int AS is_answer) _
+        (accepted_offer AND ({_WAS_ACCEPTED}) IS NOT TRUE)::int AS accepted_offers
+    FROM chat_lookuplog log, LATERAL (
+        SELECT ending = '' AND (answer_id IS NOT NULL OR tier <> 'computed') AS is_answer,
+            NOT (is_later_step OR accepted_offer) AS is_question
+    ) _
 """
 _FOLD = f"""
     WITH hours AS (

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from apps.answercache.types import Tier
+from apps.chat.models import LookupLog
 from apps.console.dashboard.sums import Sums, percentile_seconds, ratio, total
 from apps.console.dashboard.tallies import Tallies
 from apps.core.modes import Mode
 
 CACHED_TIERS = [tier for tier in Tier.values if tier != Tier.COMPUTED]
+# A question that did not finish is tallied under its ending, in place of a tier.
+OUTCOMES = [*Tier.values, *LookupLog.Ending.values]
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,12 @@ class Slice:
 
     @property
     def tokens_per_answer(self) -> float | None:
-        return ratio(self.sums.tokens, self.sums.answers)
+        return ratio(self.sums.tokens, self.sums.answered_questions)
 
     @property
     def vault_share(self) -> float | None:
-        return ratio(self.sums.vault_searches, self.sums.answers)
+        answered = self.sums.answered_questions
+        return ratio(min(self.sums.vault_searches, answered), answered)
 
     @property
     def offer_acceptance(self) -> float | None:
@@ -47,7 +51,7 @@ def cut(
     name: str,
     *,
     modes: Collection[str] = Mode.values,
-    tiers: Collection[str] = Tier.values,
+    tiers: Collection[str] = OUTCOMES,
 ) -> Slice:
     by_tier: defaultdict[str, list[Sums]] = defaultdict(list)
     by_speed: defaultdict[int, float] = defaultdict(float)
@@ -55,13 +59,14 @@ def cut(
         if mode in modes and tier in tiers:
             by_tier[tier].append(part)
             by_speed[speed] += part.answers
-    tier_sums = {tier: total(by_tier[tier]) for tier in Tier.values}
+    tier_sums = {tier: total(by_tier[tier]) for tier in OUTCOMES}
     sums = total(tier_sums.values())
+    asked = {tier: part.questions for tier, part in tier_sums.items()}
     return Slice(
         name,
         sums,
-        shares={tier: ratio(part.lookups, sums.lookups) or 0 for tier, part in tier_sums.items()},
-        hit_rate=ratio(sums.lookups - tier_sums[Tier.COMPUTED].lookups, sums.lookups),
+        shares={tier: ratio(number, sums.questions) or 0 for tier, number in asked.items()},
+        hit_rate=ratio(sum(asked[tier] for tier in CACHED_TIERS), sums.questions),
         median_seconds=percentile_seconds(by_speed, 0.5),
         slow_seconds=percentile_seconds(by_speed, 0.95),
     )
@@ -71,7 +76,7 @@ def over_time(
     tallies: Tallies,
     starts: Sequence[datetime],
     measure: Callable[[Sums], float],
-    tiers: Collection[str] = Tier.values,
+    tiers: Collection[str] = OUTCOMES,
 ) -> list[float]:
     found = tallies.by_start_and_tier
     return [

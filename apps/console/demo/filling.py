@@ -1,4 +1,4 @@
-"""Fills an empty installation. Every figure that the console then shows was really logged."""
+"""Fills an empty installation. Every figure was really logged; only dates are moved."""
 
 import secrets
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ def fill(*, now: datetime) -> Filled:
     users = _create_users(password)
     _play(users)
     tasks.find_candidates()
-    log = LookupLog.objects.filter(user__in=users)
+    log = LookupLog.objects.filter(user__in=users, is_later_step=False)
     documents = Document.objects.filter(user__in=users).count()
     return Filled(password, documents, log.count(), log.exclude(tier=Tier.COMPUTED).count())
 

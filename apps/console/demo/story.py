@@ -50,18 +50,20 @@ def play(visitors: Sequence[Visitor]) -> None:
 
 
 def _look_around(visitor: Visitor, number: int) -> None:
+    """Over the six days before today. Each visitor begins a little later than the last."""
     for place, question in enumerate(_COMMON):
         if place < 2 or (place + number) % 3:
             mode = Mode.QUICK if (place + number) % 2 else Mode.THOUGHTFUL
-            visitor.ask(question.format(assistant=settings.ASSISTANT_NAME), mode)
+            days_ago = 6 - (place + number) * 2 // 5
+            visitor.ask(question.format(assistant=settings.ASSISTANT_NAME), mode, days_ago=days_ago)
             if place % 2 == 0:
                 visitor.approve()
 
 
 def _ask_for_what_is_missing(visitors: Sequence[Visitor]) -> None:
-    for visitor in visitors[1:]:
-        for question in _UNANSWERED:
-            visitor.ask(question, Mode.QUICK)
+    for number, visitor in enumerate(visitors[1:]):
+        for place, question in enumerate(_UNANSWERED):
+            visitor.ask(question, Mode.QUICK, days_ago=6 - number - place)
 
 
 def _come_back(visitors: Sequence[Visitor]) -> None:

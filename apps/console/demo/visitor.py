@@ -1,5 +1,6 @@
 """A sample user, who does everything through the services that the API calls."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -12,6 +13,7 @@ from apps.chat.conversations import feedback, selectors
 from apps.chat.events import final_answer
 from apps.chat.models import Turn
 from apps.chat.request import AskRequest
+from apps.console.demo.backdating import backdate
 from apps.core.errors import Invalid
 from apps.core.modes import Mode
 from apps.escalation import offers
@@ -34,9 +36,11 @@ class Visitor:
     def edit(self, title: str, *, old: str, new: str) -> None:
         self._save(title, self._path(title).read_text(encoding="utf-8").replace(old, new))
 
-    def ask(self, question: str, mode: Mode = Mode.THOUGHTFUL) -> None:
+    def ask(self, question: str, mode: Mode = Mode.THOUGHTFUL, *, days_ago: int = 0) -> None:
         """Starts a conversation."""
         self._send(AskRequest(self._user, question, mode))
+        if days_ago:
+            backdate(turn=self._last_turn(), by=timedelta(days=days_ago))
 
     def go_on(self, question: str, mode: Mode = Mode.THOUGHTFUL) -> None:
         self._send(AskRequest(self._user, question, mode, UUID(self._last["conversation_id"])))
@@ -61,8 +65,11 @@ class Visitor:
         self._last = final_answer(asking.ask(request, Run()))
 
     def _rate(self, verdict: Turn.Verdict, comment: str) -> None:
-        turn = selectors.get_turn(self._user.pk, UUID(self._last["id"]))
-        feedback.give_verdict(turn=turn, verdict=verdict, comment=comment, now=timezone.now())
+        turn = self._last_turn()
+        feedback.give_verdict(turn=turn, verdict=verdict, comment=comment, now=turn.created_at)
+
+    def _last_turn(self) -> Turn:
+        return selectors.get_turn(self._user.pk, UUID(self._last["id"]))
 
     def _save(self, title: str, text: str) -> None:
         """The importer indexes in this process, so no worker needs to be running."""

@@ -63,6 +63,13 @@ def test_a_question_is_tried_on_this_library_alone(console):
     assert "gets nothing from this library" in unrelated
 
 
+def test_proposing_faq_entries_is_offered_only_with_a_model(console, request):
+    url = documents_url(library_of(Returns=RETURNS.format(30)))
+    assert "Propose FAQ entries" not in console.get(url).text
+    request.getfixturevalue("model")
+    assert "Propose FAQ entries" in console.get(url).text
+
+
 def test_its_actions_reach_no_users_document(console, user):
     own = indexed_document(user, "Mine", "Mine.")
     said = console.post(f"{documents_url(library_of())}{own.pk}/delete/", follow=True).text

@@ -15,7 +15,9 @@ from django.urls import URLPattern, reverse
 from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
+from apps.accounts.authentication import user_of
 from apps.chat.writing.call import answering_model
+from apps.console import roles
 from apps.console.admin.base import console_page, reporting, route
 from apps.core.api.parsers import form_limit_bytes
 from apps.core.errors import AppError, Invalid
@@ -57,6 +59,7 @@ def documents_page(request: HttpRequest, library_id: UUID) -> HttpResponse:
         "name": named,
         "question": question,
         "has_model": has_model,
+        "may_propose": has_model and user_of(request).has_perms([roles.ADD_FAQ, roles.CHANGE_FAQ]),
         "trial": _try(library, Query(question), has_model=has_model) if question else None,
         "largest_bytes": form_limit_bytes(),
         "largest_mb": settings.MAX_FILE_MB,

@@ -31,10 +31,17 @@ class KeyHolder:
     key_id: int | None = None
 
 
-def create_key(*, user: User, is_service: bool = False, name: str = "") -> str:
+def create_key(
+    *, user: User, is_service: bool = False, name: str = "", request_digest: str = ""
+) -> str:
     secret = f"da_{secrets.token_urlsafe(32)}"
     ApiKey.objects.create(
-        user=user, name=name, prefix=secret[:10], digest=digest(secret), is_service=is_service
+        user=user,
+        name=name,
+        prefix=secret[:10],
+        digest=digest(secret),
+        is_service=is_service,
+        request_digest=request_digest,
     )
     return secret
 

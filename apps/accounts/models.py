@@ -81,9 +81,24 @@ class ApiKey(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, blank=True, editable=False)
+    request_digest = models.CharField(
+        max_length=64,
+        blank=True,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="Of the console's form that asked for it.",
+    )
 
     class Meta:
         verbose_name = "API key"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["request_digest"],
+                condition=~models.Q(request_digest=""),
+                name="one_key_per_request",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.prefix}…"

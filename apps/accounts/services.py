@@ -4,6 +4,7 @@ from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from apps.accounts import superusers
 from apps.accounts.models import User
 from apps.core import versions
 from apps.core.errors import Forbidden, Invalid, NotFound
@@ -48,6 +49,8 @@ def set_profile(*, user: User, summary: str) -> None:
 @transaction.atomic
 def close_account(*, user: User) -> None:
     """Everything of a user's hangs from their row, so deleting it erases the rest."""
+    if user.is_superuser:
+        superusers.require_one_besides([user.pk])
     user_ids = [user.pk, *user.external_users.values_list("pk", flat=True)]
     versions.lock_vault(user.pk)
     # A request in flight could otherwise add a row that the deletion has not collected.

@@ -76,6 +76,15 @@ def test_a_failed_document_is_listed_and_retried(root, user, worker, model, sett
     assert Document.objects.get().status == "ready"
 
 
+def test_retrying_a_waiting_document_says_that_nothing_was_queued(root, user):
+    chosen = {"action": "retry", "_selected_action": [pending_document(user, "Lease", "Text.").pk]}
+
+    page = text_of(root.post("/admin/vault/document/", chosen, follow=True))
+
+    assert "Skipped 1" in page
+    assert "Queued" not in page
+
+
 def test_a_schedule_can_be_opened_and_switched_off(root):
     interval = IntervalSchedule.objects.create(every=60, period="seconds")
     task = PeriodicTask.objects.create(name="Tally", task="tally", interval=interval)

@@ -1,5 +1,6 @@
 from apps.console.admin import (
     accounts,
+    api_keys,
     documents,
     encyclopedia,
     entries,
@@ -11,6 +12,7 @@ from apps.console.admin import (
 
 __all__ = [
     "accounts",
+    "api_keys",
     "documents",
     "encyclopedia",
     "entries",

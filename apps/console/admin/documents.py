@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from apps.console.admin.base import reporting
+from apps.core.errors import AppError
 from apps.vault.models import Document, Status
 from apps.vault.services import retry_document
 
@@ -40,6 +41,20 @@ class UnindexedDocumentAdmin(ModelAdmin):
 
     @admin.action(description="Retry indexing", permissions=["change"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
-        with reporting(request, "Queued for indexing."):
-            for document in queryset.filter(status=Status.FAILED):
-                retry_document(user_id=document.user_id, document_id=document.pk)
+        documents = list(queryset)
+        queued = sum(map(_retry_if_failed, documents))
+        if queued:
+            messages.success(request, f"Queued {queued} document{pluralize(queued)} for indexing.")
+        if left := len(documents) - queued:
+            messages.warning(request, f"Skipped {left}: only a failed document can be retried.")
+
+
+def _retry_if_failed(document: Document) -> bool:
+    if document.status != Status.FAILED:
+        return False
+    try:
+        retry_document(user_id=document.user_id, document_id=document.pk)
+    except AppError:
+        # Its owner replaced or deleted it meanwhile.
+        return False
+    return True

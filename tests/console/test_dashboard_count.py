@@ -1,5 +1,6 @@
 """Mixed traffic over HTTP, and the dashboard's page held against what the clients saw."""
 
+import math
 from collections import Counter
 
 import pytest
@@ -10,7 +11,7 @@ from apps.chat.events import Delta
 from apps.chat.models import LookupLog
 from apps.chat.request import AskRequest
 from apps.console.dashboard.tallies import fold_log
-from apps.console.templatetags.console import count, share
+from apps.console.templatetags.console import count, seconds, share
 from apps.core.modes import Mode
 from apps.core.text import estimate_tokens
 from apps.encyclopedia import services
@@ -180,6 +181,41 @@ def test_every_figure_agrees_with_a_count(console, api, other_api, user, model, 
     LookupLog.objects.all().delete()
     for period in ("24h", "1y"):
         check(Dashboard(console, period))
+
+
+def test_latencies_are_those_of_the_answers(console, api, model):
+    published(HOURS)
+    for question in [HOURS] * 6 + [GENERAL]:
+        ask(api, question, mode="quick")
+    api.post("/api/v1/cache/lookup", {"question": "Who wrote Emma?"})
+    taken = sorted(LookupLog.objects.exclude(answer_id=None).values_list("seconds", flat=True))
+    hits = sorted(LookupLog.objects.filter(tier="exact").values_list("seconds", flat=True))
+
+    shown = Dashboard(console)
+
+    assert shown.goals["Mean latency in Quick"][0] == seconds(sum(taken) / 7)
+    for figure, expected in [
+        (shown.column("By mode", "Median")["quick"], taken[3]),
+        (shown.column("By tier", "Median")["exact"], hits[2]),
+        (shown.column("By tier", "95th percentile")["exact"], hits[5]),
+    ]:
+        number, unit = figure.split()
+        read = float(number) / (1000 if unit == "ms" else 1)
+        assert math.isclose(read, expected, rel_tol=0.15, abs_tol=0.002)
+
+
+def test_invalidations_are_counted_by_cause(console, api, user):
+    lease = indexed_document(user, "Lease", LEASE)
+    ask(api, DEPOSIT, mode="contemplate")
+    ask(api, "When is the rent due for the flat on Mill Lane?", mode="contemplate")
+    api.put(f"/api/v1/documents/{lease.pk}", {"text": "The lease has ended."})
+    api.post("/api/v1/cache/entries", {"question": GENERAL, "answer": "It mirrors the sea."})
+    rate(api, ask(api, GENERAL), "wrong")
+
+    causes = Dashboard(console).page.select(".ranking > .faint")
+
+    shown = Counter({words(cause): int(words(cause.find_next("b"))) for cause in causes})
+    assert +shown == {"Document change": 2, "User correction": 1}
 
 
 def test_an_acceptance_that_fails_and_is_tried_again_counts_once(console, api, user, model):

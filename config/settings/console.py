@@ -39,7 +39,11 @@ UNFOLD = {
     "SITE_SUBHEADER": "Curation console",
     "SITE_SYMBOL": "layers",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/console/icon.svg"}],
-    "STYLES": ["/static/console/console.css", "/static/console/dashboard.css"],
+    "STYLES": [
+        "/static/console/console.css",
+        "/static/console/dashboard.css",
+        "/static/console/narrow.css",
+    ],
     "SCRIPTS": ["/static/console/console.js"],
     "COLORS": {"primary": _INDIGO},
     "DASHBOARD_CALLBACK": "apps.console.dashboard.report.add_dashboard",

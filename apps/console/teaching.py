@@ -6,6 +6,7 @@ from uuid import UUID
 
 from apps.answercache.faq import services
 from apps.answercache.faq.content import Content, has_words
+from apps.answercache.faq.overtaking import latest_revision
 from apps.answercache.faq.selectors import load_one
 from apps.answercache.faq.writing import Stamp
 from apps.answercache.models import Revision
@@ -50,8 +51,8 @@ def undo(*, lesson: Lesson, stamp: Stamp) -> None:
 
 def _read(entry_id: UUID) -> tuple[Content, int]:
     """The revision is read first, so that an edit in between is refused and not overwritten."""
-    revision = Revision.objects.filter(entry=entry_id).values_list("pk", flat=True).first()
-    return load_one(entry_id).content, revision or 0
+    revision = latest_revision(Revision.objects.filter(entry=entry_id))
+    return load_one(entry_id).content, revision
 
 
 def _role_of(text: str, content: Content) -> Role | None:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from apps.answercache.citing.services import cite
+from apps.answercache.faq.overtaking import refuse_if_overtaken
 from apps.answercache.invalidation.overrides import override_answers
 from apps.core import versions
 from apps.core.errors import Conflict
@@ -49,12 +50,13 @@ class Edit:
         entry.passage_ids = source.passage_ids
         entry.integrity, entry.integrity_parts = source.integrity, source.integrity_parts
 
-    def save(self, entry: Entry, note: str) -> None:
+    def save(self, entry: Entry, note: str, based_on: int | None = None) -> None:
         """Does nothing if nothing changed, so every action is safe to repeat."""
         content = {name: getattr(entry, name) for name in _KEPT_FIELDS}
         last = entry.history.values(*_KEPT_FIELDS).first() if entry.version else None
         if content == last:
             return
+        refuse_if_overtaken(Revision.objects.filter(entry=entry.pk), based_on)
         if entry.status != Status.RETIRED and selectors.topic_taken(entry.article, entry.pk):
             raise Conflict("This domain already has an entry for this question.", field="question")
         entry.version, entry.updated_at = entry.version + 1, self.now

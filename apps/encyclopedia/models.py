@@ -36,7 +36,7 @@ class Content(models.Model):
     references = models.JSONField(default=list, blank=True)
     passage_ids = ArrayField(models.BigIntegerField(), default=list, db_default=[], editable=False)
     status = models.CharField(max_length=16, choices=Status, default=Status.DRAFT)
-    is_shared = models.BooleanField("served to everyone", default=False)
+    is_shared = models.BooleanField("shared", default=False)
     integrity = models.FloatField(null=True, blank=True, help_text="Empty if staff wrote the text.")
     integrity_parts = models.JSONField(default=dict, blank=True)
 

@@ -45,6 +45,22 @@ def for_staff() -> QuerySet[Entry]:
     return Entry.objects.filter(visible, is_private=False).defer("embedding")
 
 
+def listed_for_staff() -> QuerySet[Entry]:
+    """Of the users' drafts on one topic, only the first in line."""
+    topic = ("domain", "question_hash")
+    queued = Entry.objects.filter(pk__in=review_queue().values("pk"))
+    firsts = queued.order_by(*topic, "-is_offered", "created_at").distinct(*topic)
+    visible = Q(owner=None) | Q(pk__in=firsts.values("pk"))
+    return Entry.objects.filter(visible).defer("embedding")
+
+
+def twins_of(draft: Entry) -> QuerySet[Entry]:
+    """Queued drafts that a decision on this one settles. Another offered text gets its own."""
+    on_topic = review_queue().filter(domain=draft.domain, question_hash=draft.question_hash)
+    twins = on_topic.filter(Q(is_offered=False) | Q(answer=draft.answer)).exclude(pk=draft.pk)
+    return Entry.objects.filter(pk__in=list(twins.values_list("pk", flat=True)))
+
+
 def review_queue() -> QuerySet[Entry]:
     """Drafts that their askers offered, and those on a popular topic with no entry yet."""
     same_question = Q(question_hash=OuterRef("question_hash"))
@@ -68,6 +84,11 @@ def staff_entry_on(article: Article) -> Entry | None:
     domain, question_hash = article.topic
     on_topic = Entry.objects.filter(owner=None, domain=domain, question_hash=question_hash)
     return on_topic.exclude(status=Status.RETIRED).first()
+
+
+def replaced_by(entry: Entry) -> Entry | None:
+    """The staff's entry that a user's draft would become the next version of."""
+    return staff_entry_on(entry.article) if entry.owner_id else None
 
 
 def topic_taken(article: Article, entry_id: UUID | None) -> bool:

@@ -1,7 +1,9 @@
 // The editor's live preview, its "Generate a draft" button, and the look at what saving would
-// change. The rest is plain forms and htmx.
+// change; and, on every page, requests that fail or are sent twice. The rest is plain forms and htmx.
 
 const PREVIEW_DELAY_MS = 200;
+const DOUBLE_CLICK_MS = 2000;
+const SIGNED_OUT = "Your session has ended, so nothing was done. Reload the page to sign in again.";
 
 function post(url, values) {
   const csrfmiddlewaretoken = document.querySelector("[name=csrfmiddlewaretoken]").value;
@@ -14,10 +16,11 @@ function watchPreview(preview) {
   let timer;
   const refresh = async () => {
     const text = source.value;
-    const response = await post(preview.dataset.url, { text });
-    const html = await response.text();
+    const response = await post(preview.dataset.url, { text }).catch(() => null);
     // The server has escaped any markup. A redirect means that the session ended.
-    if (response.ok && !response.redirected && text === source.value) preview.innerHTML = html;
+    const isDrawn = response?.ok && !response.redirected;
+    const html = isDrawn ? await response.text() : '<p class="faint">The preview could not be loaded.</p>';
+    if (text === source.value) preview.innerHTML = html;
   };
   source.addEventListener("input", () => {
     clearTimeout(timer);
@@ -34,7 +37,8 @@ async function generateDraft(button) {
   status.textContent = "Writing…";
   try {
     const question = document.getElementById(button.dataset.question).value;
-    const reply = await (await post(button.dataset.url, { question })).json();
+    const response = await post(button.dataset.url, { question });
+    const reply = response.redirected ? { error: { message: SIGNED_OUT } } : await response.json();
     status.textContent = reply.error?.message ?? "A model wrote this. Check it before you save.";
     if (reply.answer) {
       answer.value = reply.answer;
@@ -93,13 +97,83 @@ function showChangesBeforeSaving(dialog) {
 
 // A preview holds the Import button, and speaks only for the file and options that it was made of.
 function clearResultOnChange(form) {
-  const clear = (event) => {
-    // The theme's own listener throws on a file input that the theme did not draw.
-    event.stopPropagation();
+  const file = form.querySelector("[type=file]");
+  const clearResult = () => document.getElementById(form.dataset.clears).replaceChildren();
+  const startOver = () => {
     htmx.trigger(form, "htmx:abort");
-    document.getElementById(form.dataset.clears).replaceChildren();
+    clearResult();
+    clearProblem(form);
   };
-  form.addEventListener("change", clear, { capture: true });
+  // A browser neither sends a file that changed after it was chosen, nor reports the same name as
+  // a new choice.
+  const forgetFile = () => (file.value = "");
+  form.addEventListener("change", startOver, { capture: true });
+  form.addEventListener("htmx:beforeSend", clearResult);
+  form.addEventListener("htmx:sendError", forgetFile);
+  for (const choosing of ["click", "drop"]) {
+    file.addEventListener(choosing, () => {
+      forgetFile();
+      startOver();
+    });
+  }
+}
+
+// The theme's own listener throws on a file input that the theme did not draw.
+function hideFilesFromTheme(form) {
+  form.addEventListener("change", (event) => event.stopPropagation(), { capture: true });
+}
+
+// By the element whose request failed.
+const problems = new WeakMap();
+
+function clearProblem(source) {
+  problems.get(source)?.remove();
+}
+
+function showProblem({ elt, target }, text) {
+  clearProblem(elt);
+  const problem = Object.assign(document.createElement("p"), { className: "panel bad", textContent: text });
+  problem.setAttribute("role", "alert");
+  problems.set(elt, problem);
+  if (elt.dataset.clears) target.replaceChildren(problem);
+  else target.before(problem);
+}
+
+// htmx would draw the sign-in page in place of the result, and says nothing of an error.
+function checkReply({ detail }) {
+  const request = { elt: detail.requestConfig.elt, target: detail.target };
+  const { status, responseURL } = detail.xhr;
+  clearProblem(request.elt);
+  if (new URL(responseURL).pathname.endsWith("/login/")) {
+    detail.shouldSwap = false;
+    showProblem(request, SIGNED_OUT);
+  } else if (status === 413) {
+    showProblem(request, "That is more than the server takes, so nothing was done.");
+  } else if (status >= 400) {
+    showProblem(request, `The request failed (error ${status}). Reload the page and try again.`);
+  }
+}
+
+function reportLostRequest({ detail }) {
+  const advice = detail.elt.dataset.clears ? "Choose the file again, in case it has changed." : "Try again.";
+  showProblem(detail, `The request failed: no answer came from the server. ${advice}`);
+}
+
+// The second press of a double click would be refused as a repeat of the first.
+function ignoreDoubleSubmits() {
+  let last = {};
+  const sent = ({ target, submitter }) => JSON.stringify([...new FormData(target, submitter)]);
+  const ignoreRepeat = (event) => {
+    const isRepeat = last.submitter === event.submitter && last.values === sent(event);
+    if (!isRepeat || event.timeStamp - last.at > DOUBLE_CLICK_MS) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  window.addEventListener("submit", ignoreRepeat, { capture: true });
+  window.addEventListener("submit", (event) => {
+    if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+    last = { submitter: event.submitter, values: sent(event), at: event.timeStamp };
+  });
 }
 
 // The list of cited passages takes the place of the button that was pressed.
@@ -111,9 +185,13 @@ function settleSources({ detail }) {
   document.querySelector("#id_answer, #id_answer_text").dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+ignoreDoubleSubmits();
 document.addEventListener("htmx:afterSettle", settleSources);
+document.addEventListener("htmx:beforeSwap", checkReply);
+document.addEventListener("htmx:sendError", reportLostRequest);
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("[data-before-saving]").forEach(showChangesBeforeSaving);
+  document.querySelectorAll("form:has(.entry-box[type=file])").forEach(hideFilesFromTheme);
   document.querySelectorAll("[data-clears]").forEach(clearResultOnChange);
   document.querySelectorAll("[data-preview-of]").forEach(watchPreview);
   for (const button of document.querySelectorAll("[data-draft-into]")) {

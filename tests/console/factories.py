@@ -42,9 +42,20 @@ def asked_by(users, question, **fields):
     return [LookupFactory(user=user, question=question, **fields) for user in users]
 
 
+def share_session(page, client, url):
+    """Signs the browser in as the client is."""
+    cookies = [{"name": name, "value": it.value, "url": url} for name, it in client.cookies.items()]
+    page.context.add_cookies(cookies)
+
+
 def text_of(response):
     assert response.status_code == 200
     return response.content.decode()
+
+
+def said(response):
+    """The messages on the page that an action led to."""
+    return " ".join(map(str, response.context["messages"]))
 
 
 def queue(client, slug):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.answercache.citing.factories import ANSWER, POLICY, QUESTION, policy
 from tests.answercache.factories import find
-from tests.console.factories import ARTICLES, FAQ
+from tests.console.factories import ARTICLES, FAQ, share_session
 from tests.console.test_browser import MARKUP, go
 from tests.console.test_proposals import FREE, SHIPPING
 from tests.encyclopedia.factories import find_canonical
@@ -31,8 +31,7 @@ def test_citing_reviewing_and_proposing(page, live_server, console, user, model,
     document = policy(text=TEXT)
     page.set_default_timeout(60_000)
     expect.set_options(timeout=60_000)
-    cookies = [{"name": name, "value": it.value} for name, it in console.cookies.items()]
-    page.context.add_cookies([cookie | {"url": live_server.url} for cookie in cookies])
+    share_session(page, console, live_server.url)
 
     page.goto(f"{live_server.url}{FAQ}add/")
     page.fill("#id_question_text", QUESTION)

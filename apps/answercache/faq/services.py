@@ -1,8 +1,9 @@
-"""What staff do to one global entry at a time."""
+"""What staff do to global entries. Each action is written whole or not at all."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
@@ -11,12 +12,17 @@ from django.db import transaction
 from apps.answercache.citing.services import swapped
 from apps.answercache.faq import writing
 from apps.answercache.faq.content import Content, checked
+from apps.answercache.faq.overtaking import refuse_if_overtaken
 from apps.answercache.faq.selectors import live_entries, load, load_one
 from apps.answercache.faq.writing import Edit, Stamp
 from apps.answercache.locks import lock_faq
 from apps.answercache.models import CitedPassage, FaqEntry, Flag, Revision
-from apps.core.errors import Conflict, Invalid
+from apps.answercache.quality.rejection import drop_stand_ins
+from apps.core.errors import Invalid
+from apps.core.vectors import Vector
 from apps.language.normalize import question_hash
+
+Change = Callable[[Content], Content]
 
 
 def create_entry(*, content: Content, stamp: Stamp) -> FaqEntry:
@@ -28,23 +34,20 @@ def update_entry(
     *, entry_id: UUID, content: Content, stamp: Stamp, based_on: int | None = None
 ) -> FaqEntry:
     """`based_on` is the revision that the editor saw; a newer one is never overwritten."""
-
-    def unless_overtaken(_: Content) -> Content:
-        newer = Revision.objects.filter(entry=entry_id, pk__gt=based_on or 0)
-        if based_on is not None and newer.exists():
-            raise Conflict(
-                "Someone changed this entry while you were editing it. "
-                "Look at its history, or save again to replace their version."
-            )
-        return content
-
-    return _change(entry_id, unless_overtaken, stamp)
+    return _save(partial(_edit_as_seen, entry_id, lambda _: content, based_on), stamp)
 
 
-def roll_back(*, revision: Revision, stamp: Stamp) -> FaqEntry:
+def roll_back(
+    *, revision: Revision, stamp: Stamp, based_on: int | None = None, restores: bool = False
+) -> FaqEntry:
     """The key stays, since a file goes on knowing the entry by it."""
-    content = Content.from_json(revision.content)
-    return _change(revision.entry_id, lambda old: replace(content, key=old.key), stamp)
+    entry_id, content = revision.entry_id, Content.from_json(revision.content)
+
+    def plan() -> Edit:
+        edit = _edit_as_seen(entry_id, lambda old: replace(content, key=old.key), based_on)
+        return replace(edit, restores=restores and not edit.is_live)
+
+    return _save(plan, stamp)
 
 
 def add_phrasing(*, entry_id: UUID, text: str, stamp: Stamp) -> FaqEntry:
@@ -83,11 +86,23 @@ def confirm_entry(*, entry_id: UUID, stamp: Stamp) -> FaqEntry:
 
 
 def restore_entry(*, entry_id: UUID, stamp: Stamp) -> FaqEntry:
-    def plan() -> Edit:
-        before = load_one(entry_id)
-        return Edit(before.content, before, restores=not before.entry.is_valid)
+    return _save(partial(_restoring, entry_id), stamp)
 
-    return _save(plan, stamp)
+
+def restore_entries(*, entry_ids: Collection[UUID], stamp: Stamp) -> int:
+    """All of those that are retired, or none."""
+    retired = FaqEntry.objects.filter(pk__in=entry_ids, is_valid=False)
+    if ids := list(retired.values_list("pk", flat=True)):
+        advice = "Nothing was restored. Choose fewer, or retire others first."
+        writing.check_cap(live_entries().count() + len(ids), advice)
+    return len(_save_all([partial(_restoring, entry_id) for entry_id in ids], stamp))
+
+
+def pin_entries(*, entry_ids: Collection[UUID], is_pinned: bool, stamp: Stamp) -> int:
+    """Counts those that were not so already."""
+    others = FaqEntry.objects.filter(pk__in=entry_ids).exclude(is_pinned=is_pinned)
+    pin = partial(replace, is_pinned=is_pinned)
+    return len(_save_all([partial(_edit, entry.pk, pin) for entry in others], stamp))
 
 
 @transaction.atomic
@@ -98,30 +113,60 @@ def retire_entries(*, entry_ids: Collection[UUID], stamp: Stamp) -> int:
     return len(entries)
 
 
+@transaction.atomic
 def resolve_flag(*, flag_id: int, stamp: Stamp) -> None:
-    Flag.objects.filter(pk=flag_id, resolved_at=None).update(resolved_at=stamp.now)
+    """The entry stands, and is served again to the user who flagged it."""
+    lock_faq()
+    flags = Flag.objects.filter(pk=flag_id, resolved_at=None)
+    flag = flags.first()
+    flags.update(resolved_at=stamp.now)
+    if flag and flag.user_id:
+        Flag.objects.filter(entry=flag.entry_id, user=flag.user_id).update(hides_entry=False)
+        asked = (*load_one(flag.entry_id).content.wordings, flag.question)
+        drop_stand_ins(user_id=flag.user_id, entry_id=flag.entry_id, questions=asked, now=stamp.now)
 
 
-def _change(entry_id: UUID, change: Callable[[Content], Content], stamp: Stamp) -> FaqEntry:
-    def plan() -> Edit:
-        before = load_one(entry_id)
-        return Edit(checked(change(before.content)), before)
+def _change(entry_id: UUID, change: Change, stamp: Stamp) -> FaqEntry:
+    return _save(partial(_edit, entry_id, change), stamp)
 
-    return _save(plan, stamp)
+
+def _edit(entry_id: UUID, change: Change) -> Edit:
+    before = load_one(entry_id)
+    return Edit(checked(change(before.content)), before)
+
+
+def _edit_as_seen(entry_id: UUID, change: Change, based_on: int | None) -> Edit:
+    """A form that is sent twice changes nothing the second time, so it overtakes nobody."""
+    edit = _edit(entry_id, change)
+    if not edit.is_noop:
+        refuse_if_overtaken(Revision.objects.filter(entry=entry_id), based_on)
+    return edit
+
+
+def _restoring(entry_id: UUID) -> Edit:
+    before = load_one(entry_id)
+    return Edit(before.content, before, restores=not before.entry.is_valid)
 
 
 def _save(plan: Callable[[], Edit], stamp: Stamp) -> FaqEntry:
+    return _save_all([plan], stamp)[0]
+
+
+def _save_all(plans: Sequence[Callable[[], Edit]], stamp: Stamp) -> list[FaqEntry]:
     """Plans twice: to learn what to embed, which is slow, and again under the lock."""
-    vectors = writing.embed_wordings([plan().content])
+    vectors = writing.embed_wordings([plan().content for plan in plans])
     with transaction.atomic():
         lock_faq()
-        edit = plan()
-        if edit.before and edit.is_noop:
-            return edit.before.entry
-        _check_key(edit)
-        if edit.is_live:
-            _check_room(edit)
-        return writing.write([edit], vectors, stamp)[0]
+        return [_write(plan(), vectors, stamp) for plan in plans]
+
+
+def _write(edit: Edit, vectors: Mapping[str, Vector], stamp: Stamp) -> FaqEntry:
+    if edit.before and edit.is_noop:
+        return edit.before.entry
+    _check_key(edit)
+    if edit.is_live:
+        _check_room(edit)
+    return writing.write([edit], vectors, stamp)[0]
 
 
 def _check_key(edit: Edit) -> None:

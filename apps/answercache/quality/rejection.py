@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Collection
 from datetime import datetime
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
 from apps.answercache import locks, signals
 from apps.answercache.invalidation.services import Cause, invalidate
@@ -12,6 +14,7 @@ from apps.answercache.models import AnswerCache, FaqEntry, Flag, Rejection
 from apps.core.text import one_line
 from apps.core.versions import lock_vault
 from apps.language.citations import strip_markers
+from apps.language.normalize import question_hash
 
 
 def digest_of(text: str) -> str:
@@ -42,3 +45,16 @@ def reject(*, user_id: int, texts: Collection[str], now: datetime) -> None:
     own = AnswerCache.objects.filter(user_id=user_id, is_valid=True)
     same = [pk for pk, text in own.values_list("pk", "answer_text") if digest_of(text) in digests]
     invalidate(own.filter(pk__in=same), Cause.CALLED_WRONG, now)
+
+
+def drop_stand_ins(
+    *, user_id: int, entry_id: UUID, questions: Collection[str], now: datetime
+) -> None:
+    """What the user was told while the staff's entry was hidden would go on beating it."""
+    own = AnswerCache.objects.filter(user_id=user_id, is_valid=True)
+    is_same = Q(question_hash__in=list(map(question_hash, questions)))
+    invalidate(
+        own.filter(is_same | Q(curated_sources__has_key=str(entry_id))), Cause.OVERRIDDEN, now
+    )
+    # One that a client stored names no entries near it, so it is screened again when next served.
+    own.filter(curated_sources__isnull=True).update(cleared_override=0)

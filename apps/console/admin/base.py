@@ -10,6 +10,7 @@ from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
@@ -42,6 +43,13 @@ def console_page(
     return TemplateResponse(request, f"admin/console/{template}.html", values)
 
 
+def report_count(request: HttpRequest, done: str, count: int) -> None:
+    if count:
+        messages.success(request, f"{done} {count} {pluralize(count, 'entry,entries')}.")
+    else:
+        messages.info(request, f"Nothing changed: your selection was already {done.lower()}.")
+
+
 def uuid_or_none(text: str | None) -> UUID | None:
     try:
         return forms.UUIDField().to_python(text)
@@ -50,14 +58,18 @@ def uuid_or_none(text: str | None) -> UUID | None:
 
 
 @contextmanager
-def reporting(request: HttpRequest, success: str) -> Iterator[None]:
-    """Tell the user how an action went, in the service's own words if it refused."""
+def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
+    """Tell the user how an action went, in the service's own words if it refused.
+
+    With no `success`, the block says for itself what it did.
+    """
     try:
         yield
     except AppError as error:
         messages.error(request, error.message)
     else:
-        messages.success(request, success)
+        if success:
+            messages.success(request, success)
 
 
 class LinesField(forms.CharField):

@@ -1,17 +1,17 @@
 """The encyclopedia: the staff's entries, and the drafts that have reached their queue."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import truncatechars
+from django.template.defaultfilters import capfirst, truncatechars
 from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -26,31 +26,33 @@ from apps.accounts.authentication import user_of
 from apps.answercache.citing.selectors import is_withheld
 from apps.answercache.models import CitedPassage
 from apps.console import roles
-from apps.console.admin import citing
+from apps.console.admin import citing, rollbacks
 from apps.console.admin.base import (
     LinesField,
     NoteField,
     ServiceAdmin,
     ServiceForm,
+    report_count,
     reporting,
     route,
 )
-from apps.console.admin.history import history_page, with_labels
+from apps.console.admin.history import GuardedForm, history_page
+from apps.console.audience import audience_of, describe_decision
 from apps.console.templatetags.console import ago, share
 from apps.core.errors import AppError
 from apps.encyclopedia import importing, selectors, services
 from apps.encyclopedia.articles import Article
-from apps.encyclopedia.models import Entry, Revision
+from apps.encyclopedia.models import Entry, Revision, Status
 
-_EDITOR = "admin:encyclopedia_entry_change"
+_EDITOR, _LIST = "admin:encyclopedia_entry_change", "admin:encyclopedia_entry_changelist"
 _DECISIONS: dict[str, tuple[Callable[..., Entry], str]] = {
-    "approve": (services.approve, "Approved, and served to everyone who may read its sources."),
-    "share": (services.share, "Served, marked as under review."),
-    "retire": (services.retire, "Retired, and no longer served."),
+    "approve": (services.approve, "Approved"),
+    "share": (services.share, "Shared"),
+    "retire": (services.retire, "Retired"),
 }
 
 
-class ArticleForm(ServiceForm):
+class ArticleForm(GuardedForm):
     reference_lines = LinesField(rows=3, label="Sources", help_text="Titles or links, one a line.")
     cited = citing.CitedField()
     note = NoteField()
@@ -69,6 +71,8 @@ class ArticleForm(ServiceForm):
         super().__init__(*args, **kwargs)
         self.initial["reference_lines"] = "\n".join(self.instance.references)
         self.initial["cited"] = citing.as_edited(self.instance.passage_ids)
+        self.replaces = selectors.replaced_by(self.instance)
+        self.guard(Revision.objects.filter(entry=(self.replaces or self.instance).pk))
 
     @property
     def passages(self) -> list[CitedPassage]:
@@ -95,7 +99,7 @@ class ArticleAdmin(ServiceAdmin):
     compressed_fields = False
     change_form_template = "admin/console/article_form.html"
     list_before_template = "admin/console/article_toolbar.html"
-    list_display = ("topic", "domain", "state", "is_shared", "version", "evidence", "changed")
+    list_display = ("topic", "domain", "state", "served_to", "version", "evidence", "changed")
     list_filter = ("status", "is_shared")
     search_fields = ("question", "answer", "domain")
     ordering = ("-updated_at",)
@@ -112,7 +116,17 @@ class ArticleAdmin(ServiceAdmin):
         ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
-        return selectors.for_staff().order_by(*self.ordering)
+        is_list = request.path == reverse(_LIST)
+        entries = selectors.listed_for_staff() if is_list else selectors.for_staff()
+        return entries.defer(None).order_by(*self.ordering)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        entry = self.get_object(request, object_id)
+        context = {"audience": entry and audience_of(entry)}
+        response: HttpResponse = super().change_view(request, object_id, form_url, context)
+        return response
 
     def get_form(
         self, request: HttpRequest, obj: Entry | None = None, change: bool = False, **kwargs: Any
@@ -124,7 +138,7 @@ class ArticleAdmin(ServiceAdmin):
         fields = ["question", "answer", "domain"]
         if obj and not self.has_change_permission(request):
             return fields
-        return [*fields, "reference_lines", "note" if obj else "publish"]
+        return [*fields, "reference_lines", *(["note", "based_on"] if obj else ["publish"])]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         # Filtering by owner would tell a curator who asked.
@@ -136,14 +150,19 @@ class ArticleAdmin(ServiceAdmin):
     def save_with_service(
         self, request: HttpRequest, obj: Entry, form: ArticleForm, change: bool
     ) -> None:
+        decision = request.POST.get("decision", "")
+        done = _DECISIONS[decision][1] if decision in ("approve", "share") else ""
         saved = services.write_entry(
             article=form.article(),
             entry_id=obj.pk if change else None,
-            publish=form.cleaned_data.get("publish", False),
-            note=form.cleaned_data.get("note", ""),
+            publish=form.cleaned_data.get("publish", decision == "approve"),
+            shares=decision == "share",
+            note=form.cleaned_data.get("note") or done,
+            based_on=form.cleaned_data.get("based_on"),
             **_signed(request),
         )
         obj.pk = saved.pk
+        messages.info(request, describe_decision(done or "Saved", saved))
         citing.warn_of_sources(request, saved.answer, saved.passage_ids)
 
     @admin.display(ordering="question")
@@ -156,6 +175,10 @@ class ArticleAdmin(ServiceAdmin):
     def state(self, entry: Entry) -> str:
         return "withheld" if entry.is_shared and is_withheld(entry.passage_ids) else entry.status
 
+    @admin.display(ordering="is_shared")
+    def served_to(self, entry: Entry) -> str:
+        return capfirst(audience_of(entry))
+
     @admin.display(description="Integrity", ordering="integrity")
     def evidence(self, entry: Entry) -> str:
         return "By staff" if entry.integrity is None else share(entry.integrity)
@@ -166,17 +189,22 @@ class ArticleAdmin(ServiceAdmin):
 
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
-        _apply(request, "approve", [entry.pk for entry in queryset])
+        _apply_to_all(request, "approve", queryset.exclude(status=Status.CANONICAL))
 
     @admin.action(description="Retire", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
-        _apply(request, "retire", [entry.pk for entry in queryset])
+        _apply_to_all(request, "retire", queryset.exclude(status=Status.RETIRED))
 
 
 @require_POST
 def decide(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    _apply(request, request.POST.get("decision", ""), [entry_id])
-    return redirect("admin:encyclopedia_entry_changelist")
+    if (decision := request.POST.get("decision", "")) not in _DECISIONS:
+        raise Http404
+    service, done = _DECISIONS[decision]
+    with reporting(request):
+        entry = service(entry_id=entry_id, **_signed(request))
+        messages.success(request, describe_decision(done, entry))
+    return redirect(_LIST)
 
 
 @require_POST
@@ -193,7 +221,7 @@ def import_articles(request: HttpRequest) -> HttpResponse:
         messages.success(request, f"Imported: {counts}.")
         for warning in done.warnings:
             messages.warning(request, warning)
-    return redirect("admin:encyclopedia_entry_changelist")
+    return redirect(_LIST)
 
 
 def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
@@ -203,31 +231,41 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         entry=entry,
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.history.all(),
-        content_of=_as_shown,
+        is_retired=entry.status == Status.RETIRED,
         may_roll_back=user_of(request).has_perm(roles.CHANGE_ARTICLES),
     )
 
 
 @require_POST
 def roll_back(request: HttpRequest, entry_id: UUID, revision_id: int) -> HttpResponse:
-    number = get_object_or_404(Revision, pk=revision_id, entry=entry_id).number
-    with reporting(request, f"Rolled back to version {number}."):
-        services.roll_back(entry_id=entry_id, number=number, **_signed(request))
+    revision = get_object_or_404(Revision, pk=revision_id, entry=entry_id)
+    entry, seen = revision.entry, rollbacks.based_on(request)
+    risks = list(rollbacks.citation_risks(entry.passage_ids, revision.passage_ids))
+    if entry.domain != revision.domain:
+        risks.append("That version has another domain, so it would stop being served in this one.")
+    if asking := rollbacks.confirmation(request, entry, entry.history.all(), risks):
+        return asking
+    done = f"Rolled back to version {revision.number}"
+    done += " and restored" if entry.status == Status.RETIRED else ""
+    with reporting(request):
+        saved = services.roll_back(
+            entry_id=entry_id,
+            number=revision.number,
+            based_on=seen,
+            restores=True,
+            **_signed(request),
+        )
+        messages.success(request, describe_decision(done, saved))
     return redirect("admin:article_history", entry_id)
 
 
-def _as_shown(revision: Revision) -> dict[str, Any]:
-    facts = {"passage_ids": revision.passage_ids, "status": revision.status}
-    return with_labels(asdict(revision.article) | facts)
-
-
-def _apply(request: HttpRequest, decision: str, entry_ids: list[UUID]) -> None:
-    if decision not in _DECISIONS:
-        raise Http404
+def _apply_to_all(request: HttpRequest, decision: str, entries: QuerySet[Entry]) -> None:
+    """To all of them, or to none."""
     service, done = _DECISIONS[decision]
-    with reporting(request, done):
-        for entry_id in entry_ids:
-            service(entry_id=entry_id, **_signed(request))
+    with reporting(request):
+        with transaction.atomic():
+            decided = [service(entry_id=entry.pk, **_signed(request)) for entry in entries]
+        report_count(request, done, len(decided))
 
 
 def _signed(request: HttpRequest) -> dict[str, Any]:

@@ -7,10 +7,11 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.postgres.aggregates import StringAgg
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import pluralize, truncatechars
+from django.template.defaultfilters import truncatechars
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from unfold.decorators import display
@@ -31,7 +32,7 @@ from apps.answercache.models import (
 )
 from apps.console import roles
 from apps.console.admin import changes, citing, entry_pages, gaps, question_box, review, transfer
-from apps.console.admin.base import ServiceAdmin, ServiceForm, reporting, stamp
+from apps.console.admin.base import ServiceAdmin, ServiceForm, report_count, reporting, stamp
 from apps.console.admin.entry_form import EntryForm
 from apps.console.candidates.listing import Candidate, close_candidate, describe, open_groups
 from apps.console.gaps.listing import Gap, describe_gap, open_subjects
@@ -87,7 +88,7 @@ class EntryAdmin(ServiceAdmin):
     list_before_template = "admin/console/entry_toolbar.html"
     list_display = ("question", "category", "state", "phrasings", "hits", "last_hit", "acceptance")
     list_filter = (StateFilter, CategoryFilter, "is_pinned")
-    search_fields = ("question_text", "answer_text", "category")
+    search_fields = ("question_text", "answer_text", "category", "key", "phrasing_text")
     ordering = ("-is_valid", "-is_pinned", "-hit_count", "created_at", Lower("question_text"))
     actions = ("pin", "unpin", "retire", "restore", "export")
 
@@ -99,7 +100,9 @@ class EntryAdmin(ServiceAdmin):
         is_staffs = Q(phrasings__kind=PhrasingKind.STAFF)
         entries = AnswerCache.objects.filter(scope=AnswerCacheScope.GLOBAL)
         counted = entries.annotate(phrasing_count=Count("phrasings", filter=is_staffs))
-        return counted.order_by(*self.ordering)
+        # The other wordings are users', which a search must not give away.
+        searched = counted.alias(phrasing_text=StringAgg("phrasings__text", "\n", filter=is_staffs))
+        return searched.order_by(*self.ordering)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return user_of(request).has_perm(roles.VIEW_FAQ)
@@ -175,6 +178,7 @@ class EntryAdmin(ServiceAdmin):
             services.update_entry(entry_id=obj.pk, content=content, stamp=note, based_on=based_on)
         else:
             obj.pk = services.create_entry(content=content, stamp=note).pk
+            obj.refresh_from_db()
         if candidate:
             close_candidate(group_id=candidate.group.pk, now=note.now)
         if proposal:
@@ -222,20 +226,19 @@ class EntryAdmin(ServiceAdmin):
 
     @admin.action(description="Pin", permissions=["change"])
     def pin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        _apply(request, queryset, partial(services.set_pinned, is_pinned=True), "Pinned")
+        _apply(request, queryset, partial(services.pin_entries, is_pinned=True), "Pinned")
 
     @admin.action(description="Unpin", permissions=["change"])
     def unpin(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        _apply(request, queryset, partial(services.set_pinned, is_pinned=False), "Unpinned")
+        _apply(request, queryset, partial(services.pin_entries, is_pinned=False), "Unpinned")
 
     @admin.action(description="Retire", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        count = services.retire_entries(entry_ids=_ids(queryset), stamp=stamp(request, "Retired"))
-        messages.success(request, f"Retired {count} {pluralize(count, 'entry,entries')}.")
+        _apply(request, queryset, services.retire_entries, "Retired")
 
     @admin.action(description="Restore", permissions=["change"])
     def restore(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> None:
-        _apply(request, queryset, services.restore_entry, "Restored")
+        _apply(request, queryset, services.restore_entries, "Restored")
 
     @admin.action(description="Export as xlsx", permissions=["view"])
     def export(self, request: HttpRequest, queryset: QuerySet[AnswerCache]) -> HttpResponse:
@@ -243,11 +246,10 @@ class EntryAdmin(ServiceAdmin):
 
 
 def _apply(
-    request: HttpRequest, queryset: QuerySet[AnswerCache], service: Callable[..., object], done: str
+    request: HttpRequest, queryset: QuerySet[AnswerCache], service: Callable[..., int], done: str
 ) -> None:
-    with reporting(request, f"{done}."):
-        for entry_id in _ids(queryset):
-            service(entry_id=entry_id, stamp=stamp(request, done))
+    with reporting(request):
+        report_count(request, done, service(entry_ids=_ids(queryset), stamp=stamp(request, done)))
 
 
 def _ids(queryset: QuerySet[AnswerCache]) -> list[UUID]:

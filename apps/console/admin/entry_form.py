@@ -2,19 +2,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from django import forms
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import load_one
 from apps.answercache.models import AnswerCache, CitedPassage
 from apps.console.admin import citing
-from apps.console.admin.base import LinesField, NoteField, ServiceForm
-from apps.core.errors import Conflict
+from apps.console.admin.base import LinesField, NoteField
+from apps.console.admin.history import GuardedForm
 from apps.language.normalize import normalize
 
 
-class EntryForm(ServiceForm):
+class EntryForm(GuardedForm):
     phrasing_lines = LinesField(
         rows=8,
         label="Phrasings",
@@ -27,7 +26,6 @@ class EntryForm(ServiceForm):
     )
     cited = citing.CitedField()
     note = NoteField()
-    based_on = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     # Users' wordings that the editor opens with, under the saved phrasings.
     proposed_phrasings: Sequence[str] = ()
@@ -85,12 +83,9 @@ class EntryForm(ServiceForm):
 
     def _show_saved(self) -> None:
         self.saved = load_one(self.instance.pk).content
-        latest = self.instance.revisions.values_list("pk", flat=True).first() or 0
         known = set(map(normalize, (*self.saved.wordings, *self.saved.counter_examples)))
         proposed = (text for text in self.proposed_phrasings if normalize(text) not in known)
         self.initial["phrasing_lines"] = "\n".join((*self.saved.phrasings, *proposed))
         self.initial["counter_lines"] = "\n".join(self.saved.counter_examples)
         self.initial["cited"] = citing.as_edited(self.saved.passage_ids)
-        self.initial["based_on"] = latest
-        if isinstance(self.refusal, Conflict):
-            self.data = {**dict(self.data.items()), "based_on": latest}
+        self.guard(self.instance.revisions.all())

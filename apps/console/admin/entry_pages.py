@@ -10,14 +10,16 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.authentication import user_of
 from apps.answercache import tasks
+from apps.answercache.citing.selectors import is_withheld
 from apps.answercache.faq import generation, services
 from apps.answercache.faq.collisions import find_collisions
 from apps.answercache.faq.content import LONGEST_TEXT, MOST_PHRASINGS, Content, tidied
 from apps.answercache.faq.selectors import generated_wordings
 from apps.answercache.models import FaqEntry, Revision
 from apps.console import roles
+from apps.console.admin import rollbacks
 from apps.console.admin.base import console_page, reporting, route, stamp, uuid_or_none
-from apps.console.admin.history import history_page, with_labels
+from apps.console.admin.history import history_page
 from apps.console.drafting import draft_answer
 from apps.console.templatetags.console import render_markdown
 from apps.core.api.error_responses import json_error
@@ -70,7 +72,7 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         entry=entry,
         editor_url=reverse(_EDITOR, args=[entry_id]),
         revisions=entry.revisions.all(),
-        content_of=lambda revision: with_labels(Content.from_json(revision.content).as_json()),
+        is_retired=not entry.is_valid,
         may_roll_back=user_of(request).has_perm(roles.CHANGE_FAQ),
     )
 
@@ -78,9 +80,18 @@ def history(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 @require_POST
 def roll_back(request: HttpRequest, entry_id: UUID, revision_id: int) -> HttpResponse:
     revision = get_object_or_404(Revision, pk=revision_id, entry=entry_id)
+    entry, then = revision.entry, Content.from_json(revision.content)
+    risks = list(rollbacks.citation_risks(entry.passage_ids, then.passage_ids))
+    if entry.answer_text and not then.answer:
+        risks.append("That version has no answer, so the entry would stop being served.")
+    if asking := rollbacks.confirmation(request, entry, entry.revisions.all(), risks):
+        return asking
     note = f"Rolled back to {revision.created_at:%Y-%m-%d %H:%M}"
-    with reporting(request, f"{note}."):
-        services.roll_back(revision=revision, stamp=stamp(request, note))
+    note += "" if entry.is_valid else " and restored"
+    with reporting(request):
+        seen, signed = rollbacks.based_on(request), stamp(request, note)
+        saved = services.roll_back(revision=revision, stamp=signed, based_on=seen, restores=True)
+        _report(request, note, saved)
     return redirect("admin:faq_history", entry_id)
 
 
@@ -95,8 +106,9 @@ def retire(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 
 @require_POST
 def restore(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    with reporting(request, "Restored."):
-        services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
+    with reporting(request):
+        entry = services.restore_entry(entry_id=entry_id, stamp=stamp(request, "Restored"))
+        _report(request, "Restored", entry)
     return redirect(_EDITOR, entry_id)
 
 
@@ -109,3 +121,12 @@ def remove_generated(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         enqueue(tasks.refit_faq)
         messages.success(request, "Removed.")
     return redirect(_EDITOR, entry_id)
+
+
+def _report(request: HttpRequest, done: str, entry: FaqEntry) -> None:
+    if entry.is_awaiting_answer:
+        messages.warning(request, f"{done}. It is not served until it has an answer.")
+    elif is_withheld(entry.passage_ids):
+        messages.warning(request, f"{done}. It is withheld, since a passage has changed or gone.")
+    else:
+        messages.success(request, f"{done}. It is being served.")

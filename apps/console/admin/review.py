@@ -1,5 +1,6 @@
 """The review page: every queue in one place, each item with its one-step actions."""
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -62,9 +63,10 @@ def _act(request: HttpRequest, queue: Queue) -> None:
     action = queue.actions.get(request.POST.get("action", ""))
     if action is None:
         raise Http404
-    with reporting(request, action.done):
+    with reporting(request):
         rows = {queue.key(row): row for row in queue.rows(timezone.now())}
         row = rows.get(request.POST.get("item", ""))
         if row is None:
             raise Invalid("That item has already left the queue.")
-        action.run(row, stamp(request, action.note))
+        result = action.run(row, stamp(request, action.note))
+        messages.success(request, action.done(result) if callable(action.done) else action.done)

@@ -13,6 +13,7 @@ from apps.answercache.faq import suggestions
 from apps.answercache.faq.selectors import live_entries, staff_wordings
 from apps.answercache.models import PhrasingKind
 from apps.console.models import AskedWording, QuestionGroup
+from apps.encyclopedia.models import Entry, Status
 from apps.language.stop_words import STOP_WORDS
 from apps.language.tokens import words
 from apps.providers.query import Query
@@ -34,6 +35,8 @@ def open_groups() -> QuerySet[QuestionGroup]:
     return (
         QuestionGroup.objects.filter(is_wanted, users__gte=FEWEST_USERS, closed_at=None)
         .exclude(wordings__question_hash__in=covered_hashes())
+        .exclude(wordings__question_hash__in=canonical_hashes())
+        .exclude(wordings__is_answered=True)
         .order_by("-asks", "pk")
     )
 
@@ -43,6 +46,11 @@ def covered_hashes(**entry_filters: bool) -> QuerySet[Any, Any]:
     entries = live_entries().filter(**entry_filters)
     wordings = staff_wordings().filter(entry__in=entries).exclude(kind=PhrasingKind.COUNTER)
     return wordings.values("question_hash")
+
+
+def canonical_hashes() -> QuerySet[Any, Any]:
+    """Of the encyclopedia's entries that answer a request with no domain."""
+    return Entry.objects.filter(status=Status.CANONICAL, domain="").values("question_hash")
 
 
 def visible_wordings() -> list[Query]:

@@ -8,6 +8,8 @@ from apps.answercache.faq.content import Content
 from apps.answercache.faq.selectors import live_entries
 from apps.answercache.faq.writing import Stamp
 from apps.answercache.models import FaqProposal
+from apps.console.candidates.listing import canonical_hashes, covered_hashes
+from apps.language.normalize import question_hash
 
 
 def open_proposals() -> QuerySet[FaqProposal]:
@@ -15,9 +17,16 @@ def open_proposals() -> QuerySet[FaqProposal]:
     return waiting.select_related("passage__document__user__held_library").order_by("pk")
 
 
+def unanswered_proposals() -> list[FaqProposal]:
+    """Leaves out those whose very question staff have answered since."""
+    covered = covered_hashes().union(canonical_hashes())
+    known = {row["question_hash"] for row in covered}
+    return [each for each in open_proposals() if question_hash(each.question) not in known]
+
+
 def room() -> int:
     """For more of them, if all were accepted."""
-    return int(settings.CACHE_GLOBAL_LIMIT) - live_entries().count() - open_proposals().count()
+    return int(settings.CACHE_GLOBAL_LIMIT) - live_entries().count() - len(unanswered_proposals())
 
 
 def accept(proposal: FaqProposal, stamp: Stamp) -> None:

@@ -132,7 +132,7 @@ PROPOSED = Queue(
     "auto_awesome",
     "FAQ entries that a model wrote from a library document, each checked against its passage. "
     "Ask for them in a library's list of documents. None is served until you accept it.",
-    rows=lambda now: review.open_proposals(),
+    rows=lambda now: review.unanswered_proposals(),
     describe=_describe_proposal,
     actions={
         "accept": Action(

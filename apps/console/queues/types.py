@@ -14,7 +14,8 @@ from apps.console import roles
 class Action:
     label: str
     run: Callable[[Any, Stamp], object]
-    done: str
+    # What to report, or what makes that from the result of `run`.
+    done: str | Callable[[Any], str]
     note: str = ""
 
 

@@ -18,9 +18,11 @@ register = template.Library()
 
 _MISSING = "–"
 # With HTML off, tags come out as text and script links stay unlinked. An image would make the
-# reader's browser call a host of the author's choosing.
+# reader's browser call a host of the author's choosing. Lines break as on the chat page.
 _RENDERER = (
-    MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    MarkdownIt("commonmark", {"html": False, "breaks": True})
+    .enable(["table", "strikethrough"])
+    .disable("image")
 )
 
 

@@ -18,11 +18,14 @@ from apps.answercache.models import (
     Vote,
 )
 from apps.providers.embedding.reembedding import Progress, reembed_questions
+from apps.vault.libraries.erasing import made_from_deleted
 
 
 def export(user_id: int, **_: Any) -> dict[str, Any]:
     """Everything that the cache holds on one user."""
-    entries = AnswerCache.objects.filter(user_id=user_id).order_by("created_at")
+    entries = AnswerCache.objects.filter(~made_from_deleted(), user_id=user_id).order_by(
+        "created_at"
+    )
     wordings = Phrasing.objects.filter(user_id=user_id).exclude(kind=PhrasingKind.QUESTION)
     sections = {
         "cached_answers": entries.values(

@@ -42,6 +42,8 @@ class Answer:
     relevant_documents: int = 0
     documents_indexing: int = 0
     offer: Offer | None = None
+    # As `documents_indexing`, of the libraries.
+    shared_indexing: int = 0
 
     # How it was computed.
     searched_now: bool = False

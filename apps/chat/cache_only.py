@@ -28,7 +28,7 @@ from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.retrieval.research import libraries
 from apps.vault.libraries.access import as_they_stand
-from apps.vault.models import Document
+from apps.vault.models import DeletedLibraryDocument, Document
 from apps.vault.selectors import require_documents
 
 _SHOWN = ("answer", "tier", "similarity", "confidence", "needs_review", "citations", "entries")
@@ -70,7 +70,7 @@ def put(
         ):
             return Stored(None, "source_changed")
         near = [passage.document_id for passage in consulted.findings.passages]
-        if Document.objects.filter(pk__in=[*shared, *near], updated_at__gte=looked_up_at).exists():
+        if key.versions.libraries and _libraries_changed(looked_up_at, [*shared, *near], own):
             return Stored(None, "source_changed")
         key = replace(key, versions=replace(then, vault=key.versions.vault))
     require_documents(key.user_id, own)
@@ -86,6 +86,11 @@ def put(
         library=library,
         tokens=estimate_tokens(question + answer),
     )
+
+
+def _libraries_changed(since: datetime, read: Sequence[UUID], unknown: Sequence[UUID]) -> bool:
+    changed = Document.objects.filter(pk__in=read, updated_at__gte=since)
+    return changed.exists() or DeletedLibraryDocument.objects.filter(pk__in=unknown).exists()
 
 
 def _split_sources(key: Key, source_ids: Sequence[UUID]) -> tuple[list[UUID], set[UUID]]:

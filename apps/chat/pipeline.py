@@ -35,7 +35,7 @@ def ask(request: AskRequest, run: Run) -> Steps[None]:
             answer = yield from notices.tell(question, replace(listing, text=""), listing.text)
         else:
             answer = yield from _from_lowest_layer(question, run, record)
-        if waiting := answer.documents_indexing:
+        if waiting := answer.documents_indexing + answer.shared_indexing:
             answer = yield from notices.remark(question, answer, notices.still_indexing(waiting))
         turn = record.save_answer(question, answer)
     yield Finished(present(turn, answer.offer))

@@ -87,15 +87,20 @@ class Question:
     @cached_property
     def wants_own_documents(self) -> bool:
         chose = bool(self.request.document_ids)
-        is_asked = asks_for_own_documents(self.text) and not self.may_mean_the_clients_files
+        is_asked = asks_for_own_documents(self.text) and not self.may_mean_other_files
         return self.has_consent or chose or is_asked
 
     @property
-    def may_mean_the_clients_files(self) -> bool:
-        """Then "my file" is the attached one or, with no vault, one that a tool can read."""
+    def may_mean_other_files(self) -> bool:
+        """Then "my file" is the attached one or, with no vault, one that a tool can read.
+
+        A visitor can have no vault, and means files on the site.
+        """
         request = self.request
         has_only_tools = request.tools.offered and not self.versions.vault
-        return bool(request.attachment or request.images or has_only_tools)
+        return bool(
+            request.attachment or request.images or has_only_tools or request.user.is_visitor
+        )
 
     @cached_property
     def may_store(self) -> bool:

@@ -25,6 +25,7 @@ _LATER_FIELDS = {
     "tools": ClientTools(),
     "images": (),
     "attachment": "",
+    "referenced": (),
 }
 
 
@@ -62,6 +63,8 @@ class AskRequest:
     images: tuple[Image, ...] = ()
     # What the client put before the message, such as passages of a file or of a web search.
     attachment: str = ""
+    # The answers that the client named by their ids, whose text is in the transcript.
+    referenced: tuple[UUID, ...] = ()
 
     @property
     def room(self) -> Room:

@@ -9,15 +9,29 @@ from functools import cache
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import QuerySet
 
 from apps.answercache.citing.services import choose_passage
 from apps.answercache.models import AnswerCache
+from apps.core import sql
 from apps.core.errors import Conflict
 from apps.encyclopedia.integrity.claims import claims_in
 from apps.encyclopedia.models import Entry
+from apps.providers import registry
+from apps.providers.embedding.scale import presumed_scale
 from apps.vault.libraries.access import readable_by
 from apps.vault.models import Chunk
+
+_NEWER_TEXT = """
+    SELECT DISTINCT draft.id, document.user_id FROM encyclopedia_entry draft
+    JOIN vault_document document ON document.updated_at > draft.created_at AND document.searchable
+    JOIN vault_library library ON library.holder_id = document.user_id
+    JOIN vault_chunk chunk ON chunk.document_id = document.id
+    WHERE draft.id = ANY(%(drafts)s) AND CASE
+        WHEN draft.embedder = %(embedder)s AND chunk.embedder = %(embedder)s
+        THEN -(chunk.embedding <#> draft.embedding) >= %(near)s END
+"""
 
 
 def cites_only_libraries(cached: AnswerCache) -> bool:
@@ -26,7 +40,7 @@ def cites_only_libraries(cached: AnswerCache) -> bool:
 
 
 def without_outdated(drafts: QuerySet[Entry]) -> QuerySet[Entry]:
-    """Leaves out those whose sources have changed, or can no longer be read by their owners."""
+    """Leaves out those whose sources have changed, have a rival, or are closed to their owners."""
     rows = drafts.filter(library_sources__isnull=False).values_list(
         "pk", "owner", "library_sources"
     )
@@ -40,6 +54,12 @@ def without_outdated(drafts: QuerySet[Entry]) -> QuerySet[Entry]:
         pk
         for pk, owner_id, chunk_ids in made
         if any(holders.get(it) not in libraries_of(owner_id).holder_ids for it in chunk_ids)
+    ]
+    owners = {pk: owner_id for pk, owner_id, _ in made}
+    outdated += [
+        pk
+        for pk, holder_id in _with_newer_text(list(owners))
+        if holder_id in libraries_of(owners[pk]).holder_ids
     ]
     return drafts.exclude(pk__in=outdated)
 
@@ -63,6 +83,13 @@ def choose_passages(draft: Entry) -> list[int]:
 def erase(*, document_ids: Sequence[UUID], **_: Any) -> None:
     """Drafts that have ended hold the documents' text too."""
     Entry.objects.filter(library_sources__has_any_keys=list(map(str, document_ids))).delete()
+
+
+def _with_newer_text(draft_ids: list[UUID]) -> list[tuple[Any, ...]]:
+    """Each draft and library that has had text on its subject since. It needs no model."""
+    embedder_id = registry.embedder().id
+    near = presumed_scale(embedder_id).to_passage(settings.CACHE_TOPIC_SIMILARITY)
+    return sql.rows(_NEWER_TEXT, {"drafts": draft_ids, "embedder": embedder_id, "near": near})
 
 
 def _chunk_of(citation: dict[str, Any]) -> int:

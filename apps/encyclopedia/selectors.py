@@ -15,6 +15,7 @@ from apps.encyclopedia.articles import Article
 from apps.encyclopedia.library_drafts import without_outdated
 from apps.encyclopedia.models import Entry, Report, Revision, Status
 from apps.vault.libraries.access import readable_by
+from apps.vault.libraries.erasing import made_from_deleted
 
 _EXPORTED = ("id", "domain", "question", "answer", "status", "citations", "integrity", "created_at")
 _IS_LIVE_DRAFT = Q(status=Status.DRAFT) & ~Q(cache_entry__is_valid=False)
@@ -98,9 +99,10 @@ def topic_taken(article: Article, entry_id: UUID | None) -> bool:
 
 def export(user_id: int, **_: Any) -> dict[str, Any]:
     live = {str(pk) for pk in own_drafts(user_id).values_list("pk", flat=True)}
+    held = Entry.objects.filter(~made_from_deleted(), owner_id=user_id)
     drafts = [
         draft if draft["id"] in live else {**draft, "status": Status.RETIRED}
-        for draft in _as_text(Entry.objects.filter(owner_id=user_id).values(*_EXPORTED))
+        for draft in _as_text(held.values(*_EXPORTED))
     ]
     reports = Report.objects.filter(user_id=user_id).values("entry_id", "comment", "created_at")
     return {"drafts": drafts, "encyclopedia_reports": _as_text(reports)}

@@ -24,8 +24,8 @@ from apps.vault.selectors import require_documents
 SOURCES = ("all", "vault", "libraries")
 
 
-def _source_field() -> ChoiceField:
-    return ChoiceField(SOURCES, default="all", help_text="Your vault, the libraries, or both.")
+def _source_field(default: str) -> ChoiceField:
+    return ChoiceField(SOURCES, default=default, help_text="Your vault, the libraries, or both.")
 
 
 class SearchRequestSerializer(serializers.Serializer[Any]):
@@ -33,7 +33,7 @@ class SearchRequestSerializer(serializers.Serializer[Any]):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_CHUNKS, default=10)
     method = serializers.ChoiceField([method.value for method in Method], default="hybrid")
     document_ids = DocumentIdsField()
-    within = _source_field()
+    within = _source_field("vault")
 
 
 class PassageSerializer(serializers.Serializer[Any]):
@@ -54,7 +54,7 @@ class SearchResultsSerializer(serializers.Serializer[Any]):
 class ResearchRequestSerializer(serializers.Serializer[Any]):
     query = QuestionField()
     document_ids = DocumentIdsField()
-    within = _source_field()
+    within = _source_field("all")
     max_chunks = serializers.IntegerField(
         min_value=1, max_value=MAX_CHUNKS, required=False, allow_null=True
     )
@@ -91,7 +91,7 @@ class SearchView(APIView):
         responses=SearchResultsSerializer,
     )
     def post(self, request: Request) -> Response:
-        """The passages of your documents and libraries that best match a query, best first."""
+        """The passages of your documents, or of libraries, that best match a query, best first."""
         passages = search(**_arguments(user_of(request), request.data, SearchRequestSerializer))
         results = [passage.as_source(place, cited=False) for place, passage in enumerate(passages)]
         return Response(SearchResultsSerializer({"results": results}).data)

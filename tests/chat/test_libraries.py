@@ -9,6 +9,7 @@ from apps.answercache.models import AnswerCache
 from apps.chat.models import Turn
 from apps.chat.writing import notices
 from apps.core.text import estimate_tokens
+from apps.encyclopedia.models import Entry
 from apps.vault.libraries.services import delete_library
 from apps.vault.services import delete_document
 from apps.vault.tasks import erase_deleted_library_text
@@ -280,3 +281,47 @@ def test_no_model_is_asked_to_summarise_a_library(model, worker):
     library_of(Returns=RETURNS.format(30))
     worker.drain()
     assert model.requests == []
+
+
+def test_a_clients_answer_from_a_document_deleted_since_is_refused(api, returns):
+    version = api.post("/api/v1/cache/lookup", {"question": WINDOW}).json()["version"]
+    entry = {"question": WINDOW, "answer": "30.", "source_document_ids": [returns.pk]}
+    remove(returns)
+    stored = api.post("/api/v1/cache/entries", {**entry, "version": version}).json()
+    assert stored["reason"] == "source_changed"
+
+
+def test_an_answer_says_that_a_document_is_waiting_and_is_not_replayed(api, returns, assistant):
+    pending_replacement(returns, RETURNS.format(14))
+    retried = {"path": "/api/v1/ask", "data": {"question": WINDOW}, "HTTP_IDEMPOTENCY_KEY": "1"}
+    for answer in (api.post(**retried).json(), ask(api, WINDOW)):
+        assert answer["answer"].count("1 document is still being indexed") == 1
+    index(returns)
+    assert "14 days" in api.post(**retried).json()["answer"]
+
+
+def test_an_export_holds_no_deleted_passage_though_no_worker_has_run(api, returns, assistant):
+    ask(api, GENERAL)
+    assert ask(api, WINDOW)["metadata"]["draft_id"]
+    remove(returns)
+    exported = api.get("/api/v1/me/export").json()
+    assert [each["question_text"] for each in exported["cached_answers"]] == [GENERAL]
+    assert exported["drafts"] == []
+
+
+def test_a_draft_ends_with_a_new_document_on_its_subject_alone(api, library, assistant):
+    def drafts():
+        return api.get("/api/v1/encyclopedia").json()["results"]
+
+    ask(api, WINDOW)
+    indexed_document(library.holder, "Careers", "We are hiring a baker in Leeds.")
+    library_of("Unread", everyone=False, Returns=RETURNS.format(7))
+    assert len(drafts()) == 1
+    indexed_document(library.holder, "New", "You now have 60 days to return a kettle.")
+    assert drafts() == []
+
+
+def test_an_answer_under_a_clients_stop_is_no_draft_for_others(api, library, assistant):
+    api.post(URL, body(WINDOW, stop=[" Refunds"]))
+    api.post(URL, body(WINDOW, stop=["never said"]))
+    assert not Entry.objects.filter(is_private=False).exists()

@@ -115,7 +115,7 @@ def test_an_article_that_staff_change_while_the_judge_reads_it_is_not_served(api
 
 
 def test_an_answers_own_words_do_not_make_it_quoted_or_uncited(api):
-    body = {"question": EXPORT, "answer": f"{lead_ins.QUOTED} {lead_ins.UNCITED}"}
+    body = {"question": EXPORT, "answer": f"Quoted from your documents: {lead_ins.UNCITED}"}
     api.post("/api/v1/cache/entries", body)
 
     facts = ask(api, EXPORT)["metadata"]

@@ -23,7 +23,7 @@ from apps.providers.types import Image, Message
 from apps.vault.libraries.access import LibrarySources
 
 _MOST_TURNS = 12
-_WITHHELD = "(This answer is left out, because a document behind it has since changed.)"
+WITHHELD = "(This answer is left out, because a document behind it has since changed.)"
 _REJECTED = "(The user rejected this answer as wrong.{})"
 
 
@@ -172,6 +172,13 @@ def calling_turn(user_id: int, message: str, call_ids: Sequence[str]) -> Turn | 
     return _answered(user_id).filter(digest=calls_digest(message, call_ids)).first()
 
 
+def recalled(user_id: int, turn_ids: Sequence[UUID]) -> list[Pair]:
+    """Turns whose words reach a prompt apart from their questions, and still hold."""
+    turns = list(_answered(user_id).filter(pk__in=turn_ids)) if turn_ids else []
+    bring_up_to_date(user_id, turns)
+    return [_as_given(Pair(it.message, it.answer), it) for it in turns if not it.is_stale]
+
+
 def from_conversation(
     user_id: int, conversation_id: UUID, *, before: datetime | None = None
 ) -> History:
@@ -205,7 +212,7 @@ def _answered(user_id: int) -> QuerySet[Turn]:
 
 def _as_given(pair: Pair, turn: Turn | None) -> Pair:
     if turn and turn.is_stale:
-        return replace(pair, answer=_WITHHELD, turn=turn, steps=())
+        return replace(pair, answer=WITHHELD, turn=turn, steps=())
     answer = pair.answer
     if turn and _is_rejected(turn):
         why = f" They said: {turn.objection}" if turn.objection else ""

@@ -71,7 +71,9 @@ class TurnRecord:
             encyclopedia_entry_id=answer.encyclopedia_entry_id,
             digest=_digest(question.request.message, answer),
             unchecked=_unchecked(question, answer),
-            replay_key="" if awaits_document else question.request.replay_key,
+            replay_key=""
+            if awaits_document or answer.shared_indexing
+            else question.request.replay_key,
         )
         entry = log.entry_for_answer(question, answer, self._run)
         # A cache hit is not worth a wait for the disk: asking again gives it back.

@@ -94,6 +94,7 @@ def serve(question: Question, hit: Hit) -> Steps[Answer]:
         cache_entry_id=hit.entry_id,
         encyclopedia_entry_id=hit.article_id,
         documents_indexing=0 if hit.is_curated else documents_indexing(question),
+        shared_indexing=0 if hit.is_curated else question.key.libraries.indexing,
     )
     # The user's own entry was written under the same limits, which are in its key.
     if hit.is_global:

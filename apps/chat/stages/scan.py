@@ -88,7 +88,7 @@ def list_documents(question: Question, run: Run) -> Answer | None:
     days = days_asked_about(question.text, question.now.date()) if may_ask_for_changes else None
     if question.has_consent or not (is_listing or days is not None):
         return None
-    if question.may_mean_the_clients_files or sets_a_task(question.request, run):
+    if question.may_mean_other_files or sets_a_task(question.request, run):
         return None
     found = (
         listing.answer_listing(

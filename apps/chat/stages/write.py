@@ -64,7 +64,11 @@ def write(
         answer = replace(answer, library=replace(answer.library, sources=grounds.library_sources))
         return (yield from citing.quote(question, answer, grounds))
     if courtesy := notices.courtesy_for(question.text):
-        return (yield from tell(question, replace(answer, is_an_answer=False), courtesy))
+        return (
+            yield from tell(
+                question, replace(answer, is_an_answer=False, shared_indexing=0), courtesy
+            )
+        )
     return (yield from tell(question, replace(answer, is_unanswered=True), notices.no_answer()))
 
 
@@ -79,6 +83,7 @@ def _after_reading(
         found_nothing=research is not None and not research.found,
         source_ids=frozenset(research.document_ids if research else ()),
         bases=_bases_of_reading(question, decision) if research else frozenset(),
+        shared_indexing=0 if consulted is None else question.key.libraries.indexing,
         library=LibraryBasis(question.key.libraries.stamp, digest),
     )
 

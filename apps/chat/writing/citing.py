@@ -48,8 +48,12 @@ def cite(question: Question, answer: Answer, written: str, grounds: Grounds) -> 
 
 
 def _should_have_cited(question: Question, grounds: Grounds) -> list[Source]:
-    """JSON has no markers, and a poem on a library's subject needs none."""
-    is_free = question.request.json_schema is not None or asks_for_something_new(question.text)
+    """JSON has no markers; a poem needs none; a tool's result or an image may hold the answer."""
+    request = question.request
+    has_other_source = request.tools.steps or request.images
+    is_free = (
+        request.json_schema is not None or has_other_source or asks_for_something_new(question.text)
+    )
     owed = Grounds(grounds.own) if is_free or grounds.may_pass_over else grounds
     return owed.cited[:2]
 

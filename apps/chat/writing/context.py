@@ -8,6 +8,7 @@ from django.conf import settings
 
 from apps.answercache.lookup.curated import Curated
 from apps.chat import knowledge
+from apps.chat.conversations.history import History, recalled
 from apps.chat.models import KnowledgeNote
 from apps.chat.question import Question
 from apps.chat.writing import notices
@@ -72,6 +73,10 @@ def build(
     )
     prompt.use(Part(asked.tools.offered, Basis.PRIVATE_KEY))
     prompt.use(Part(asked.tools.steps, Basis.NOTHING))
+    calling = [question.calling_turn.id] if question.calling_turn else []
+    quoted = History(recalled(question.user_id, [*asked.referenced, *calling]))
+    prompt.use(Part(quoted.pairs, basis, quoted.source_ids, quoted.library_sources))
+    prompt.use(Part(asked.stop, Basis.PRIVATE_KEY))
     request = asked.tools.added_to(request)
     return Context(
         request, frozenset(prompt.bases), frozenset(prompt.source_ids), prompt.library_sources

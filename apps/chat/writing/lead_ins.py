@@ -7,7 +7,6 @@ from django.utils.text import get_text_list
 
 from apps.language.citations import Source
 
-QUOTED = "Quoted from your documents:"
 UNCITED = "This answer is uncited, so check it against what your documents say:"
 ANY = re.compile(r"^(?:Quoted from|This answer is uncited, so check it) .*:$", re.MULTILINE)
 

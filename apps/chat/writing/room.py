@@ -14,7 +14,7 @@ class Room:
     stop: Sequence[str] = ()
 
     def holds(self, text: str, addition: str, *, spare_tokens: int = 0) -> bool:
-        if any(sequence in addition for sequence in self.stop):
+        if any(sequence in text + addition for sequence in self.stop):
             return False
         needed = estimate_tokens(text + addition) + spare_tokens
         return self.max_tokens is None or needed <= self.max_tokens

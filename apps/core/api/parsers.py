@@ -1,6 +1,7 @@
 """Reads request bodies, and refuses those past a limit before reading them."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, NoReturn
 
@@ -38,7 +39,7 @@ class BoundedJSONParser(BaseParser):
         if int(declared or 0) > limit or len(body := stream.read(limit + 1)) > limit:
             raise TooLarge(f"The request body is over the limit of {limit:,} bytes.")
         try:
-            return json.loads(body, parse_constant=_refuse_constant)
+            return json.loads(body, parse_constant=_refuse_constant, parse_float=_finite)
         except RecursionError as error:
             raise ParseError("The JSON body is nested too deeply.") from error
         except ValueError as error:
@@ -83,3 +84,9 @@ def _largest_file_mb() -> int:
 
 def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON number")
+
+
+def _finite(number: str) -> float:
+    if math.isinf(value := float(number)):
+        raise ValueError("a number is too large")
+    return value

@@ -1,5 +1,8 @@
 """Hands a parsed request, and what its headers ask for, to the pipeline."""
 
+from collections.abc import Sequence
+from uuid import UUID
+
 from rest_framework.request import Request
 
 from apps.accounts.authentication import user_id_of, user_of
@@ -18,7 +21,9 @@ _CHAT_ID_HEADERS = ("X-Chat-Id", "X-OpenWebUI-Chat-Id")
 _ASKED_REMEMBERED_SECONDS = 7 * 86_400
 
 
-def answer(request: Request, completion: Completion, run: Run) -> Steps[None]:
+def answer(
+    request: Request, completion: Completion, run: Run, referenced: Sequence[UUID] = ()
+) -> Steps[None]:
     if completion.is_utility:
         return utility.answer_chore(user_id_of(request), completion, run)
     mode = Mode(completion.model)
@@ -39,6 +44,7 @@ def answer(request: Request, completion: Completion, run: Run) -> Steps[None]:
         tools=completion.tools,
         images=completion.images,
         attachment=completion.attachment,
+        referenced=tuple(referenced),
     )
     return asking.ask(question, run)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from apps.core.errors import AppError, Invalid
 from apps.gateway.completions import parsing
@@ -13,7 +14,7 @@ from apps.gateway.completions.fields import (
     optional,
     refuse_unsupported,
 )
-from apps.gateway.responses import stored
+from apps.gateway.responses import ids, stored
 
 _UNSUPPORTED: dict[str, tuple[Any, ...]] = {
     "background": (False,),
@@ -32,6 +33,11 @@ class ResponseRequest:
     chain: stored.Chain
     # Its own input, without the chain's.
     messages: list[Json]
+
+    @property
+    def referenced(self) -> list[UUID]:
+        items = [] if isinstance(self.body.get("input"), str) else objects(self.body, "input")
+        return [named[1] for item_id in _references(items) if (named := ids.read(item_id))]
 
     @property
     def is_stored(self) -> bool:
@@ -76,9 +82,12 @@ def _messages(body: Json, user_id: int) -> list[Json]:
     if isinstance(body.get("input"), str):
         return [{"role": "user", "content": body["input"]}]
     items = [item for item in objects(body, "input") if _type(item) != "reasoning"]
-    named = [item.get("id") for item in items if _type(item) == "item_reference"]
-    references = iter(stored.referenced(user_id, named))
+    references = iter(stored.referenced(user_id, _references(items)))
     return [_message(item, references) for item in items]
+
+
+def _references(items: list[Json]) -> list[Any]:
+    return [item.get("id") for item in items if _type(item) == "item_reference"]
 
 
 def _type(item: Json) -> Any:

@@ -9,6 +9,8 @@ from uuid import UUID
 
 from django.db import IntegrityError
 
+from apps.chat.conversations.history import WITHHELD
+from apps.chat.conversations.library_sources import bring_up_to_date
 from apps.chat.events import Finished, Steps
 from apps.chat.models import Turn
 from apps.core.errors import NotFound
@@ -38,6 +40,7 @@ def chain_ending_in(user_id: int, response_id: str) -> Chain:
             "the model `utility`, or assistant messages in its `input`."
         )
         raise NotFound(message, code="previous_response_not_found", field="previous_response_id")
+    bring_up_to_date(user_id, (row.turn for row in rows.values()))
     said = ([*json.loads(rows[pk].messages), _reply(rows[pk].turn)] for pk in turn_ids)
     return Chain(turn_ids, [message for messages in said for message in messages])
 
@@ -46,7 +49,8 @@ def referenced(user_id: int, item_ids: Sequence[Any]) -> list[Json]:
     """The assistant's message or call that each id names."""
     named = [ids.read(item_id) for item_id in item_ids]
     own = Turn.objects.filter(user_id=user_id, status=Turn.Status.ANSWERED)
-    turns = own.only("answer", "metadata").in_bulk([each[1] for each in named if each])
+    turns = own.defer("trace").in_bulk([each[1] for each in named if each])
+    bring_up_to_date(user_id, turns.values())
     return [_item(each, turns) for each in named]
 
 
@@ -80,15 +84,20 @@ def _store(turn_id: str, chain: Chain, messages: Sequence[Json]) -> None:
 
 
 def _reply(turn: Turn) -> Json:
-    return {"role": "assistant", "content": turn.answer, "tool_calls": tool_calls(turn.metadata)}
+    """Nothing that was made from an outdated source goes back into a prompt."""
+    calls = tool_calls(turn.metadata)
+    if not turn.is_stale:
+        return {"role": "assistant", "content": turn.answer, "tool_calls": calls}
+    emptied = [{**call, "function": {**call["function"], "arguments": "{}"}} for call in calls]
+    return {"role": "assistant", "content": turn.answer and WITHHELD, "tool_calls": emptied}
 
 
 def _item(named: tuple[str, UUID, int] | None, turns: dict[UUID, Turn]) -> Json:
     if named and (turn := turns.get(named[1])):
         prefix, _, position = named
         if prefix == "msg":
-            return {"role": "assistant", "content": turn.answer}
-        if prefix == "fc" and (calls := tool_calls(turn.metadata)[position : position + 1]):
+            return {"role": "assistant", "content": _reply(turn)["content"]}
+        if prefix == "fc" and (calls := _reply(turn)["tool_calls"][position : position + 1]):
             return {"role": "assistant", "tool_calls": calls}
     message = "An `item_reference` names no stored item. Send the item itself, or `store: false`."
     raise NotFound(message, field="input")

@@ -18,7 +18,8 @@ class ResponsesView(OpenAIView):
 
     def post(self, request: Request) -> HttpResponseBase:
         asked, run = parsing.parse(request.data, user_id_of(request)), Run()
-        events, renderer = answering.answer(request, asked.completion, run), Renderer(asked, run)
+        events = answering.answer(request, asked.completion, run, asked.referenced)
+        renderer = Renderer(asked, run)
         if asked.is_stored:
             events = stored.storing(events, asked.chain, asked.messages)
         if asked.completion.stream:

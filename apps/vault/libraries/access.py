@@ -27,7 +27,9 @@ LibrarySources = Mapping[str, int]
 _LIBRARIES = """
     SELECT library.id, library.name, library.holder_id,
         coalesce((SELECT value FROM core_version WHERE name = 'vault:' || holder_id), 0),
-        coalesce((SELECT value FROM core_version WHERE name = 'inventory:' || holder_id), 0)
+        coalesce((SELECT value FROM core_version WHERE name = 'inventory:' || holder_id), 0),
+        (SELECT count(*) FROM vault_document
+         WHERE user_id = holder_id AND status IN ('pending', 'processing'))
     FROM vault_library library
 """
 _READABLE = sql.Prepared(f"""
@@ -59,6 +61,8 @@ class ReadableLibrary:
     name: str
     holder_id: int
     versions: Versions
+    # How many of its documents are waiting to be indexed.
+    indexing: int = 0
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,10 @@ class Readable:
     @property
     def holder_ids(self) -> tuple[int, ...]:
         return tuple(library.holder_id for library in self.libraries)
+
+    @property
+    def indexing(self) -> int:
+        return sum(library.indexing for library in self.libraries)
 
     @cached_property
     def stamp(self) -> int:
@@ -145,7 +153,9 @@ def _may_open(user: User, holder_id: int) -> bool:
 def _readable(statement: str, key: int | UUID) -> Readable:
     return Readable(
         tuple(
-            ReadableLibrary(pk, name, holder_id, Versions(vault=vault, inventory=inventory))
-            for pk, name, holder_id, vault, inventory in sql.rows(statement, [key])
+            ReadableLibrary(
+                pk, name, holder_id, Versions(vault=vault, inventory=inventory), indexing
+            )
+            for pk, name, holder_id, vault, inventory, indexing in sql.rows(statement, [key])
         )
     )

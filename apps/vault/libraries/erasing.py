@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
+
 from apps.vault import signals
 from apps.vault.models import DeletedLibraryDocument, Document
 from apps.vault.selectors import is_in_a_library
@@ -25,6 +27,12 @@ def on_deleting(*, document: Document, **_: Any) -> None:
 def erase_later(document_ids: Iterable[UUID]) -> None:
     rows = [DeletedLibraryDocument(pk) for pk in document_ids]
     DeletedLibraryDocument.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def made_from_deleted() -> Q:
+    """Selects the rows with `library_sources` that are still to be erased."""
+    deleted = DeletedLibraryDocument.objects.values_list("pk", flat=True)
+    return Q(library_sources__isnull=False, library_sources__has_any_keys=list(map(str, deleted)))
 
 
 def erase_deleted(*, now: datetime) -> None:

@@ -27,7 +27,7 @@ def names(client, **headers):
 
 
 def found(client, **fields):
-    results = client.post("/api/v1/search", {**QUERY, **fields}).json()["results"]
+    results = client.post("/api/v1/search", {**QUERY, "within": "all", **fields}).json()["results"]
     return {(each["title"], each["library"]) for each in results}
 
 
@@ -133,6 +133,7 @@ def test_search_and_research_cover_vault_and_libraries_together_or_apart(user, a
     own, shared = ("Receipt", ""), ("Returns", "Help centre")
     assert found(api) == {own, shared}
     assert (found(api, within="vault"), found(api, within="libraries")) == ({own}, {shared})
+    assert len(api.post("/api/v1/search", QUERY).json()["results"]) == 1
     research = api.post("/api/v1/research", QUERY).json()
     assert "30 days" in research["summary"]
     assert research["sources"][0]["library"] == "Help centre"

@@ -1,7 +1,9 @@
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.cache import patch_cache_control
 from django.utils.module_loading import import_string
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -20,5 +22,17 @@ def browser_middleware(get_response: Handler) -> Handler:
         if has_key and request.path_info.startswith(_API_PATHS):
             return get_response(request)
         return for_browsers(request)
+
+    return middleware
+
+
+def no_store_when_signed_in(get_response: Handler) -> Handler:
+    """So that the Back button shows nothing of a user who has signed out."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if request.session.accessed and SESSION_KEY in request.session:
+            patch_cache_control(response, no_store=True)
+        return response
 
     return middleware

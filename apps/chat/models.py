@@ -43,6 +43,7 @@ class Turn(models.Model):
         UNANSWERED = "unanswered"
         ANSWERED = "answered"
         FAILED = "failed"
+        STOPPED = "stopped"
 
     class Verdict(models.TextChoices):
         ACCEPTED = "accepted"
@@ -82,6 +83,9 @@ class Turn(models.Model):
 
     # Plain values: a turn outlives the offer and the entries that it came from or went into.
     offer_id = models.UUIDField(null=True)
+    accepted_offer_id = models.UUIDField(
+        null=True, help_text="The one that its message said yes to."
+    )
     cache_entry_id = models.UUIDField(null=True)
     encyclopedia_entry_id = models.UUIDField(null=True)
 
@@ -116,6 +120,12 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    @property
+    def is_said(self) -> bool:
+        """It has an answer, or the words of one up to where the user stopped it."""
+        is_begun = self.status == self.Status.STOPPED and self.answer != ""
+        return is_begun or self.status == self.Status.ANSWERED
 
     def cited_documents(self, *, in_libraries: bool = False) -> list[uuid.UUID]:
         """The user's own, or else the libraries'."""

@@ -39,6 +39,7 @@ class Question:
     # The fast model has put a follow-up into words that stand alone.
     is_rewritten: bool = False
     has_consent: bool = False
+    accepted_offer_id: UUID | None = None
     # All that the consent covers. Empty if the question or the mode grants the whole vault.
     within: Sequence[UUID] = ()
     # Its consent is that of the answer which it replaces.
@@ -71,6 +72,13 @@ class Question:
     def wording(self) -> str:
         """A follow-up is read in its conversation, as written; a yes stands for its question."""
         return self.text if self.has_consent or self.correction else self.request.message
+
+    @property
+    def query_in_context(self) -> Query:
+        previous = self.history.previous
+        if previous and self.leans_on_history:
+            return Query(f"{previous.question} {self.text}")
+        return self.key.query
 
     @cached_property
     def key(self) -> Key:

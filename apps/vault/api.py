@@ -1,5 +1,6 @@
 """The document routes."""
 
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -19,7 +20,7 @@ from apps.accounts.authentication import user_id_of, user_of
 from apps.core.api.fields import TextField, validated
 from apps.core.api.parsers import MEGABYTE, BoundedJSONParser
 from apps.core.errors import AppError, Invalid
-from apps.vault import selectors, services, storage, uploads
+from apps.vault import duplicates, selectors, services, storage, uploads
 from apps.vault.libraries import access
 from apps.vault.models import LONGEST_NAME, Document, Status
 
@@ -29,19 +30,34 @@ _ENVELOPE_BYTES = 64 * 1024
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     error = serializers.SerializerMethodField()
-    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+    warnings = serializers.SerializerMethodField()
+    duplicate_of = serializers.SerializerMethodField()
     path = serializers.CharField(source="path_or_name", read_only=True)
 
     class Meta:
         model = Document
         fields = read_only_fields = (
-            *("id", "title", "status", "error", "warnings"),
+            *("id", "title", "status", "error", "warnings", "duplicate_of"),
             *("file_name", "path", "file_type", "searchable"),
             *("created_at", "updated_at", "content_changed_at"),
         )
 
     def get_error(self, document: Document) -> str | None:
         return document.error or None
+
+    def get_warnings(self, document: Document) -> list[str]:
+        return duplicates.warnings_of(document, self._originals.get(document.pk))
+
+    def get_duplicate_of(self, document: Document) -> dict[str, str] | None:
+        """The `id` and `title` of a document with the same content."""
+        original = self._originals.get(document.pk)
+        return {"id": str(original.pk), "title": original.title} if original else None
+
+    @cached_property
+    def _originals(self) -> dict[UUID, Document]:
+        """One query for a whole list."""
+        shown: Any = self.root.instance
+        return duplicates.originals([shown] if isinstance(shown, Document) else shown)
 
 
 class FileUploadSerializer(serializers.Serializer[Any]):
@@ -75,6 +91,10 @@ class DocumentTextSerializer(serializers.Serializer[Any]):
 
 class StatusFilterSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.choices, required=False)
+    file_name = TextField(required=False, help_text="Those that a file of this name would match.")
+
+    def validate_file_name(self, name: str) -> str:
+        return uploads.safe_file_name(name)
 
 
 _FILE = {"multipart/form-data": FileUploadSerializer}

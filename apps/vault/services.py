@@ -11,11 +11,11 @@ from django.utils import timezone
 from apps.core import sql, versions
 from apps.core.errors import Conflict
 from apps.core.queue import enqueue
-from apps.vault import revisions, selectors, signals, storage, tasks, uploads
+from apps.vault import duplicates, revisions, selectors, signals, storage, tasks, uploads
 from apps.vault.models import Document, Revision, State, Status
 from apps.vault.uploads import Upload
 
-_REPEATED = "This is a duplicate of a document that is already here, so it was not stored again."
+_REPEATED = "This is a duplicate of “{}”, which is already here, so it was not stored again."
 
 
 def add_document(
@@ -180,7 +180,7 @@ def _repeat(twin: Revision) -> Document:
     document = twin.document
     if twin.state == State.FAILED:
         _queue(revisions.reopen(document, now=timezone.now()))
-    document.warnings = [*document.warnings, _REPEATED]
+    document.warnings = [*document.warnings, _REPEATED.format(document.title)]
     return document
 
 
@@ -196,8 +196,7 @@ def _name_after(upload: Upload, document: Document) -> None:
 
 
 def duplicate_warning(copy: Revision) -> str:
-    # An id, not a title: nothing of the other document may outlive its deletion.
-    return f"This is a duplicate of document {copy.document_id}."
+    return duplicates.stored_warning(copy)
 
 
 def _warnings(copies: Sequence[Revision]) -> list[str]:

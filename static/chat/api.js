@@ -1,8 +1,13 @@
 export class ApiError extends Error {
   constructor(error) {
-    super(error.message);
+    // The user sees no field of that name.
+    super(error.message.replace(`${error.field}: `, ""));
     this.conversationId = error.conversation_id;
+    this.answerId = error.answer_id;
     this.field = error.field;
+    // [label, address] of the way out, when no second try can help.
+    this.link = error.link;
+    this.isRefusal = error.isRefusal || error.status === 400 || error.status === 413;
     this.isLimit = error.status === 429;
     this.isGone = error.status === 401 || error.status === 404;
   }
@@ -40,13 +45,13 @@ export async function call(method, path, body) {
 /** The first `pages` pages of a list. */
 export async function list(path, pages = 1) {
   const results = [];
-  let query = "";
+  let next = path;
   do {
-    const page = await call("GET", path + query);
+    const page = await call("GET", next);
     results.push(...page.results);
-    query = page.next && new URL(page.next).search;
-  } while (query && --pages > 0);
-  return { results, hasMore: Boolean(query) };
+    next = page.next && path.split("?")[0] + new URL(page.next).search;
+  } while (next && --pages > 0);
+  return { results, hasMore: Boolean(next) };
 }
 
 /** Yields [name, data] for each server-sent event, up to and including `done`. */
@@ -54,7 +59,9 @@ export async function* events(path, body, signal) {
   const response = await send("POST", path, { ...body, stream: true }, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let buffer = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+  // A broken connection ends it too, and is reported below in plainer words.
+  const next = () => reader.read().catch(() => ({ done: true }));
+  for (let read = await next(); !read.done; read = await next()) {
     const frames = (buffer + read.value).split("\n\n");
     buffer = frames.pop();
     for (const frame of frames) {

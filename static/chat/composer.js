@@ -1,11 +1,17 @@
-import { byId } from "./dom.js";
+import { byId, showProblem } from "./dom.js";
+import { clearDraft, setUpDraft } from "./draft.js";
 import { ask, stop } from "./thread.js";
 
-export function setUpComposer() {
+/** `longest` is the most characters that a question may have. */
+export function setUpComposer({ owner, longest }) {
   const [composer, question] = [byId("composer"), byId("question")];
+  setUpDraft(owner);
   composer.onsubmit = (event) => {
     event.preventDefault();
-    if (question.value.trim() && ask(question.value.trim())) question.value = "";
+    const text = question.value.trim();
+    const { length } = [...text];
+    if (length > longest) showProblem(tooLong(length, longest));
+    else if (text && ask(text)) clearDraft();
   };
   question.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -16,4 +22,9 @@ export function setUpComposer() {
   for (const starter of byId("welcome").querySelectorAll("button")) {
     starter.onclick = () => ask(starter.textContent);
   }
+}
+
+function tooLong(...counts) {
+  const [length, longest] = counts.map((count) => count.toLocaleString("en"));
+  return { message: `This question has ${length} characters, and the limit is ${longest}.` };
 }

@@ -1,20 +1,15 @@
-import { call, setTransport } from "./api.js";
+import { setUpAccount } from "./account.js";
+import { setTransport } from "./api.js";
 import { badge } from "./badge.js";
 import { setUpComposer } from "./composer.js";
-import { refreshConversations, showOlderConversations } from "./conversations.js";
-import { byId, focusQuestion, showProblem } from "./dom.js";
-import { openConversation, setUpThread } from "./thread.js";
-import { setUpVault } from "./vault.js";
+import { refreshConversations, showOlderConversations } from "./conversation-list.js";
+import { byId, clearProblems, focusQuestion, reporting, showProblem } from "./dom.js";
+import { sendWithSession } from "./session.js";
+import { openConversation, refreshThread, setUpThread } from "./thread.js";
+import { refreshVault, setUpVault } from "./vault.js";
 
 const CONVERSATION_ID = /^#([0-9a-f-]{36})$/;
 const toggles = [...document.querySelectorAll(".drawer-toggle")];
-
-async function sendWithSession(path, { headers, ...options }) {
-  const token = document.querySelector("[name=csrfmiddlewaretoken]").value;
-  const response = await fetch(`/api/v1/${path}`, { ...options, headers: { ...headers, "X-CSRFToken": token } });
-  if (response.status === 401) location.assign("/login");
-  return response;
-}
 
 function setUpModes() {
   const composer = byId("composer");
@@ -34,12 +29,14 @@ function setUpNavigation() {
   for (const toggle of toggles) {
     toggle.onclick = () => openDrawer(toggle.ariaExpanded === "true" ? null : toggle);
   }
-  addEventListener("keydown", ({ key }) => key === "Escape" && openDrawer(null));
+  addEventListener("keydown", ({ key }) => {
+    if (key === "Escape" && !document.querySelector(":modal, :popover-open")) openDrawer(null);
+  });
   addEventListener("hashchange", route);
   // The link of the conversation that is open already changes no hash.
   byId("conversation-list").addEventListener("click", ({ target }) => target.matches("a") && openDrawer(null));
   addEventListener("drop", ({ dataTransfer }) => dataTransfer.files.length && openDrawer(toggles.at(-1)));
-  byId("more-conversations").onclick = showOlderConversations;
+  byId("more-conversations").onclick = reporting(showOlderConversations);
   byId("new-conversation").onclick = () => {
     history.pushState(null, "", location.pathname);
     return route();
@@ -52,39 +49,36 @@ function setUpNavigation() {
 }
 
 function route() {
-  showProblem("");
+  clearProblems();
   openDrawer(null);
   focusQuestion();
   const id = location.hash.match(CONVERSATION_ID)?.[1] ?? null;
   return Promise.all([openConversation(id), refreshConversations()]);
 }
 
-function setUpProfile() {
-  const { summary } = byId("profile-form").elements;
-  byId("open-profile").onclick = async () => {
-    summary.value = (await call("GET", "me")).profile_summary;
-    byId("profile").showModal();
-  };
-  byId("profile-form").onsubmit = async (event) => {
-    event.preventDefault();
-    await call("PUT", "me", { profile_summary: summary.value });
-    byId("profile").close();
-  };
+/** Nobody asked for it, so its failure must not cover the error of what they did ask. */
+const refreshListQuietly = () => refreshConversations().catch(() => {});
+
+/** Another tab or device may have changed anything. */
+function catchUp() {
+  if (!document.hidden) return Promise.all([refreshThread(), refreshListQuietly(), refreshVault()]);
 }
 
+const { user, longestQuestion } = document.querySelector(".app").dataset;
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  showProblem(event.reason.message);
+  showProblem(event.reason);
 });
+document.addEventListener("visibilitychange", catchUp);
 setTransport(sendWithSession);
 setUpThread({
   entered: (id) => history.replaceState(null, "", `#${id}`),
-  settled: refreshConversations,
+  changed: refreshListQuietly,
   look: { badge, offersAfresh: true },
 });
-setUpComposer();
+setUpComposer({ owner: `user-${user}`, longest: Number(longestQuestion) });
 setUpModes();
 setUpNavigation();
-setUpProfile();
+setUpAccount();
 setUpVault();
 route();

@@ -1,124 +1,124 @@
-import { call, events } from "./api.js";
-import { byId, focusQuestion, showProblem } from "./dom.js";
-import { TurnView } from "./turn.js";
+import { Conversation } from "./conversation.js";
+import { byId, clearProblems, focusQuestion, showProblem } from "./dom.js";
+import { giveBack, takeBack } from "./draft.js";
 
 const NEAR_END_PIXELS = 120;
 
-let conversationId = null;
-let inFlight = null;
-let opening = 0;
 let surface;
+let current;
+// Their answers go on while another conversation is open.
+const busy = new Set();
 
-/** The chat page or the widget: `entered(conversationId)`, `settled()` after each answer, and a `look` for its turns. */
+/**
+ * The chat page or the widget: `entered(id)` when the open conversation has one, `changed()` when
+ * any answer starts or ends, and a `look` for its turns.
+ */
 export function setUpThread(chosen) {
   surface = chosen;
+  current = newConversation(null);
+  byId("thread").replaceChildren(current.node);
 }
 
-export const isAnswering = () => Boolean(inFlight);
-export const stop = () => inFlight?.abort();
+const find = (id) => [...busy].find((each) => id && each.id === id);
+
+export const isAnswering = () => current.isAnswering;
+export const isAnsweringIn = (id) => Boolean(find(id)?.isAnswering);
+export const stopIn = (id) => find(id)?.stop();
+export const refreshThread = () => current.refreshQuietly();
+
+export function stop() {
+  current.stop();
+  showButtons();
+}
 
 export async function openConversation(id) {
-  const mine = ++opening;
-  stop();
-  conversationId = id;
-  byId("thread").replaceChildren();
+  const opened = (current = find(id) ?? newConversation(id));
+  byId("thread").replaceChildren(opened.node);
   byId("welcome").hidden = Boolean(id);
-  const turns = id ? await turnsOf(id) : [];
-  if (opening !== mine) return;
-  for (const turn of turns) {
-    const view = addTurn(turn.question, turn.standalone_question, () => ask(turn.question));
-    if (turn.status === "answered") view.finish(turn);
-    else view.fail(turn.error?.message ?? "This question has no answer.");
-  }
+  showButtons();
   scrollToEnd();
-}
-
-/** If it cannot be read, the next question must start a new conversation. */
-async function turnsOf(id) {
   try {
-    return (await call("GET", `conversations/${id}`)).turns;
+    await opened.refresh();
   } catch (error) {
-    if (conversationId === id) await openConversation(null);
+    // If it cannot be read, the next question must start a new conversation.
+    if (current === opened && !opened.isBusy) await openConversation(null);
     throw error;
   }
 }
 
-/** Returns false, and sends nothing, while another answer is on its way. */
-export function ask(question, cache = "use") {
-  const mode = byId("composer").elements.mode.value;
-  const body = { question, mode, cache, conversation_id: conversationId };
-  return start(question, question, "ask", body, () => ask(question, cache));
+function newConversation(id) {
+  const isOpen = () => conversation === current;
+  const conversation = new Conversation(id, {
+    look: surface.look,
+    actionsFor: ({ question, standalone_question }) => actions(standalone_question, () => ask(question)),
+    changing: (change) => (isOpen() ? keepingAtEnd(change) : change()),
+    announce: ({ answer, offer }) => isOpen() && (byId("announcer").textContent = `${answer} ${offer?.prompt ?? ""}`),
+    entered() {
+      if (isOpen()) surface.entered(conversation.id);
+      surface.changed?.();
+    },
+  });
+  return conversation;
 }
 
-function accept(offer, question) {
-  return start("Yes, please.", question, `offers/${offer.id}/accept`, {}, () => accept(offer, question));
+/** Returns false, and sends nothing, while another answer is on its way. */
+export function ask(question) {
+  const retry = () => ask(question) && takeBack(question);
+  return start(question, actions(question, retry), "ask", { question }, { isTyped: true });
+}
+
+function askAfresh(question) {
+  return start(question, actions(question, () => askAfresh(question)), "ask", { question, cache: "refresh" });
+}
+
+function accept(offerId, question) {
+  return start("Yes, please.", actions(question, () => accept(offerId, question)), `offers/${offerId}/accept`);
 }
 
 function choose(suggestion, question) {
-  const mode = byId("composer").elements.mode.value;
-  const body = { question, mode, suggestion_id: suggestion.id, conversation_id: conversationId };
-  return start(suggestion.question, question, "ask", body, () => choose(suggestion, question));
+  const body = { question, suggestion_id: suggestion.id };
+  return start(suggestion.question, actions(question, () => choose(suggestion, question)), "ask", body);
 }
 
-function start(message, question, path, body, retry) {
-  if (inFlight) return false;
-  showProblem("");
-  follow(addTurn(message, question, retry), path, body);
+function actions(question, sendAgain) {
+  return {
+    // A second "yes" would answer whichever offer is the latest by now.
+    retry: (offerId) => (offerId ? accept(offerId, question) : sendAgain()),
+    accept: (offerId) => accept(offerId, question),
+    choose: (suggestion) => choose(suggestion, question),
+    afresh: () => askAfresh(question),
+  };
+}
+
+function start(message, turnActions, path, body, { isTyped } = {}) {
+  if (current.isAnswering) return false;
+  clearProblems();
+  follow(current, current.add(message, turnActions), path, body, isTyped && message);
   scrollToEnd();
   focusQuestion();
   return true;
 }
 
-function addTurn(message, question, retry) {
-  const actions = {
-    retry,
-    accept: (offer) => accept(offer, question),
-    choose: (suggestion) => choose(suggestion, question),
-    afresh: () => ask(question, "refresh"),
-  };
-  const view = new TurnView(message, actions, surface.look);
-  byId("thread").append(view.node);
-  return view;
-}
-
-async function follow(view, path, body) {
-  setInFlight(new AbortController());
-  try {
-    for await (const [name, data] of events(path, body, inFlight.signal)) {
-      keepingAtEnd(() => show(view, name, data));
-    }
-  } catch (error) {
-    if (error.conversationId) enter(error.conversationId);
-    // It was deleted elsewhere, so the next try starts another.
-    if (error.field === "conversation_id") conversationId = null;
-    keepingAtEnd(() => view.fail(error.name === "AbortError" ? "Stopped." : error.message, error));
-  } finally {
-    setInFlight(null);
+async function follow(conversation, view, path, body, typed) {
+  busy.add(conversation);
+  const answering = conversation.answer(view, path, { ...body, mode: byId("composer").elements.mode.value });
+  showButtons();
+  const lost = await answering;
+  if (!conversation.isBusy) busy.delete(conversation);
+  if (lost && typed) giveBack(typed);
+  if (lost && ((typed && lost.isRefusal) || conversation !== current)) {
+    conversation.remove(view);
+    showProblem(lost);
   }
-  await surface.settled?.();
+  showButtons();
+  if (!lost) surface.changed?.();
 }
 
-function show(view, name, data) {
-  if (name === "start") enter(data.conversation_id);
-  if (name === "progress") view.showProgress(data.message);
-  if (name === "delta") view.addText(data.text);
-  if (name === "done") {
-    view.finish(data);
-    byId("announcer").textContent = `${data.answer} ${data.offer?.prompt ?? ""}`;
-  }
-}
-
-function enter(id) {
-  conversationId = id;
-  surface.entered(id);
-}
-
-function setInFlight(controller) {
-  const hadFocus = byId(controller ? "send" : "stop").matches(":focus");
-  inFlight = controller;
-  byId("send").hidden = Boolean(controller);
-  byId("stop").hidden = !controller;
-  if (hadFocus) byId(controller ? "stop" : "send").focus();
+function showButtons() {
+  const [shown, other] = (current.isAnswering ? ["stop", "send"] : ["send", "stop"]).map(byId);
+  const hadFocus = other.matches(":focus");
+  [shown.hidden, other.hidden] = [false, true];
+  if (hadFocus) shown.focus();
 }
 
 /** Follows new text, unless the reader has scrolled up. */

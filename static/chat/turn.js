@@ -1,27 +1,35 @@
 import { call } from "./api.js";
 import { isNotice, warning } from "./badge.js";
-import { button, element, focusQuestion, reporting } from "./dom.js";
+import { button, element, focusQuestion, submitting, wordsOf } from "./dom.js";
 import { renderMarkdown } from "./markdown.js";
 import { marker, placeOf } from "./passage.js";
 
 const QUIET = { className: "quiet" };
+const CHANGED = "A source has changed since";
 const THANKS = "Thanks. This answer is now marked as wrong.";
+// Past this, the process that was writing it must have died.
+const LONGEST_ANSWER_MILLISECONDS = 5 * 60_000;
 const STAFF_READ_IT = "If staff wrote this answer, they will read your comment, and nothing else of this chat.";
 
 /**
- * One question and its answer. `actions` has `accept(offer)`, `choose(suggestion)`, `afresh()` and `retry()`.
+ * One question and its answer. `actions` has `accept(offerId)`, `choose(suggestion)`, `afresh()` and `retry(offerId)`.
  * `look` has `badge(metadata)`, and may have `offersAfresh`, `contact()` and `isReadByStaff()`.
  */
 export class TurnView {
+  id = null;
+  // The server may yet have more to say of it.
+  isPending = false;
   #text = "";
+  #turn = null;
   #progress = element("p", { className: "progress" }, "Thinking…");
   #answer = element("div", { className: "answer", dir: "auto" });
+  #ending = element("div", {}, this.#progress);
 
   constructor(question, actions, look) {
     this.actions = actions;
     this.look = look;
     const asked = element("p", { className: "asked", dir: "auto" }, question);
-    this.node = element("article", { className: "turn" }, asked, this.#answer, this.#progress);
+    this.node = element("article", { className: "turn" }, asked, this.#answer, this.#ending);
   }
 
   showProgress(message) {
@@ -33,18 +41,55 @@ export class TurnView {
     renderMarkdown(this.#answer, (this.#text += piece));
   }
 
-  fail(message, { isLimit, name } = {}) {
-    const retry = button("Try again", this.actions.retry, QUIET);
-    const error = element("p", { className: isLimit ? "error limit" : "error", role: "alert" }, message, " ", retry);
-    this.#progress.replaceWith(...[error, name !== "AbortError" && this.look.contact?.()].filter(Boolean));
+  stop() {
+    this.isPending = true;
+    this.#end(this.#stopped());
   }
 
-  finish(answer) {
-    renderMarkdown(this.#answer, answer.answer, answer.citations);
+  fail(error) {
+    this.#end(...this.#failure(error));
+  }
+
+  /** The turn as the server has it. It is drawn again only if that has changed, so the focus stays. */
+  show(turn) {
+    const isRecent = Date.now() - Date.parse(turn.created_at) < LONGEST_ANSWER_MILLISECONDS;
+    this.id = turn.id;
+    this.isPending = turn.status === "unanswered" && isRecent;
+    if (this.isPending || (this.#turn && looksOf(this.#turn) === looksOf(turn))) return;
+    this.#turn = turn;
+    this.#draw(turn);
+  }
+
+  #draw(turn) {
+    if (turn.answer || turn.status === "answered") renderMarkdown(this.#answer, turn.answer, turn.citations);
+    if (turn.status === "answered") return this.#finish(turn);
+    const changed = turn.sources_changed && element("p", {}, warning(CHANGED));
+    if (turn.status === "stopped") return this.#end(sources(turn), changed, this.#stopped());
+    this.#end(sources(turn), changed, ...this.#failure(turn.error ?? { message: "This question has no answer." }));
+  }
+
+  #finish(answer) {
     this.node.classList.toggle("notice", isNotice(answer.metadata));
     const contact = answer.metadata.unanswered && this.look.contact?.();
-    const parts = [sources(answer), this.#facts(answer), this.#suggestions(answer), this.#offer(answer), contact];
-    this.#progress.replaceWith(...parts.filter(Boolean));
+    const correction = this.node.querySelector(".correction");
+    this.#end(sources(answer), this.#facts(answer), correction, this.#suggestions(answer), this.#offer(answer), contact);
+  }
+
+  #end(...parts) {
+    this.#ending.replaceChildren(...parts.filter(Boolean));
+  }
+
+  #retry() {
+    return button("Try again", () => this.actions.retry(this.#turn?.accepted_offer_id), QUIET);
+  }
+
+  #stopped() {
+    return this.node.querySelector(".stopped") ?? element("p", { className: "stopped muted" }, "Stopped. ", this.#retry());
+  }
+
+  #failure(error) {
+    const className = error.isLimit || error.code === "rate_limited" ? "error limit" : "error";
+    return [element("p", { className, role: "alert" }, ...wordsOf(error), " ", this.#retry()), this.look.contact?.()];
   }
 
   #facts(answer) {
@@ -56,7 +101,7 @@ export class TurnView {
       { className: "facts" },
       this.look.badge(metadata),
       metadata.needs_review && warning(metadata.uncited ? "Uncited" : "Under review"),
-      answer.sources_changed && warning("A source has changed since"),
+      answer.sources_changed && warning(CHANGED),
       !isNotice(metadata) && element("span", {}, ...actions),
     );
   }
@@ -72,11 +117,11 @@ export class TurnView {
   }
 
   #offer({ offer }) {
+    if (offer?.status === "declined") return element("p", { className: "muted" }, "Your documents stay unread.");
     if (offer?.status !== "open" || !offer.documents.length) return null;
-    const accept = () => this.actions.accept(offer) && card.remove();
+    const accept = () => this.actions.accept(offer.id) && card.remove();
     const decline = async () => {
-      await call("POST", `offers/${offer.id}/decline`);
-      card.replaceWith(element("p", { className: "muted" }, "Your documents stay unread."));
+      this.show({ ...this.#turn, offer: await call("POST", `offers/${offer.id}/decline`) });
       focusQuestion();
     };
     const card = element(
@@ -88,6 +133,12 @@ export class TurnView {
     );
     return card;
   }
+}
+
+/** All that can change in a turn once it has ended. */
+function looksOf({ status, answer, citations, offer, sources_changed, verdict }) {
+  const deleted = citations.map((cited) => cited.deleted);
+  return JSON.stringify([status, answer, deleted, offer?.status, offer?.prompt, Boolean(sources_changed), verdict]);
 }
 
 /** One chip for each page or section of a document, however many of its passages are cited. */
@@ -108,7 +159,8 @@ function verdictButtons(answer, look) {
     wrong.ariaPressed = verdict === "wrong";
   };
   const give = async (verdict, details) => {
-    show((await call("POST", `answers/${answer.id}/feedback`, { verdict, ...details })).verdict);
+    answer.verdict = (await call("POST", `answers/${answer.id}/feedback`, { verdict, ...details })).verdict;
+    show(answer.verdict);
   };
   const helpful = button("Helpful", () => give("accepted"), QUIET);
   const wrong = button("Wrong", () => askWhatIsWrong(wrong, look, (details) => give("wrong", details)), QUIET);
@@ -118,7 +170,7 @@ function verdictButtons(answer, look) {
 
 function askWhatIsWrong(opener, look, report) {
   const label = "What is wrong? (optional)";
-  const comment = element("input", { type: "text", placeholder: label, ariaLabel: label, maxLength: 2000 });
+  const comment = element("input", { type: "text", placeholder: label, ariaLabel: label });
   const isRead = Boolean(look.isReadByStaff?.());
   const question = element("input", { type: "checkbox", checked: isRead });
   const form = element(
@@ -138,8 +190,7 @@ function askWhatIsWrong(opener, look, report) {
     event.preventDefault();
     close();
   };
-  form.onsubmit = reporting(async (event) => {
-    event.preventDefault();
+  form.onsubmit = submitting(async () => {
     await report({ comment: comment.value, include_question: question.checked });
     const contact = look.contact?.();
     close(element("div", { className: "correction muted", role: "status" }, THANKS, contact));

@@ -1,8 +1,8 @@
 import { setTransport } from "../chat/api.js";
 import { isNotice, librariesOf } from "../chat/badge.js";
 import { setUpComposer } from "../chat/composer.js";
-import { byId, element, focusQuestion, setRoot, showProblem } from "../chat/dom.js";
-import { isAnswering, openConversation, setUpThread } from "../chat/thread.js";
+import { byId, clearProblems, element, focusQuestion, setRoot, showProblem } from "../chat/dom.js";
+import { isAnswering, openConversation, setUpThread, stop } from "../chat/thread.js";
 import { Identity } from "./identity.js";
 import { contactLink, panel, privacyNotice } from "./panel.js";
 
@@ -25,7 +25,7 @@ export async function start(given) {
     entered: (id) => (identity.conversation = id),
     look: { badge, contact, isReadByStaff: () => identity.isVisitor },
   });
-  setUpComposer();
+  setUpComposer({ owner: widget.script.dataset.site, longest: widget.site.longest_question });
   setUpPanel();
   return { open, resume, toggle: () => (byId("panel").open ? close() : open(widget.launcher)) };
 }
@@ -45,8 +45,10 @@ async function loadStyles() {
 function setUpPanel() {
   byId("close").onclick = close;
   byId("new").onclick = () => {
+    // With no list of conversations, nobody would read the rest.
+    stop();
     identity.conversation = null;
-    showProblem("");
+    clearProblems();
     openConversation(null);
     focusQuestion();
   };
@@ -111,12 +113,12 @@ async function restore() {
   byId("welcome").hidden = true;
   await identity.refresh();
   byId("privacy").textContent = identity.isVisitor ? privacyNotice(widget.site) : "";
-  showProblem("");
+  clearProblems();
   try {
     await openConversation(identity.conversation);
   } catch (error) {
     if (error.isGone) identity.conversation = null;
-    else showProblem(error.message);
+    else showProblem(error);
   }
 }
 

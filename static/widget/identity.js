@@ -53,7 +53,7 @@ export class Identity {
     await this.refresh();
     this.#fetched ??= expired;
     const response = await this.#fetch(path, options);
-    if (response.status === 401) throw new ApiError({ message: SIGNED_OUT });
+    if (response.status === 401) throw new ApiError({ message: SIGNED_OUT, isRefusal: true });
     return response;
   }
 

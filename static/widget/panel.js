@@ -60,7 +60,6 @@ function composer(site, tool) {
     dir: "auto",
     ariaLabel: "Your question",
     placeholder: "Ask a question",
-    maxLength: site.longest_question,
     enterKeyHint: "send",
   });
   question.setAttribute("aria-describedby", "privacy");
@@ -68,7 +67,7 @@ function composer(site, tool) {
   return element(
     "form",
     { id: "composer" },
-    element("p", { id: "problem", className: "error", role: "alert", hidden: true }),
+    element("p", { id: "problem", className: "problem error", role: "alert" }),
     element("div", { className: "field" }, question, modes(site), ...buttons),
     element("p", { className: "small-print" }, element("span", { id: "privacy" }), " ", contactLink(site)),
   );

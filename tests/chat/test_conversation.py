@@ -82,3 +82,15 @@ def test_a_repeated_follow_up_is_still_one(api, assistant):
     first = reply(api, ask(api, "Tell me about the Danube."), "How long is it?")
 
     assert tier(reply(api, first, "How long is it?")) == "computed"
+
+
+def test_conversations_are_listed_by_creation_or_by_their_latest_question(api):
+    first, second = ask(api, GENERAL), ask(api, "Who wrote Tosca?")
+    reply(api, first, "What is the capital of Peru?")
+    ids = [first["conversation_id"], second["conversation_id"]]
+
+    page = api.get("/api/v1/conversations", {"order": "active", "limit": 1}).json()
+    by_activity = page["results"] + api.get(page["next"]).json()["results"]
+    assert [each["id"] for each in by_activity] == ids
+    assert [each["id"] for each in api.get("/api/v1/conversations").json()["results"]] == ids[::-1]
+    assert api.get("/api/v1/conversations", {"order": "size"}).json()["error"]["field"] == "order"

@@ -84,6 +84,24 @@ def test_duplicates(api, other_api, stored_files):
     assert Document.objects.count() == 4
 
 
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_duplicate_names_its_original_only_while_that_is_one(api, worker, is_deleted):
+    first = send(api.post, URL, "Secret.txt", b"Same.").json()
+    copy = send(api.post, URL, "b.txt", b"Same.").json()
+    assert copy["duplicate_of"] == {"id": first["id"], "title": "Secret"}
+    assert "“Secret”" in copy["warnings"][0]
+
+    if is_deleted:
+        api.delete(f"{URL}/{first['id']}")
+    else:
+        send(api.put, f"{URL}/{first['id']}", "Secret.txt", b"Edited.")
+    worker.drain()
+
+    [copy] = api.get(URL, {"file_name": "b.txt"}).json()["results"]
+    assert (copy["duplicate_of"], copy["warnings"]) == (None, [])
+    assert "Secret" not in str(Document.objects.get(pk=copy["id"]).warnings)
+
+
 def test_the_list_is_paged_filtered_and_private(api, user, other_user):
     for number in range(3):
         pending_document(user, f"Note {number}", f"Text {number}.")

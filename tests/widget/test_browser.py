@@ -13,6 +13,7 @@ from apps.widget.sites import script_tag
 from tests.answercache.faq.shop import ANSWERS, CANADA, REFUND, VAGUE, open_shop
 from tests.chat.support import DEPOSIT, LEASE
 from tests.support.browser import browser, page  # noqa: F401
+from tests.support.live import eventually
 from tests.support.model_server import Say
 from tests.vault.factories import document_in, indexed_document, library_of, replace_text
 from tests.widget.browsing import launcher, open_chat, send
@@ -184,6 +185,35 @@ def test_on_a_phone_it_streams_stops_and_says_when_the_budget_is_spent(
     spent = send(chat, "What is the capital of Peru?")
     expect(spent).to_contain_text("reached its limit for today")
     expect(spent.get_by_role("link", name="Contact us")).to_be_visible()
+
+
+def test_nothing_typed_or_stopped_is_lost_on_the_way_to_another_page(
+    chat, host, site, model, settings
+):
+    settings.HEARTBEAT_SECONDS, settings.FAST_MODEL = 1, "none"
+    change(site, modes=["quick", "thoughtful"])
+    model.say(Say(hang=True), Say("The sky is blue", hang_after=2), "Blue.")
+    open_chat(chat, host.origin)
+    box, too_long = chat.get_by_label("Your question"), "word " * 500
+    chat.get_by_label("Mode").select_option("quick")
+    box.fill("Why is the sky blue?")
+    box.press("Enter")
+    eventually(lambda: box.is_visible() and model.requests)
+    for name in ("Stop", "Try again"):
+        chat.get_by_role("button", name=name).click()
+    expect(chat.locator(".answer").last).to_have_text("The sky")
+    chat.get_by_role("button", name="Stop").click()
+    send(chat, "make it shorter")
+    assert "The sky\n" in model.requests[-1].text
+    assert (Visit.objects.count(), Conversation.objects.count()) == (1, 1)
+
+    box.fill(too_long)
+    box.press("Enter")
+    expect(chat.get_by_role("alert")).to_contain_text("the limit is 2,000")
+    chat.goto(f"{host.origin}/next")
+    expect(chat.locator(".answer")).to_have_text(["", "The sky", "Blue."])
+    expect(box).to_have_value(too_long)
+    expect(chat.get_by_label("Mode")).to_have_value("quick")
 
 
 def test_a_visitor_whose_token_has_ended_carries_on_as_a_new_one(chat, host):

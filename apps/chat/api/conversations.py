@@ -1,7 +1,8 @@
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,13 +13,24 @@ from apps.chat.api import requests, responses
 from apps.chat.conversations import selectors, services
 from apps.chat.models import Conversation
 from apps.core.api.fields import validated
+from apps.core.api.pagination import NewestFirst
 
 
+class ChosenOrder(NewestFirst):
+    def get_ordering(self, request: Request, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        is_by_activity = (
+            validated(requests.OrderSerializer, request.query_params)["order"] == "active"
+        )
+        return ("-last_asked_at" if is_by_activity else "-created_at",)
+
+
+@extend_schema_view(get=extend_schema(parameters=[requests.OrderSerializer]))
 class ConversationListView(ListAPIView[Conversation]):
     serializer_class = responses.ConversationSummarySerializer
+    pagination_class = ChosenOrder
 
     def get_queryset(self) -> QuerySet[Conversation]:
-        return Conversation.objects.filter(user_id=user_id_of(self.request))
+        return selectors.conversations_of(user_id_of(self.request))
 
 
 class ConversationView(APIView):

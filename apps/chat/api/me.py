@@ -1,10 +1,11 @@
+from django.contrib.auth import update_session_auth_hash
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts import services
+from apps.accounts import passwords, services
 from apps.accounts.authentication import user_of
 from apps.chat import export
 from apps.chat.api import requests, responses
@@ -29,6 +30,18 @@ class MeView(APIView):
     def delete(self, request: Request) -> Response:
         """Close the account and erase everything in it."""
         services.close_account(user=user_of(request))
+        return Response(status=204)
+
+
+class PasswordView(APIView):
+    @extend_schema(request=requests.PasswordChangeSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Change your password, which signs your other browsers out. Keys go on working."""
+        data, user = validated(requests.PasswordChangeSerializer, request.data), user_of(request)
+        current, new = data["current_password"], data["new_password"]
+        passwords.change_password(request=request, user=user, current=current, new=new)
+        if request.auth is None:
+            update_session_auth_hash(request, user)
         return Response(status=204)
 
 

@@ -87,8 +87,19 @@ class CacheEntrySerializer(serializers.Serializer[Any]):
     )
 
 
+class OrderSerializer(serializers.Serializer[Any]):
+    order = ChoiceField(
+        ["created", "active"], default="created", help_text="`active`: by the latest question."
+    )
+
+
 class RenameSerializer(serializers.Serializer[Any]):
     title = TextField(max_length=200)
+
+
+class PasswordChangeSerializer(serializers.Serializer[Any]):
+    current_password = TextField(max_length=1000, trim_whitespace=False)
+    new_password = TextField(max_length=1000, trim_whitespace=False)
 
 
 class ProfileSerializer(serializers.Serializer[Any]):

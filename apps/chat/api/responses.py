@@ -125,6 +125,9 @@ class TurnSerializer(AnswerSerializer):
     standalone_question = serializers.CharField(help_text="A follow-up or a yes, resolved.")
     status = serializers.CharField(help_text=", ".join(Turn.Status.values))
     error = ErrorDetailSerializer(allow_null=True)
+    accepted_offer_id = serializers.UUIDField(
+        allow_null=True, help_text="To try a yes again, accept this offer."
+    )
     verdict = serializers.ChoiceField(Turn.Verdict.values, allow_null=True)
     sources_changed = serializers.BooleanField()
     created_at = serializers.DateTimeField()

@@ -14,5 +14,6 @@ urlpatterns = [
     path("conversations", conversations.ConversationListView.as_view()),
     path("conversations/<uuid:id>", conversations.ConversationView.as_view()),
     path("me", me.MeView.as_view()),
+    path("me/password", me.PasswordView.as_view()),
     path("me/export", me.ExportView.as_view()),
 ]

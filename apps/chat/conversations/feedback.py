@@ -14,7 +14,7 @@ def give_verdict(
     *, turn: Turn, verdict: Turn.Verdict, comment: str, now: datetime, share_question: bool = False
 ) -> None:
     """Staff see the comment on a shared answer, and the question only with `share_question`."""
-    if turn.status != Turn.Status.ANSWERED:
+    if not turn.is_said:
         raise Conflict("This question has no answer to give feedback on.")
     is_wrong = verdict is Turn.Verdict.WRONG
     # A wrong answer must not come back as a replay either.

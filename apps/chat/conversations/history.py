@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import OuterRef, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 
 from apps.chat.client_tools import is_step
 from apps.chat.conversations.library_sources import bring_up_to_date
@@ -25,6 +25,7 @@ from apps.vault.libraries.access import LibrarySources
 _MOST_TURNS = 12
 WITHHELD = "(This answer is left out, because a document behind it has since changed.)"
 _REJECTED = "(The user rejected this answer as wrong.{})"
+_STOPPED = "(The user stopped this answer here.)"
 
 
 @dataclass(frozen=True)
@@ -180,10 +181,13 @@ def recalled(user_id: int, turn_ids: Sequence[UUID]) -> list[Pair]:
 
 
 def from_conversation(
-    user_id: int, conversation_id: UUID, *, before: datetime | None = None
+    user_id: int, conversation_id: UUID, *, before: datetime | None = None, then: str = ""
 ) -> History:
+    """`then` is the next message. If it tries a stopped answer again, it starts where that did."""
     held = _answered(user_id).filter(conversation_id=conversation_id)
     turns = list((held.filter(created_at__lt=before) if before else held)[:_MOST_TURNS])
+    while turns and (turns[0].status, turns[0].message) == (Turn.Status.STOPPED, then):
+        del turns[0]
     bring_up_to_date(user_id, turns)
     pairs = [_as_given(Pair(turn.message, turn.answer), turn) for turn in reversed(turns)]
     return History(_within_budget(pairs), turns[0] if turns else None)
@@ -202,8 +206,9 @@ def from_transcript(user_id: int, transcript: Sequence[Message]) -> History:
 
 def _answered(user_id: int) -> QuerySet[Turn]:
     sources = Turn.sources.through.objects.filter(turn=OuterRef("pk")).values("document_id")
+    is_begun = Q(status=Turn.Status.STOPPED) & ~Q(answer="")
     return (
-        Turn.objects.filter(user_id=user_id, status=Turn.Status.ANSWERED)
+        Turn.objects.filter(Q(status=Turn.Status.ANSWERED) | is_begun, user_id=user_id)
         .defer("trace")
         .annotate(source_ids=ArraySubquery(sources))
         .order_by("-created_at")
@@ -214,6 +219,8 @@ def _as_given(pair: Pair, turn: Turn | None) -> Pair:
     if turn and turn.is_stale:
         return replace(pair, answer=WITHHELD, turn=turn, steps=())
     answer = pair.answer
+    if turn and turn.status == Turn.Status.STOPPED:
+        answer = f"{answer}\n{_STOPPED}"
     if turn and _is_rejected(turn):
         why = f" They said: {turn.objection}" if turn.objection else ""
         answer = f"{_REJECTED.format(why)}\n{answer}"

@@ -33,6 +33,7 @@ def present_in_history(turn: Turn, offer: Offer | None) -> dict[str, Any]:
         "standalone_question": turn.question,
         "status": turn.status,
         "error": turn.error,
+        "accepted_offer_id": turn.accepted_offer_id and str(turn.accepted_offer_id),
         "verdict": turn.verdict or None,
         "sources_changed": turn.is_stale,
         "created_at": turn.created_at.isoformat(),

@@ -20,7 +20,7 @@ from apps.core import sql
 from apps.core.errors import AppError, LimitReached
 from apps.core.queue import enqueue
 from apps.core.versions import lock_vault, vault_stands_at
-from apps.providers.run import Run
+from apps.providers.run import Cancelled, Run
 from apps.vault.models import Document
 
 _TITLE_CHARS = 80
@@ -43,8 +43,10 @@ class TurnRecord:
 
     def __init__(self, asked: Question, run: Run) -> None:
         self._asked, self._run = asked, run
-        self._is_saved = False
+        self.is_saved = False
         self.question = asked
+        # What had gone out when the writing ended early.
+        self.unfinished: Answer | None = None
 
     def save_question(self, question: Question) -> None:
         """Before the slow part, so that the question outlives even a killed process."""
@@ -52,7 +54,10 @@ class TurnRecord:
         self._save(self._turn(question), wait_for_disk=False)
 
     def save_failure(self, error: AppError) -> None:
-        self._save(self._turn(self._asked, status=Turn.Status.FAILED, error=error.as_dict()))
+        self._save_unfinished(status=Turn.Status.FAILED, error=error.as_dict())
+
+    def save_stop(self) -> None:
+        self._save_unfinished(status=Turn.Status.STOPPED)
 
     def save_answer(self, question: Question, answer: Answer) -> Turn:
         # No source would mark such an answer stale once the missing document is there.
@@ -60,16 +65,12 @@ class TurnRecord:
         turn = self._turn(
             question,
             status=Turn.Status.ANSWERED,
-            answer=answer.text,
-            citations=list(answer.citations),
-            library_sources=dict(answer.library.sources) or None,
+            **self._said(question, answer),
             suggestions=list(answer.suggestions),
-            metadata=metadata(question, answer, self._run),
             was_similar=bool(answer.hit and answer.hit.was_similar),
             offer_id=answer.offer.id if answer.offer else None,
             cache_entry_id=answer.cache_entry_id,
             encyclopedia_entry_id=answer.encyclopedia_entry_id,
-            digest=_digest(question.request.message, answer),
             unchecked=_unchecked(question, answer),
             replay_key=""
             if awaits_document or answer.shared_indexing
@@ -81,11 +82,30 @@ class TurnRecord:
         if not answer.source_ids:
             self._save(turn, entry, wait_for_disk=wait_for_disk)
         elif wait_for_disk or not self._save_hit_if_vault_stands(turn, entry, answer.source_ids):
-            self._save_with_sources(turn, entry, answer.source_ids, wait_for_disk=wait_for_disk)
+            self._save_with_sources(turn, answer.source_ids, entry, wait_for_disk=wait_for_disk)
         log.announce(entry)
         if turn.unchecked:
             enqueue(tasks.check_answer, str(turn.id))
         return turn
+
+    def _save_unfinished(self, **outcome: Any) -> None:
+        """With no replay key and no cache entry, so its words are never served again."""
+        answer = self.unfinished
+        said = self._said(self.question, answer) if answer else {}
+        turn = self._turn(self.question, **said, **outcome)
+        if answer and answer.source_ids:
+            self._save_with_sources(turn, answer.source_ids, wait_for_disk=True)
+        else:
+            self._save(turn)
+
+    def _said(self, question: Question, answer: Answer) -> dict[str, Any]:
+        return {
+            "answer": answer.text,
+            "citations": list(answer.citations),
+            "library_sources": dict(answer.library.sources) or None,
+            "metadata": metadata(question, answer, self._run),
+            "digest": _digest(question.request.message, answer),
+        }
 
     def _turn(self, question: Question, **outcome: Any) -> Turn:
         request = question.request
@@ -100,6 +120,7 @@ class TurnRecord:
             mode=question.mode,
             domain=question.domain,
             vault_scope=list(request.document_ids or question.within) or None,
+            accepted_offer_id=question.accepted_offer_id,
             trace=self._run.trace,
             request_digest=request.digest() if request.replay_key else "",
             **outcome,
@@ -115,7 +136,7 @@ class TurnRecord:
 
     @transaction.atomic
     def _save_with_sources(
-        self, turn: Turn, entry: LookupLog, source_ids: frozenset[UUID], *, wait_for_disk: bool
+        self, turn: Turn, source_ids: frozenset[UUID], *rows: models.Model, wait_for_disk: bool
     ) -> None:
         """Under the vault's lock, so that an edit or a deletion cannot slip past this turn."""
         if lock_vault(turn.user_id) != self._asked.versions.vault:
@@ -125,12 +146,12 @@ class TurnRecord:
             turn.is_stale = bool(deleted) or max(changed_at.values()) >= turn.created_at
             erase_from(turn, dict.fromkeys(deleted, ""))
             source_ids -= deleted
-        self._save(turn, entry, *_links(turn, source_ids), wait_for_disk=wait_for_disk)
+        self._save(turn, *rows, *_links(turn, source_ids), wait_for_disk=wait_for_disk)
 
     def _save(self, turn: Turn, *rows: models.Model, wait_for_disk: bool = True) -> None:
-        if not self._is_saved:
+        if not self.is_saved:
             sql.insert_together([*self._new_rows(turn), *rows], wait_for_disk=wait_for_disk)
-            self._is_saved = True
+            self.is_saved = True
             return
         changes = {name: getattr(turn, name) for name in _CHANGING_FIELDS}
         # No row means that the conversation was deleted meanwhile, and it stays deleted.
@@ -150,12 +171,17 @@ def recording(asked: Question, run: Run) -> Iterator[TurnRecord]:
     try:
         with log.if_unfinished(lambda: record.question, run):
             yield record
-    except LimitReached:
+    except (Cancelled, GeneratorExit):
+        with suppress(DatabaseError):
+            record.save_stop()
         raise
     except AppError as error:
+        if isinstance(error, LimitReached) and not record.is_saved:
+            raise
         with suppress(DatabaseError):
             record.save_failure(error)
             error.details["conversation_id"] = str(asked.conversation_id)
+            error.details["answer_id"] = str(asked.id)
         raise
     finally:
         limits.spend_tokens(asked.user_id, run.usage.tokens)

@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
 from apps.chat.conversations.library_sources import bring_up_to_date
 from apps.chat.models import Conversation, Turn
 from apps.core.errors import NotFound
 from apps.escalation.models import Offer
+
+
+def conversations_of(user_id: int) -> QuerySet[Conversation]:
+    """With `last_asked_at`, which is not stored, so that a cache hit updates no row."""
+    newest = Turn.objects.filter(conversation=OuterRef("pk")).order_by("-created_at")
+    last_asked_at = Coalesce(Subquery(newest.values("created_at")[:1]), "created_at")
+    return Conversation.objects.filter(user_id=user_id).annotate(last_asked_at=last_asked_at)
 
 
 def get_conversation(user_id: int, conversation_id: UUID) -> Conversation:

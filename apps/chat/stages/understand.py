@@ -55,7 +55,7 @@ def as_asked(request: AskRequest) -> Question:
     conversation_id, past = request.conversation_id, history.History()
     if conversation_id:
         conversation_id = selectors.get_conversation(user_id, conversation_id).id
-        past = history.from_conversation(user_id, conversation_id)
+        past = history.from_conversation(user_id, conversation_id, then=request.message)
     elif request.transcript:
         past = history.from_transcript(user_id, request.transcript)
         conversation_id = past.previous.conversation_id if past.previous else None
@@ -76,6 +76,7 @@ def as_asked(request: AskRequest) -> Question:
         cache=_cache_policy(request, past),
         calling_turn=calling,
         chosen_entry_id=request.suggestion_id,
+        accepted_offer_id=request.offer_id,
     )
     if request.suggestion_id:
         require_entry(asked.key, request.suggestion_id)
@@ -153,6 +154,7 @@ def _settle_offer(asked: Question, offering: Turn, run: Run, *, accepted: bool) 
         cache=CachePolicy.OFF if was_off else asked.cache,
         is_follow_up=offering.is_follow_up,
         has_consent=True,
+        accepted_offer_id=offer.id,
         within=offers.consented_documents(offer, asked.now),
         history=asked.history.without(offering.question),
     )

@@ -1,49 +1,14 @@
 from uuid import uuid4
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.answercache.faq.shop import ANSWERS, REFUND, VAGUE, open_shop
+from tests.chat.page.browsing import drop, send
 from tests.chat.support import DEPOSIT, GENERAL, LEASE
-from tests.support.browser import browser, page  # noqa: F401
 from tests.support.model_server import Say
 from tests.vault.factories import indexed_document, library_of
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def chat(page, live_server, user):  # noqa: F811
-    user.set_password("correct horse")
-    user.save()
-    page.goto(live_server.url)
-    page.get_by_label("Username").fill(user.username)
-    page.get_by_label("Password").fill("correct horse")
-    page.keyboard.press("Enter")
-    expect(page.get_by_label("Your question")).to_be_focused()
-    expect(page.locator("#mode-hint")).not_to_be_empty()
-    yield page
-    page.goto("about:blank")
-
-
-def send(chat, question):
-    turn = chat.locator(".turn").nth(chat.locator(".turn").count())
-    chat.get_by_label("Your question").fill(question)
-    chat.keyboard.press("Enter")
-    expect(turn.locator(".facts, .error")).to_be_visible()
-    expect(chat.get_by_role("button", name="Send")).to_be_visible()
-    return turn
-
-
-def drop(chat, name, text):
-    script = """([name, text]) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], name));
-        dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
-    chat.evaluate(script, [name, text])
 
 
 def test_a_users_day(chat, assistant, worker):

@@ -90,7 +90,9 @@ def test_an_editor_shows_a_colleagues_edit_but_takes_its_own_twice(
 
 def test_a_users_draft_replaces_a_canonical_entry_only_when_approved(console, user, other_user):
     canonical(answer="Canonical.")
-    editor = f"{ARTICLES}{offered(user, answer='Drafted.')}/change/"
+    draft = Entry.objects.get(pk=offered(user, answer="Drafted."))
+    assert "would replace an entry" in on_list(console, ARTICLES, "approve", [draft])
+    editor = f"{ARTICLES}{draft.pk}/change/"
     form = {"question": EXPORT, "answer": "Corrected.", **opened(console, editor)}
     assert "Approve and replace" in text_of(console.get(editor))
 

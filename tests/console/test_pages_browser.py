@@ -1,5 +1,6 @@
 """The curation pages in a real browser: titles, widths, failed requests and double clicks."""
 
+import os
 import re
 
 import pytest
@@ -115,6 +116,8 @@ def test_an_import_never_leaves_an_earlier_result_standing(tab, live_server, con
     choose()
     preview("Row 2")
     file.write_text(f"question,answer\n{EXPORT},Use the menu.\n")
+    os.utime(file, (0, file.stat().st_mtime + 60))
+    preview("Choose the file again")
     choose()
     preview("Preview: 1 created")
     tab.get_by_role("button", name="Import", exact=True).click()

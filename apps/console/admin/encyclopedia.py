@@ -189,6 +189,10 @@ class ArticleAdmin(ServiceAdmin):
 
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
+        if draft := next(filter(selectors.replaced_by, queryset), None):
+            problem = f"“{draft}” would replace an entry, so open it to approve it."
+            messages.error(request, f"Nothing was approved. {problem}")
+            return
         _apply_to_all(request, "approve", queryset.exclude(status=Status.CANONICAL))
 
     @admin.action(description="Retire", permissions=["change"])

@@ -10,10 +10,9 @@ from apps.chat.events import Finished, Started, Steps
 from apps.chat.question import Question
 from apps.chat.request import AskRequest
 from apps.chat.stages.consult import consult, library_stands_in_for_vault
-from apps.chat.stages.interruption import interruptible, unfinished
 from apps.chat.stages.keep import keep
 from apps.chat.stages.look_up import look_up, new_lookup, serve, suggest
-from apps.chat.stages.read import Reading, read, suffices
+from apps.chat.stages.read import read, suffices
 from apps.chat.stages.scan import list_documents, offer_unread, scan
 from apps.chat.stages.understand import as_asked, understand
 from apps.chat.stages.write import write
@@ -57,21 +56,11 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
             limits.check_token_budget(question.user_id)
             record.save_question(question)
             reading = yield from read(question, decision, run)  # Layer 3
-            written = yield from _write(question, decision, reading, run, record)
+            consulted = consult(question, reading, run)
+            written = yield from write(question, decision, reading, run, consulted, record.hold)
             answer = keep(question, written, run)
             answer = replace(answer, suggestions=suggest(question, lookup))
     return offer_unread(question, decision, answer)
-
-
-def _write(
-    question: Question, decision: Decision, reading: Reading, run: Run, record: TurnRecord
-) -> Steps[Answer]:
-    consulted = consult(question, reading, run)
-
-    def keep_words(text: str) -> None:
-        record.unfinished = unfinished(question, decision, reading, consulted, text)
-
-    return interruptible(write(question, decision, reading, run, consulted), keep_words)
 
 
 def _needs_a_deeper_mode(question: Question, decision: Decision) -> bool:

@@ -54,7 +54,7 @@ export class TurnView {
   show(turn) {
     const isRecent = Date.now() - Date.parse(turn.created_at) < LONGEST_ANSWER_MILLISECONDS;
     this.id = turn.id;
-    this.isPending = turn.status === "unanswered" && isRecent;
+    this.isPending = turn.status === "unanswered" && !turn.stopped && isRecent;
     if (this.isPending || (this.#turn && looksOf(this.#turn) === looksOf(turn))) return;
     this.#turn = turn;
     this.#draw(turn);
@@ -64,7 +64,7 @@ export class TurnView {
     if (turn.answer || turn.status === "answered") renderMarkdown(this.#answer, turn.answer, turn.citations);
     if (turn.status === "answered") return this.#finish(turn);
     const changed = turn.sources_changed && element("p", {}, warning(CHANGED));
-    if (turn.status === "stopped") return this.#end(sources(turn), changed, this.#stopped());
+    if (turn.stopped) return this.#end(sources(turn), changed, this.#stopped());
     this.#end(sources(turn), changed, ...this.#failure(turn.error ?? { message: "This question has no answer." }));
   }
 

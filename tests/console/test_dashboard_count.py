@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from bs4 import BeautifulSoup
 
+from apps.answercache.models import Vote
 from apps.chat import asking
 from apps.chat.events import Delta
 from apps.chat.models import LookupLog
@@ -265,3 +266,11 @@ def test_with_no_model_and_no_document_a_target_is_not_met(console, api, goal):
     ask(api, GENERAL)
 
     assert Dashboard(console).goals[goal] == ("–", "No data")
+
+
+def test_a_verdict_outlasts_the_cache_entry_that_it_was_on(api, model, console, settings):
+    settings.CACHE_USER_LIMIT = 1
+    answer = ask(api, GENERAL)
+    api.post(f"/api/v1/answers/{answer['id']}/feedback", {"verdict": "accepted"})
+    ask(api, "Who painted the Mona Lisa?")
+    assert list(Vote.objects.values_list("entry", "is_accepted")) == [(None, True)]

@@ -11,7 +11,7 @@ from apps.answercache.models.entries import AnswerCache
 class Vote(models.Model):
     answer_id = models.UUIDField(primary_key=True)
     entry = models.ForeignKey(
-        AnswerCache, null=True, on_delete=models.CASCADE, related_name="votes"
+        AnswerCache, null=True, on_delete=models.SET_NULL, related_name="votes"
     )
     article_id = models.UUIDField(null=True, help_text="If the encyclopedia holds the answer.")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")

@@ -123,7 +123,10 @@ class TurnSerializer(AnswerSerializer):
     metadata = MetadataSerializer(allow_null=True)
     question = serializers.CharField()
     standalone_question = serializers.CharField(help_text="A follow-up or a yes, resolved.")
-    status = serializers.CharField(help_text=", ".join(Turn.Status.values))
+    status = serializers.CharField(help_text="unanswered, answered or failed")
+    stopped = serializers.BooleanField(
+        help_text="Its client hung up. `answer` has the words so far."
+    )
     error = ErrorDetailSerializer(allow_null=True)
     accepted_offer_id = serializers.UUIDField(
         allow_null=True, help_text="To try a yes again, accept this offer."

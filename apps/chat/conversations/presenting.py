@@ -26,12 +26,15 @@ def present(turn: Turn, offer: Offer | None) -> dict[str, Any]:
 
 
 def present_in_history(turn: Turn, offer: Offer | None) -> dict[str, Any]:
+    is_stopped = turn.status == Turn.Status.STOPPED
     return {
         **present(turn, offer),
         "metadata": turn.metadata or None,
         "question": turn.message,
         "standalone_question": turn.question,
-        "status": turn.status,
+        # Programs know three states, and a stopped turn has no whole answer.
+        "status": Turn.Status.UNANSWERED if is_stopped else turn.status,
+        "stopped": is_stopped,
         "error": turn.error,
         "accepted_offer_id": turn.accepted_offer_id and str(turn.accepted_offer_id),
         "verdict": turn.verdict or None,

@@ -46,7 +46,11 @@ class TurnRecord:
         self.is_saved = False
         self.question = asked
         # What had gone out when the writing ended early.
-        self.unfinished: Answer | None = None
+        self._unfinished: Answer | None = None
+
+    def hold(self, unfinished: Answer) -> None:
+        """The words of an answer that was cut short, to be saved with what ended it."""
+        self._unfinished = unfinished
 
     def save_question(self, question: Question) -> None:
         """Before the slow part, so that the question outlives even a killed process."""
@@ -90,7 +94,7 @@ class TurnRecord:
 
     def _save_unfinished(self, **outcome: Any) -> None:
         """With no replay key and no cache entry, so its words are never served again."""
-        answer = self.unfinished
+        answer = self._unfinished
         said = self._said(self.question, answer) if answer else {}
         turn = self._turn(self.question, **said, **outcome)
         if answer and answer.source_ids:

@@ -2,23 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
-from apps.answercache.lookup import curated
-from apps.answercache.types import LibraryBasis
 from apps.chat.answer import Answer
 from apps.chat.events import Delta, Steps
 from apps.chat.models import KnowledgeSource
-from apps.chat.question import Question
-from apps.chat.stages.read import Reading
-from apps.chat.writing import context, lead_ins
-from apps.chat.writing.call import answering_model
+from apps.chat.writing import lead_ins
 from apps.chat.writing.grounds import Grounds
 from apps.core.errors import AppError
-from apps.escalation.decisions import Decision
 from apps.language.citations import check_citations
 from apps.providers.run import Cancelled
 from apps.providers.types import Stop
-from apps.retrieval.research.libraries import Consulted
 
 
 def interruptible(writing: Steps[Answer], keep_words: Callable[[str], None]) -> Steps[Answer]:
@@ -40,27 +34,14 @@ def interruptible(writing: Steps[Answer], keep_words: Callable[[str], None]) -> 
         raise
 
 
-def unfinished(
-    question: Question, decision: Decision, reading: Reading, consulted: Consulted | None, text: str
-) -> Answer:
+def unfinished(begun: Answer, grounds: Grounds, text: str) -> Answer:
     """Its sources are all that its prompt held, whether or not the text got to citing them."""
-    has_model = answering_model(question.mode) is not None
-    grounds = Grounds.of(reading.research, consulted, for_model=has_model)
-    prompt = context.build(question, decision.documents, grounds, _staffs_entries(question))
     _, cited = check_citations(text, grounds.cited)
-    return Answer(
+    return replace(
+        begun,
         text=text,
         citations=[it.as_citation() for it in sorted(cited, key=lambda it: it.number)],
         source=KnowledgeSource.VAULT if grounds.own else KnowledgeSource.REASONING,
-        source_ids=prompt.source_ids,
-        library=LibraryBasis(sources=prompt.library_sources),
-        searched_now=reading.research is not None,
-        quoted=bool(cited) and not has_model,
-        uncited=bool(cited and has_model and lead_ins.ANY.search(text)),
+        uncited=bool(cited and lead_ins.ANY.search(text)),
         stop=Stop.CUT_OFF,
     )
-
-
-def _staffs_entries(question: Question) -> list[curated.Curated]:
-    query, libraries = question.query_in_context, question.key.libraries
-    return curated.near(query, question.versions, question.domain, libraries=libraries)

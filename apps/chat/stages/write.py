@@ -1,6 +1,8 @@
 """Computes an answer from what was read: in the mode's way with a model, or else in quotes."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 
 from django.conf import settings
 
@@ -11,6 +13,7 @@ from apps.chat.answer import Answer
 from apps.chat.events import Steps
 from apps.chat.models import KnowledgeSource
 from apps.chat.question import Question
+from apps.chat.stages.interruption import interruptible, unfinished
 from apps.chat.stages.read import Reading
 from apps.chat.writing import call, citing, context, notices
 from apps.chat.writing.call import Task, Written
@@ -23,7 +26,6 @@ from apps.core.modes import Mode
 from apps.core.text import estimate_tokens
 from apps.encyclopedia import integrity
 from apps.escalation.decisions import Decision
-from apps.providers.query import Query
 from apps.providers.run import Run
 from apps.providers.types import ChatModel, Stop
 from apps.retrieval.research.libraries import Consulted
@@ -39,7 +41,8 @@ def write(
     decision: Decision,
     reading: Reading,
     run: Run,
-    consulted: Consulted | None = None,
+    consulted: Consulted | None,
+    if_cut_short: Callable[[Answer], None],
 ) -> Steps[Answer]:
     model = call.answering_model(question.mode)
     grounds = Grounds.of(reading.research, consulted, for_model=model is not None)
@@ -59,16 +62,14 @@ def write(
             library=replace(answer.library, sources=prompt.library_sources),
         )
         task = Task(prompt.request, grounds.cited, run)
-        return (yield from _write_with(model, task, question, answer, grounds))
+        writing = _write_with(model, task, question, answer, grounds)
+        so_far = partial(unfinished, answer, grounds)
+        return (yield from interruptible(writing, lambda text: if_cut_short(so_far(text))))
     if grounds:
         answer = replace(answer, library=replace(answer.library, sources=grounds.library_sources))
         return (yield from citing.quote(question, answer, grounds))
     if courtesy := notices.courtesy_for(question.text):
-        return (
-            yield from tell(
-                question, replace(answer, is_an_answer=False, shared_indexing=0), courtesy
-            )
-        )
+        return (yield from tell(question, Answer(is_an_answer=False), courtesy))
     return (yield from tell(question, replace(answer, is_unanswered=True), notices.no_answer()))
 
 
@@ -97,9 +98,7 @@ def _ends_with_nothing_found(
 
 
 def _curated_near(question: Question, run: Run) -> list[Curated]:
-    query, previous = question.key.query, question.history.previous
-    if previous and question.leans_on_history:
-        query = Query(f"{previous.question} {question.text}")
+    query = question.query_in_context
     near = curated.near(query, question.versions, question.domain, libraries=question.key.libraries)
     for entry in near:
         run.note("curated", entry_id=str(entry.id), similarity=round(entry.similarity, 3))

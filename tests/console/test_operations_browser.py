@@ -67,6 +67,7 @@ def forms(user, curator, settings):
 def test_pages_bear_the_menus_titles_and_fit_the_screen(tab, live_server, forms):
     too_wide = {}
     for title, rest in [*((title, "") for title in LISTS), *forms]:
+        tab.set_viewport_size({"width": 1280, "height": 800})
         tab.goto(f"{live_server.url}/admin/{LISTS[title]}{rest}")
 
         expect(tab.locator("h1 a").first).to_have_text(title)

@@ -5,15 +5,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('answercache', '0009_cited_passages'),
+        ("answercache", "0009_cited_passages"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='vote',
-            name='entry',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='votes', to='answercache.answercache'),
+            model_name="vote",
+            name="entry",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="votes",
+                to="answercache.answercache",
+            ),
         ),
     ]

@@ -1,5 +1,7 @@
 """A queue asks for each decision once, and the decision reaches the users it concerns."""
 
+import re
+
 import pytest
 from django.utils import timezone
 
@@ -10,7 +12,7 @@ from tests.accounts.factories import UserFactory
 from tests.answercache.citing.factories import passage_of, policy
 from tests.answercache.factories import EXPORT, EXPORT_REWORDED, cached, vote
 from tests.answercache.faq.factories import answer_to, saved_entry
-from tests.console.factories import ARTICLES, act, asked_by, queue, titles
+from tests.console.factories import ARTICLES, FAQ, act, asked_by, queue, said, text_of, titles
 from tests.encyclopedia.factories import canonical, drafted, offered
 
 
@@ -64,6 +66,35 @@ def test_another_offered_text_gets_a_decision_of_its_own(console):
     act(console, "drafts", "reject")
 
     assert [item.answer for item in queue(console, "drafts").values()] == ["Another way."]
+
+
+def open_card(console, slug, action):
+    """Returns what presses that button of the page as it is now."""
+    url = f"{FAQ}review/{slug}/"
+    form = dict(re.findall(r'name="(item|seen)" value="(.*?)"', text_of(console.get(url))))
+    return lambda: said(console.post(url, {**form, "action": action}, follow=True))
+
+
+def test_a_draft_that_changed_after_its_page_was_opened_is_not_approved(console):
+    draft = canonical(answer="One way.", publish=False)
+    approve = open_card(console, "drafts", "approve")
+
+    canonical(answer="A colleague's way.", entry_id=draft.pk, publish=False)
+
+    assert "changed after you opened" in approve()
+    assert titles(console, "drafts") == [EXPORT]
+    assert "Approved" in open_card(console, "drafts", "approve")()
+
+
+def test_a_comment_that_came_after_the_page_was_opened_is_not_closed(console, user, other_user):
+    entry = canonical()
+    report_wrong(user_id=user.pk, entry_id=entry.pk, comment="Old.", now=timezone.now())
+    dismiss = open_card(console, "reported", "dismiss")
+
+    report_wrong(user_id=other_user.pk, entry_id=entry.pk, comment="Unsafe.", now=timezone.now())
+
+    assert "changed after you opened" in dismiss()
+    assert titles(console, "reported") == [EXPORT]
 
 
 def test_reports_of_one_entry_make_one_card(console, user, other_user):

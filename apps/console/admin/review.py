@@ -13,7 +13,7 @@ from apps.console import roles
 from apps.console.admin.base import console_page, reporting, route, stamp
 from apps.console.queues import QUEUES
 from apps.console.queues.types import Queue
-from apps.core.errors import Invalid
+from apps.core.errors import Conflict, Invalid
 
 _PAGE_SIZE = 25
 
@@ -68,5 +68,7 @@ def _act(request: HttpRequest, queue: Queue) -> None:
         row = rows.get(request.POST.get("item", ""))
         if row is None:
             raise Invalid("That item has already left the queue.")
+        if (seen := request.POST.get("seen")) and seen != queue.describe(row).digest:
+            raise Conflict("That item changed after you opened this page. Read it again first.")
         result = action.run(row, stamp(request, action.note))
         messages.success(request, action.done(result) if callable(action.done) else action.done)

@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -31,6 +32,11 @@ class Item:
     passages: Sequence[CitedPassage] = ()
     # A user's draft has these instead.
     citations: Sequence[Mapping[str, Any]] = ()
+
+    @property
+    def digest(self) -> str:
+        """Of the text that an action would decide on."""
+        return hashlib.sha256(repr((self.title, self.answer, self.quotes)).encode()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,31 +1,39 @@
-import { call } from "./api.js";
-import { byId, openDialog, reporting, submitting } from "./dom.js";
-import { clearDraft } from "./draft.js";
+import { call, send } from "./api.js";
+import { byId, element, openDialog, reporting, submitting } from "./dom.js";
+import { forgetAllDrafts, keepUnsavedProfile, unsavedProfile } from "./draft.js";
 
 const NOTE_MILLISECONDS = 6000;
 
 export function setUpAccount() {
   byId("account-menu").onclick = ({ target }) => target.matches("a, button") && byId("account-menu").hidePopover();
-  byId("sign-out").onsubmit = clearDraft;
+  byId("sign-out").onsubmit = forgetAllDrafts;
+  for (const link of document.querySelectorAll(".export")) link.onclick = reporting(exportData);
   setUpProfile();
   setUpPassword();
   setUpClosure();
 }
 
+/** Through the API's transport, which knows whether this tab's user is still the one signed in. */
+async function exportData(event) {
+  event.preventDefault();
+  const response = await send("GET", "me/export");
+  const href = URL.createObjectURL(await response.blob());
+  element("a", { href, download: "depthaware-export.json" }).click();
+  URL.revokeObjectURL(href);
+}
+
 function setUpProfile() {
   const { summary } = byId("profile-form").elements;
-  let saved = "";
+  summary.oninput = () => keepUnsavedProfile(summary.value);
   byId("open-profile").onclick = reporting(async () => {
-    // An edit that was not saved is still there when the dialog opens again.
-    if (summary.value === saved) {
-      summary.value = (await call("GET", "me")).profile_summary;
-      saved = summary.value;
-    }
+    summary.value = unsavedProfile() ?? (await call("GET", "me")).profile_summary;
     openDialog("profile");
   });
   byId("profile-form").onsubmit = submitting(async () => {
-    await call("PUT", "me", { profile_summary: summary.value });
-    saved = summary.value;
+    const sent = summary.value;
+    await call("PUT", "me", { profile_summary: sent });
+    if (summary.value !== sent) throw new Error("You typed more while it was being saved. Save again to keep that.");
+    keepUnsavedProfile();
     finish("profile", "Your profile is saved.");
   });
 }
@@ -46,7 +54,7 @@ function setUpClosure() {
   byId("closure-form").onsubmit = submitting(async ({ typed }) => {
     if (typed.value.trim() !== byId("username").textContent) throw new Error("That is not your username.");
     await call("DELETE", "me");
-    clearDraft();
+    forgetAllDrafts();
     location.assign("/login?closed");
   });
 }

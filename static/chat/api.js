@@ -20,7 +20,7 @@ export function setTransport(chosen) {
   transport = chosen;
 }
 
-async function send(method, path, body, signal) {
+export async function send(method, path, body, signal) {
   const headers = {};
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";

@@ -18,7 +18,11 @@ export function setUpComposer({ owner, longest }) {
     event.preventDefault();
     composer.requestSubmit();
   };
-  byId("stop").onclick = stop;
+  // Each takes the other's place, so a double click would press both.
+  byId("send").onclick = (event) => {
+    if (event.detail > 1) event.preventDefault();
+  };
+  byId("stop").onclick = ({ detail }) => detail > 1 || stop();
   for (const starter of byId("welcome").querySelectorAll("button")) {
     starter.onclick = () => ask(starter.textContent);
   }

@@ -17,6 +17,15 @@ export async function refreshConversations() {
   byId("more-conversations").hidden = !hasMore;
 }
 
+/** Nobody asked for it, so its failure must not cover the error of what they did ask. */
+export const refreshListQuietly = () => refreshConversations().catch(() => {});
+
+export function markOpenConversation() {
+  for (const link of byId("conversation-list").querySelectorAll("a")) {
+    link.ariaCurrent = link.hash === location.hash ? "page" : null;
+  }
+}
+
 export function showOlderConversations() {
   pages += 1;
   return refreshConversations();
@@ -53,6 +62,7 @@ function rename(conversation, item) {
     name.onblur = null;
     item.replaceWith(renamed);
     if (hadFocus) renamed.firstChild.focus();
+    refreshListQuietly();
   };
   form.onsubmit = submitting(async () => {
     const title = name.value.trim();

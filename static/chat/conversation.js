@@ -3,6 +3,7 @@ import { element } from "./dom.js";
 import { TurnView } from "./turn.js";
 
 const POLL_MILLISECONDS = 700;
+const RETRY_MILLISECONDS = 2000;
 // The server notices a stop within two heartbeats.
 const MOST_POLLS_BEFORE_ASKING = 10;
 
@@ -10,7 +11,7 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MILLISECON
 
 /**
  * One conversation's turns and the answer on its way, whether or not it is on screen.
- * `host` has `look`, `actionsFor(turn)`, `changing(change)`, `entered()` and `announce(answer)`.
+ * `host` has `look`, `actionsFor(turn)`, `changing(change)`, `entered(view)` and `announce(answer)`.
  */
 export class Conversation {
   node = element("div");
@@ -54,13 +55,23 @@ export class Conversation {
   async refresh() {
     if (!this.id) return;
     const mine = ++this.#readings;
-    const { turns } = await call("GET", `conversations/${this.id}`);
+    const { turns } = await call("GET", `conversations/${this.id}`).catch((error) => {
+      if (error.isGone || error.isRefusal) this.#pending.forEach((view) => this.#fail(view, error));
+      this.#pollIn(RETRY_MILLISECONDS);
+      throw error;
+    });
     if (mine !== this.#readings) return;
     this.#host.changing(() => turns.reduceRight((next, turn) => this.#update(turn, next), null));
+    this.#pollIn(POLL_MILLISECONDS);
+  }
+
+  get #pending() {
+    return this.#views.filter((view) => view.isPending);
+  }
+
+  #pollIn(milliseconds) {
     clearTimeout(this.#poll);
-    if (this.node.isConnected && this.#views.some((view) => view.isPending)) {
-      this.#poll = setTimeout(() => this.refreshQuietly(), POLL_MILLISECONDS);
-    }
+    if (this.node.isConnected && this.#pending.length) this.#poll = setTimeout(() => this.refreshQuietly(), milliseconds);
   }
 
   /** Nobody asked for it, and the next one makes up for a failure. */
@@ -147,6 +158,6 @@ export class Conversation {
   #enter(view, answerId, conversationId) {
     view.id = answerId;
     this.id = conversationId;
-    this.#host.entered();
+    this.#host.entered(view);
   }
 }

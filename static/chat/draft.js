@@ -1,7 +1,10 @@
 import { byId } from "./dom.js";
 
-// What is in the composer lasts as long as the tab, through a reload or a new sign-in.
+// What was typed and not yet stored lasts as long as the tab, through a reload or a new sign-in.
 let key;
+let profile;
+// Questions that have left the box and that the server has yet to take, by their views.
+const unsent = new Map();
 
 /** `owner` keeps one user's or site's draft from another. */
 export function setUpDraft(owner) {
@@ -10,15 +13,41 @@ export function setUpDraft(owner) {
   const kept = withStorage((storage) => JSON.parse(storage.getItem(key)));
   const usual = mode.value;
   question.value ||= kept?.text ?? "";
+  profile = kept?.profile;
   mode.value = kept?.mode ?? usual;
   // A site may have withdrawn that mode since.
   mode.value ||= usual;
+  kept?.unsent?.toReversed().forEach(giveBack);
   byId("composer").addEventListener("input", save);
 }
 
 export function clearDraft() {
   byId("question").value = "";
   save();
+}
+
+export function forgetAllDrafts() {
+  unsent.clear();
+  profile = undefined;
+  clearDraft();
+}
+
+export const unsavedProfile = () => profile;
+
+/** With no text, there is no unsaved edit. */
+export function keepUnsavedProfile(text) {
+  profile = text;
+  save();
+}
+
+/** Until it is released, a reload puts it back in the box. */
+export function hold(view, text) {
+  unsent.set(view, text);
+  save();
+}
+
+export function release(view) {
+  if (unsent.delete(view)) save();
 }
 
 /** For a question that the server did not take. It goes before whatever was typed since. */
@@ -35,7 +64,8 @@ export function takeBack(text) {
 
 function save() {
   const { question, mode } = byId("composer").elements;
-  withStorage((storage) => storage.setItem(key, JSON.stringify({ text: question.value, mode: mode.value })));
+  const kept = { text: question.value, mode: mode.value, unsent: [...unsent.values()], profile };
+  withStorage((storage) => storage.setItem(key, JSON.stringify(kept)));
 }
 
 /** A browser may block storage, and then the draft lasts as long as the page. */

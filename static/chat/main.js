@@ -2,10 +2,10 @@ import { setUpAccount } from "./account.js";
 import { setTransport } from "./api.js";
 import { badge } from "./badge.js";
 import { setUpComposer } from "./composer.js";
-import { refreshConversations, showOlderConversations } from "./conversation-list.js";
+import { markOpenConversation, refreshConversations, refreshListQuietly, showOlderConversations } from "./conversation-list.js";
 import { byId, clearProblems, focusQuestion, reporting, showProblem } from "./dom.js";
 import { sendWithSession } from "./session.js";
-import { openConversation, refreshThread, setUpThread } from "./thread.js";
+import { openConversation, openId, refreshThread, setUpThread } from "./thread.js";
 import { refreshVault, setUpVault } from "./vault.js";
 
 const CONVERSATION_ID = /^#([0-9a-f-]{36})$/;
@@ -53,11 +53,16 @@ function route() {
   openDrawer(null);
   focusQuestion();
   const id = location.hash.match(CONVERSATION_ID)?.[1] ?? null;
-  return Promise.all([openConversation(id), refreshConversations()]);
+  markOpenConversation();
+  return Promise.all([openConversation(id).catch(leaveUnopened), refreshConversations()]);
 }
 
-/** Nobody asked for it, so its failure must not cover the error of what they did ask. */
-const refreshListQuietly = () => refreshConversations().catch(() => {});
+/** While the address names it, a second click on its link would do nothing. */
+function leaveUnopened(error) {
+  if (!openId()) history.replaceState(null, "", location.pathname);
+  markOpenConversation();
+  throw error;
+}
 
 /** Another tab or device may have changed anything. */
 function catchUp() {

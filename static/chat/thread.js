@@ -1,6 +1,6 @@
 import { Conversation } from "./conversation.js";
 import { byId, clearProblems, focusQuestion, showProblem } from "./dom.js";
-import { giveBack, takeBack } from "./draft.js";
+import { giveBack, hold, release, takeBack } from "./draft.js";
 
 const NEAR_END_PIXELS = 120;
 
@@ -21,6 +21,7 @@ export function setUpThread(chosen) {
 
 const find = (id) => [...busy].find((each) => id && each.id === id);
 
+export const openId = () => current.id;
 export const isAnswering = () => current.isAnswering;
 export const isAnsweringIn = (id) => Boolean(find(id)?.isAnswering);
 export const stopIn = (id) => find(id)?.stop();
@@ -53,7 +54,8 @@ function newConversation(id) {
     actionsFor: ({ question, standalone_question }) => actions(standalone_question, () => ask(question)),
     changing: (change) => (isOpen() ? keepingAtEnd(change) : change()),
     announce: ({ answer, offer }) => isOpen() && (byId("announcer").textContent = `${answer} ${offer?.prompt ?? ""}`),
-    entered() {
+    entered(view) {
+      release(view);
       if (isOpen()) surface.entered(conversation.id);
       surface.changed?.();
     },
@@ -101,11 +103,13 @@ function start(message, turnActions, path, body, { isTyped } = {}) {
 
 async function follow(conversation, view, path, body, typed) {
   busy.add(conversation);
+  if (typed) hold(view, typed);
   const answering = conversation.answer(view, path, { ...body, mode: byId("composer").elements.mode.value });
   showButtons();
   const lost = await answering;
   if (!conversation.isBusy) busy.delete(conversation);
   if (lost && typed) giveBack(typed);
+  release(view);
   if (lost && ((typed && lost.isRefusal) || conversation !== current)) {
     conversation.remove(view);
     showProblem(lost);

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+API = "**/api/v1/**"
 PASSWORD = "correct horse"
 PHONE = {"width": 360, "height": 700}
 

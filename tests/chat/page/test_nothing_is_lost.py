@@ -4,7 +4,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from apps.chat.models import Conversation, Turn
-from tests.chat.page.browsing import box, press, send, sign_in, submit
+from tests.chat.page.browsing import API, box, choose_from_menu, press, send, sign_in, submit
 from tests.chat.support import DEPOSIT, GENERAL
 from tests.support.live import eventually
 from tests.support.model_server import Say
@@ -96,3 +96,65 @@ def test_another_try_accepts_the_offer_that_failed_and_no_other(chat, user, assi
     expect(chat.locator(".turn").nth(3).locator(".facts")).to_be_visible()
     assert Turn.objects.latest("created_at").question == DEPOSIT
     expect(second.locator(".offer")).to_be_visible()
+
+
+def test_a_double_click_on_send_does_not_stop_the_answer(chat, model, settings):
+    settings.FAST_MODEL, go_on = "none", threading.Event()
+    model.say(Say("Rayleigh scattering.", wait_for=go_on))
+    box(chat).fill(GENERAL)
+
+    chat.get_by_role("button", name="Send").dblclick(delay=60)
+
+    expect(chat.get_by_role("button", name="Stop")).to_be_visible()
+    go_on.set()
+    expect(chat.locator(".answer")).to_have_text("Rayleigh scattering.")
+
+
+def test_a_question_that_waits_behind_a_stopped_one_outlasts_a_reload(chat, model, settings):
+    settings.FAST_MODEL, settings.HEARTBEAT_SECONDS = "none", 2
+    model.say(Say("Sunlight scatters off the air", hang_after=2))
+    submit(chat, GENERAL)
+    expect(chat.locator(".answer")).to_have_text("Sunlight scatters")
+    # So that the page never learns that the stopped words are saved.
+    chat.route("**/api/v1/conversations/*", lambda route: route.abort())
+    press(chat, "Stop")
+    submit(chat, PERU)
+    expect(box(chat)).to_be_empty()
+
+    chat.reload()
+
+    expect(box(chat)).to_have_value(PERU)
+
+
+def test_a_question_that_was_answered_does_not_come_back(chat):
+    send(chat, GENERAL)
+    chat.reload()
+
+    expect(chat.locator(".asked")).to_have_text([GENERAL])
+    expect(box(chat)).to_be_empty()
+
+
+def test_an_edit_of_the_profile_outlasts_a_slow_save_and_an_expired_session(chat, user):
+    dialog, held = chat.get_by_role("dialog"), []
+    choose_from_menu(chat, "About you")
+    dialog.get_by_role("textbox").fill("I sail.")
+    chat.route(API, lambda route: held.append(route), times=1)
+    press(dialog, "Save")
+    dialog.get_by_role("textbox").fill("I sail. I cook.")
+    eventually(lambda: chat.title() and held)
+    held[0].continue_()
+    expect(dialog.get_by_role("alert")).to_contain_text("Save again")
+
+    Session.objects.all().delete()
+    press(dialog, "Save")
+    dialog.get_by_role("link", name="Sign in").click()
+    sign_in(chat)
+    choose_from_menu(chat, "About you")
+    expect(dialog.get_by_role("textbox")).to_have_value("I sail. I cook.")
+
+    dialog.get_by_role("textbox").fill("Never saved.")
+    chat.keyboard.press("Escape")
+    choose_from_menu(chat, "Sign out")
+    sign_in(chat)
+    choose_from_menu(chat, "About you")
+    expect(dialog.get_by_role("textbox")).to_have_value("I sail.")

@@ -1,7 +1,13 @@
+import json
+import threading
+
+import pytest
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from apps.vault.models import Document
 from tests.chat.page.browsing import (
+    API,
     PASSWORD,
     PHONE,
     box,
@@ -14,9 +20,10 @@ from tests.chat.page.browsing import (
     submit,
 )
 from tests.chat.support import DEPOSIT, GENERAL, LEASE
+from tests.support.live import eventually
+from tests.support.model_server import Say
 from tests.vault.factories import indexed_document
 
-API = "**/api/v1/**"
 UNBROKEN = "W" * 150
 
 
@@ -107,6 +114,74 @@ def test_a_tab_from_an_earlier_sign_in_says_so(chat, other_user, live_server):
     chat.get_by_role("link").click()
     expect(chat.get_by_role("button", name="Account: bob")).to_be_visible()
     expect(box(chat)).to_be_empty()
+
+
+def export(chat):
+    press(chat, "Account: alice")
+    chat.get_by_role("link", name="Export my data").click()
+
+
+def test_an_export_is_downloaded_or_says_why_not(chat):
+    send(chat, GENERAL)
+    with chat.expect_download() as download:
+        export(chat)
+    assert download.value.suggested_filename == "depthaware-export.json"
+    assert GENERAL in json.dumps(json.loads(download.value.path().read_text()))
+
+    Session.objects.all().delete()
+    export(chat)
+    expect(chat.get_by_role("alert")).to_contain_text("signed out")
+
+
+@pytest.mark.parametrize(("is_signed_out", "shown"), [(False, "Rayleigh"), (True, "signed out")])
+def test_a_failed_poll_does_not_leave_an_answer_thinking(
+    chat, model, settings, is_signed_out, shown
+):
+    settings.FAST_MODEL, go_on, failed = "none", threading.Event(), []
+    model.say(Say("Rayleigh scattering.", wait_for=go_on))
+    submit(chat, GENERAL)
+    chat.wait_for_url("**/#*")
+    second = chat.context.browser.new_page(storage_state=chat.context.storage_state())
+    second.goto(chat.url)
+    expect(second.locator(".turn")).to_contain_text("Thinking")
+
+    second.route("**/conversations/*", lambda route: failed.append(route.abort()), times=1)
+    eventually(lambda: second.title() and failed)
+    if is_signed_out:
+        Session.objects.all().delete()
+    go_on.set()
+
+    expect(second.locator(".turn")).to_contain_text(shown)
+    expect(chat.locator(".facts")).to_be_visible()
+    second.close()
+
+
+def test_a_conversation_that_failed_to_open_opens_at_the_next_click(chat):
+    send(chat, GENERAL)
+    press(chat, "New conversation")
+    link = chat.get_by_role("link", name=GENERAL)
+    chat.route("**/conversations/*", lambda route: route.abort(), times=1)
+
+    link.click()
+    expect(chat.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(chat.locator("[aria-current=page]")).to_have_count(0)
+    link.click()
+
+    expect(chat.locator(".asked")).to_have_text([GENERAL])
+
+
+def test_the_list_catches_up_with_what_happened_during_a_rename(chat):
+    send(chat, GENERAL)
+    press(chat, f"Rename conversation {GENERAL}")
+    chat.keyboard.insert_text("x" * 201)
+    press(chat, "New conversation")
+    expect(chat.get_by_role("alert")).to_contain_text("200")
+    send(chat, DEPOSIT)
+
+    chat.get_by_label("Name", exact=True).press("Escape")
+
+    expect(chat.locator("#conversation-list a")).to_have_text([DEPOSIT, GENERAL])
+    expect(chat.locator("[aria-current=page]")).to_have_text(DEPOSIT)
 
 
 def test_conversations_move_up_and_are_renamed(chat):

@@ -70,7 +70,10 @@ def review_queue() -> QuerySet[Entry]:
     cached = AnswerCache.objects.filter(same_question, scope="user", is_valid=True)
     askers = Greatest(_count("owner", same_topic), _count("user", cached))
     is_covered = Exists(same_topic.filter(owner=None).exclude(status=Status.RETIRED))
-    is_popular = Q(askers__gte=settings.DRAFT_REVIEW_ASKERS) & ~is_covered
+    # A draft that its own asker called wrong has lost its cached answer too.
+    rejected = same_topic.filter(status=Status.RETIRED, cache_entry__is_valid=True)
+    was_rejected = Exists(rejected.filter(answer=OuterRef("answer")))
+    is_popular = Q(askers__gte=settings.DRAFT_REVIEW_ASKERS) & ~is_covered & ~was_rejected
     drafts = Entry.objects.filter(_IS_LIVE_DRAFT, owner__isnull=False, is_private=False)
     return without_outdated(drafts.annotate(askers=askers).filter(Q(is_offered=True) | is_popular))
 

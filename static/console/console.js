@@ -4,6 +4,7 @@
 const PREVIEW_DELAY_MS = 200;
 const DOUBLE_CLICK_MS = 2000;
 const SIGNED_OUT = "Your session has ended, so nothing was done. Reload the page to sign in again.";
+const CANNOT_SAVE = "This page's session has ended, so it cannot save. Copy what you typed, and then reload it.";
 
 function post(url, values) {
   const csrfmiddlewaretoken = document.querySelector("[name=csrfmiddlewaretoken]").value;
@@ -55,12 +56,13 @@ async function fetchChanges(url, form, signal) {
   try {
     const response = await fetch(url, { method: "POST", body: new FormData(form), signal });
     if (response.status === 204) return null;
+    if (response.redirected || response.status === 403) return { html: `<p>${CANNOT_SAVE}</p>`, canSave: false };
     // The server has escaped any markup.
-    if (response.ok && !response.redirected) return await response.text();
+    if (response.ok) return { html: await response.text(), canSave: true };
   } catch {
     // Said below, as for an error page.
   }
-  return "<p>The changes could not be checked. You can still save.</p>";
+  return { html: "<p>The changes could not be checked. You can still save.</p>", canSave: true };
 }
 
 function showChangesBeforeSaving(dialog) {
@@ -80,11 +82,11 @@ function showChangesBeforeSaving(dialog) {
     save.disabled = true;
     dialog.returnValue = "";
     dialog.showModal();
-    const html = await fetchChanges(dialog.dataset.url, form, signal);
+    const changes = await fetchChanges(dialog.dataset.url, form, signal);
     if (signal.aborted) return;
-    if (html === null) return dialog.close("save");
-    content.innerHTML = html;
-    save.disabled = false;
+    if (!changes) return dialog.close("save");
+    content.innerHTML = changes.html;
+    save.disabled = !changes.canSave;
   };
   document.addEventListener("submit", intercept, { capture: true });
   dialog.addEventListener("close", () => {
@@ -176,6 +178,22 @@ function ignoreDoubleSubmits() {
   });
 }
 
+// If the next page has come meanwhile, the second press lands on another item's button.
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest?.("button, input")?.type === "submit") event.preventDefault();
+}
+
+// After Back, a browser puts the text typed earlier into a fresh page, of a revision that nobody saw.
+function keepRevisionOfRestoredText() {
+  const basedOn = document.getElementById("id_based_on");
+  if (!basedOn) return;
+  const differs = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+  if (history.state?.basedOn && [...basedOn.form.querySelectorAll("input, textarea")].some(differs)) {
+    basedOn.value = history.state.basedOn;
+  }
+  history.replaceState({ ...history.state, basedOn: basedOn.value }, "");
+}
+
 // The list of cited passages takes the place of the button that was pressed.
 function settleSources({ detail }) {
   if (detail.target.id !== "cited-list") return;
@@ -186,6 +204,8 @@ function settleSources({ detail }) {
 }
 
 ignoreDoubleSubmits();
+window.addEventListener("click", ignoreSecondClick, { capture: true });
+window.addEventListener("pageshow", keepRevisionOfRestoredText);
 document.addEventListener("htmx:afterSettle", settleSources);
 document.addEventListener("htmx:beforeSwap", checkReply);
 document.addEventListener("htmx:sendError", reportLostRequest);

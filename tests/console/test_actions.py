@@ -14,8 +14,8 @@ from tests.console.factories import ARTICLES, FAQ, said, text_of
 from tests.encyclopedia.factories import act, canonical, find_canonical, offered
 
 
-def on_list(client, url, action, entries):
-    chosen = {"action": action, "_selected_action": [entry.pk for entry in entries]}
+def on_list(client, url, action, entries, **more):
+    chosen = {"action": action, "_selected_action": [entry.pk for entry in entries], **more}
     return said(client.post(url, chosen, follow=True))
 
 
@@ -103,6 +103,39 @@ def test_a_users_draft_replaces_a_canonical_entry_only_when_approved(console, us
 
     console.post(editor, form | {"decision": "approve"})
     assert find_canonical(other_user).answer == "Corrected."
+
+
+def test_the_list_does_not_approve_an_edit_made_since_it_was_opened(console, user):
+    def approval():
+        seen = console.get(ARTICLES).context["action_form"]["based_on"].value()
+        return lambda: on_list(console, ARTICLES, "approve", [draft], based_on=seen)
+
+    draft = canonical(publish=False)
+    approve = approval()
+    canonical(answer="Half written.", entry_id=draft.pk, publish=False)
+
+    assert "changed after you opened" in approve()
+    assert find_canonical(user) is None
+    assert approval()() == "Approved 1 entry."
+
+
+def test_a_correction_comes_back_if_a_colleague_has_decided_the_draft(console, user):
+    draft_id = offered(user)
+    act(encyclopedia.reject, draft_id)
+    form = {"question": EXPORT, "answer": "Corrected.", "decision": "approve"}
+
+    page = text_of(console.post(f"{ARTICLES}{draft_id}/change/", form))
+
+    assert all(it in page for it in ("nothing was saved", "Corrected.", f'action="{ARTICLES}add/"'))
+    assert not Entry.objects.filter(owner=None).exists()
+
+
+def test_saving_a_retired_entry_says_that_it_is_not_served(console):
+    entry = saved_entry(EXPORT)
+    services.retire_entries(entry_ids=[entry.pk], stamp=stamp())
+    form = {"question_text": EXPORT, "answer_text": "Mended."}
+
+    assert "is retired" in said(console.post(f"{FAQ}{entry.pk}/change/", form, follow=True))
 
 
 def test_a_draft_that_is_given_another_question_leaves_the_canonical_entry_alone(console, user):

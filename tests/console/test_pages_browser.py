@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -166,3 +167,53 @@ def test_the_editors_send_what_was_typed_once(tab, live_server, user, other_user
     save.dblclick()
     expect(tab.get_by_text(re.compile("When are you open.*was added"))).to_be_visible()
     assert FaqEntry.objects.get().revisions.count() == 1
+
+
+def test_text_that_back_restores_does_not_overwrite_a_colleagues_edit(tab, live_server, user):
+    entry = canonical()
+
+    def save_again_after_back(note):
+        tab.go_back()
+        tab.fill("#id_reference_lines", note)
+        tab.get_by_role("button", name="Save", exact=True).click()
+
+    tab.goto(f"{live_server.url}{ARTICLES}{entry.pk}/change/")
+    tab.fill("#id_answer", "Mine.")
+    tab.get_by_role("button", name="Save", exact=True).click()
+    tab.wait_for_url(f"**{ARTICLES}")
+    save_again_after_back("With nobody between")
+    tab.wait_for_url(f"**{ARTICLES}")
+
+    canonical(answer="Theirs.", entry_id=entry.pk)
+    save_again_after_back("After a colleague")
+
+    expect(tab.locator("#overtaken")).to_contain_text("Theirs.")
+    assert find_canonical(user).answer == "Theirs."
+
+
+def test_a_slow_double_click_does_not_decide_the_next_card(tab, live_server):
+    for question in (EXPORT, "What is escrow?"):
+        canonical(question, publish=False)
+    tab.goto(f"{live_server.url}{FAQ}review/drafts/")
+    approve = tab.get_by_role("button", name="Approve")
+    approve.first.click()
+    expect(approve).to_have_count(1)
+
+    approve.hover()
+    tab.mouse.down(click_count=2)
+    tab.mouse.up(click_count=2)
+    tab.get_by_role("button", name="Reject").click()
+
+    expect(tab.get_by_text("Rejected.")).to_be_visible()
+    assert Entry.objects.filter(is_shared=True).count() == 1
+
+
+def test_the_editor_does_not_offer_a_save_that_would_lose_the_text(tab, live_server):
+    tab.goto(f"{live_server.url}{FAQ}add/")
+    tab.fill("#id_question_text", EXPORT)
+    Session.objects.all().delete()
+
+    tab.get_by_role("button", name="Save", exact=True).click()
+
+    expect(tab.locator("#changes")).to_contain_text("session has ended")
+    expect(tab.get_by_role("button", name="Save these changes")).to_be_disabled()

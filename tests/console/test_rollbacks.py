@@ -57,6 +57,19 @@ def test_rolling_back_a_retired_entry_serves_it_again(console, user, kind):
     assert kind.served(user) == "First."
 
 
+@both
+def test_going_back_to_another_question_asks_first(console, user, kind):
+    entry = kind.make("When are you open?", "First.")
+    kind.edit(console, entry, "Second.")
+    press = kind.button(console, entry)
+
+    asking = press()
+    assert "another question" in text_of(asking)
+    assert kind.served(user) == "Second."
+    confirm(press, asking)
+    assert kind.served(user) is None
+
+
 def test_a_retired_entry_with_no_room_is_left_as_it_was(console, settings):
     entry = saved_entry(QUESTION, "First.")
     IN_FAQ.edit(console, entry, "Second.")

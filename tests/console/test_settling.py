@@ -68,6 +68,25 @@ def test_another_offered_text_gets_a_decision_of_its_own(console):
     assert [item.answer for item in queue(console, "drafts").values()] == ["Another way."]
 
 
+def test_a_rejected_text_returns_only_if_it_is_offered(console):
+    for asker in UserFactory.create_batch(3):
+        drafted(asker)
+    act(console, "drafts", "reject")
+
+    drafted(UserFactory())
+    assert titles(console, "drafts") == []
+    offered(UserFactory())
+    assert titles(console, "drafts") == [EXPORT]
+
+
+def test_one_askers_complaint_does_not_keep_a_text_from_review(console, user):
+    report_wrong(user_id=user.pk, entry_id=drafted(user), comment="", now=timezone.now())
+    for asker in UserFactory.create_batch(3):
+        drafted(asker)
+
+    assert titles(console, "drafts") == [EXPORT]
+
+
 def open_card(console, slug, action):
     """Returns what presses that button of the page as it is now."""
     url = f"{FAQ}review/{slug}/"

@@ -125,11 +125,15 @@ class ServiceAdmin(ModelAdmin):
         try:
             self.save_with_service(request, form.instance, form, change)
         except AppError as error:
-            request.META[_REFUSAL] = error
-            return super().changeform_view(request, *args, **kwargs)
+            return self.refused(request, error, *args, **kwargs)
         log = self.log_change if change else self.log_addition
         log(request, form.instance, self.construct_change_message(request, form, [], not change))
         return (self.response_change if change else self.response_add)(request, form.instance)
+
+    def refused(self, request: HttpRequest, error: AppError, *args: Any, **kwargs: Any) -> Any:
+        """The form as it was typed. The other arguments are those of `changeform_view`."""
+        request.META[_REFUSAL] = error
+        return super().changeform_view(request, *args, **kwargs)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ServiceForm]:
         # Django builds a new form class for each call.

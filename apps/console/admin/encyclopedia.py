@@ -1,7 +1,7 @@
 """The encyclopedia: the staff's entries, and the drafts that have reached their queue."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django import forms
@@ -16,6 +16,7 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
+from unfold.forms import ActionForm
 from unfold.widgets import (
     UnfoldAdminTextareaWidget,
     UnfoldAdminTextInputWidget,
@@ -24,6 +25,7 @@ from unfold.widgets import (
 
 from apps.accounts.authentication import user_of
 from apps.answercache.citing.selectors import is_withheld
+from apps.answercache.faq.overtaking import latest_revision
 from apps.answercache.models import CitedPassage
 from apps.console import roles
 from apps.console.admin import citing, rollbacks
@@ -39,12 +41,17 @@ from apps.console.admin.base import (
 from apps.console.admin.history import GuardedForm, history_page
 from apps.console.audience import audience_of, describe_decision
 from apps.console.templatetags.console import ago, share
-from apps.core.errors import AppError
+from apps.core.errors import AppError, Conflict
 from apps.encyclopedia import importing, selectors, services
 from apps.encyclopedia.articles import Article
 from apps.encyclopedia.models import Entry, Revision, Status
 
 _EDITOR, _LIST = "admin:encyclopedia_entry_change", "admin:encyclopedia_entry_changelist"
+_ADD = "admin:encyclopedia_entry_add"
+_DRAFT_IS_GONE = (
+    "That draft was decided or withdrawn after you opened it, so nothing was saved. "
+    "Your text is below, as a new entry that cites no passage."
+)
 _DECISIONS: dict[str, tuple[Callable[..., Entry], str]] = {
     "approve": (services.approve, "Approved"),
     "share": (services.share, "Shared"),
@@ -93,9 +100,19 @@ class NewArticleForm(ArticleForm):
     )
 
 
+class ListActionForm(ActionForm):
+    based_on = forms.IntegerField(
+        label="",
+        required=False,
+        widget=forms.HiddenInput,
+        initial=lambda: latest_revision(Revision.objects.all()),
+    )
+
+
 @admin.register(Entry)
 class ArticleAdmin(ServiceAdmin):
     form = ArticleForm
+    action_form = ListActionForm
     compressed_fields = False
     change_form_template = "admin/console/article_form.html"
     list_before_template = "admin/console/article_toolbar.html"
@@ -124,6 +141,9 @@ class ArticleAdmin(ServiceAdmin):
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         entry = self.get_object(request, object_id)
+        if entry is None and request.method == "POST" and self.has_add_permission(request):
+            gone = self.refused(request, Conflict(_DRAFT_IS_GONE), form_url=reverse(_ADD))
+            return cast(HttpResponse, gone)
         context = {"audience": entry and audience_of(entry)}
         response: HttpResponse = super().change_view(request, object_id, form_url, context)
         return response
@@ -189,11 +209,15 @@ class ArticleAdmin(ServiceAdmin):
 
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
-        if draft := next(filter(selectors.replaced_by, queryset), None):
-            problem = f"“{draft}” would replace an entry, so open it to approve it."
-            messages.error(request, f"Nothing was approved. {problem}")
+        drafts, seen = queryset.exclude(status=Status.CANONICAL), rollbacks.based_on(request)
+        if draft := next(filter(selectors.replaced_by, drafts), None):
+            problem = f"“{draft}” would replace an entry"
+        elif seen is not None and (draft := drafts.filter(history__pk__gt=seen).first()):
+            problem = f"“{draft}” changed after you opened this list"
+        else:
+            _apply_to_all(request, "approve", drafts)
             return
-        _apply_to_all(request, "approve", queryset.exclude(status=Status.CANONICAL))
+        messages.error(request, f"Nothing was approved. {problem}, so open it to approve it.")
 
     @admin.action(description="Retire", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
@@ -245,6 +269,7 @@ def roll_back(request: HttpRequest, entry_id: UUID, revision_id: int) -> HttpRes
     revision = get_object_or_404(Revision, pk=revision_id, entry=entry_id)
     entry, seen = revision.entry, rollbacks.based_on(request)
     risks = list(rollbacks.citation_risks(entry.passage_ids, revision.passage_ids))
+    risks += rollbacks.question_risks(entry.question, [revision.question])
     if entry.domain != revision.domain:
         risks.append("That version has another domain, so it would stop being served in this one.")
     if asking := rollbacks.confirmation(request, entry, entry.history.all(), risks):

@@ -190,7 +190,9 @@ class EntryAdmin(ServiceAdmin):
             messages.warning(
                 request, format_html(message, link, collision.entry, collision.wording)
             )
-        if not content.answer:
+        if not obj.is_valid:
+            messages.warning(request, "The entry is retired, and not served until you restore it.")
+        elif not content.answer:
             messages.warning(request, "The entry is not served until it has an answer.")
 
     @admin.display(ordering="question_text")

@@ -82,6 +82,7 @@ def roll_back(request: HttpRequest, entry_id: UUID, revision_id: int) -> HttpRes
     revision = get_object_or_404(Revision, pk=revision_id, entry=entry_id)
     entry, then = revision.entry, Content.from_json(revision.content)
     risks = list(rollbacks.citation_risks(entry.passage_ids, then.passage_ids))
+    risks += rollbacks.question_risks(entry.question_text, then.wordings)
     if entry.answer_text and not then.answer:
         risks.append("That version has no answer, so the entry would stop being served.")
     if asking := rollbacks.confirmation(request, entry, entry.revisions.all(), risks):

@@ -14,6 +14,7 @@ from apps.answercache.faq.overtaking import latest_revision
 from apps.answercache.models import CitedPassage
 from apps.console.admin.base import console_page
 from apps.console.admin.history import changes_in
+from apps.language.normalize import normalize
 from apps.vault.models import Chunk
 
 
@@ -38,6 +39,11 @@ def confirmation(
     context = {"entry": entry, "risks": risks, "unseen": unseen}
     context["based_on"] = latest_revision(revisions)
     return console_page(request, "roll_back", "Roll back", context)
+
+
+def question_risks(question_now: str, wordings_then: Sequence[str]) -> Iterator[str]:
+    if normalize(question_now) not in map(normalize, wordings_then):
+        yield f"That version has another question, so “{question_now}” may stop being served."
 
 
 def citation_risks(cited_now: Sequence[int], cited_then: Sequence[int]) -> Iterator[str]:

@@ -26,6 +26,7 @@ def _describe_draft(entry: Entry) -> Item:
     parts = ", ".join(f"{name} {share(part)}" for name, part in entry.integrity_parts.items())
     holder = selectors.replaced_by(entry)
     is_settled = holder and holder.status == Status.CANONICAL
+    replacing = "Approving" if is_settled else "Approving or sharing"
     return Item(
         entry.question,
         facts=[
@@ -34,7 +35,7 @@ def _describe_draft(entry: Entry) -> Item:
             "shared as under review" if entry.is_shared else "",
             "" if entry.integrity is None else f"integrity {share(entry.integrity)} ({parts})",
         ],
-        quotes=[("Approving it replaces", holder.answer)] if holder else [],
+        quotes=[(f"{replacing} it replaces", holder.answer)] if holder else [],
         answer=entry.answer,
         citations=entry.shown_citations,
         link=("Edit", _editor(entry, "drafts")),

@@ -141,6 +141,7 @@ def test_a_failed_poll_does_not_leave_an_answer_thinking(
     model.say(Say("Rayleigh scattering.", wait_for=go_on))
     submit(chat, GENERAL)
     chat.wait_for_url("**/#*")
+    eventually(lambda: chat.title() and model.requests)
     second = chat.context.browser.new_page(storage_state=chat.context.storage_state())
     second.goto(chat.url)
     expect(second.locator(".turn")).to_contain_text("Thinking")
@@ -177,6 +178,8 @@ def test_the_list_catches_up_with_what_happened_during_a_rename(chat):
     press(chat, "New conversation")
     expect(chat.get_by_role("alert")).to_contain_text("200")
     send(chat, DEPOSIT)
+    # Otherwise the answer's own refresh of the list may come after the field has closed.
+    chat.wait_for_timeout(500)
 
     chat.get_by_label("Name", exact=True).press("Escape")
 

@@ -121,12 +121,13 @@ def test_the_list_does_not_approve_an_edit_made_since_it_was_opened(console, use
 
 def test_a_correction_comes_back_if_a_colleague_has_decided_the_draft(console, user):
     draft_id = offered(user)
+    editor = f"{ARTICLES}{draft_id}/change/"
+    form = {"question": EXPORT, "answer": "Corrected.", **opened(console, editor)}
     act(encyclopedia.reject, draft_id)
-    form = {"question": EXPORT, "answer": "Corrected.", "decision": "approve"}
 
-    page = text_of(console.post(f"{ARTICLES}{draft_id}/change/", form))
+    page = text_of(console.post(editor, form | {"decision": "approve"}, follow=True))
 
-    assert all(it in page for it in ("nothing was saved", "Corrected.", f'action="{ARTICLES}add/"'))
+    assert all(it in page for it in ("nothing was saved", "Corrected."))
     assert not Entry.objects.filter(owner=None).exists()
 
 

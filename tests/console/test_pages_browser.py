@@ -14,14 +14,14 @@ from apps.chat.models import KnowledgeNote
 from apps.console.queues import QUEUES
 from apps.console.tasks import find_candidates
 from apps.encyclopedia.models import Entry
-from apps.encyclopedia.services import report_wrong
+from apps.encyclopedia.services import reject, report_wrong
 from tests.accounts.factories import UserFactory
 from tests.answercache.citing.factories import CONTRADICTING, citing_entry, passage_of, policy
 from tests.answercache.factories import EXPORT, vote
 from tests.answercache.faq.factories import saved_entry
 from tests.console.factories import ARTICLES, FAQ, asked_by, share_session
 from tests.console.test_operations_browser import SCROLLING_SIDEWAYS
-from tests.encyclopedia.factories import canonical, find_canonical, offered
+from tests.encyclopedia.factories import act, canonical, find_canonical, offered
 from tests.encyclopedia.test_sources import citing_article
 from tests.support.browser import browser, page  # noqa: F401
 from tests.vault.factories import replace_text
@@ -217,3 +217,19 @@ def test_the_editor_does_not_offer_a_save_that_would_lose_the_text(tab, live_ser
 
     expect(tab.locator("#changes")).to_contain_text("session has ended")
     expect(tab.get_by_role("button", name="Save these changes")).to_be_disabled()
+
+
+def test_a_correction_to_a_draft_that_is_gone_can_be_saved_anew(tab, live_server, user):
+    save = tab.get_by_role("button", name="Save", exact=True)
+    draft_id = offered(user)
+    tab.goto(f"{live_server.url}{ARTICLES}{draft_id}/change/")
+    tab.fill("#id_answer", "Corrected.")
+    act(reject, draft_id)
+
+    save.click()
+    expect(tab.get_by_text("decided or withdrawn")).to_be_visible()
+    assert not Entry.objects.filter(owner=None).exists()
+    save.click()
+
+    expect(tab.get_by_text("was added successfully")).to_be_visible()
+    assert Entry.objects.get(owner=None, is_shared=False).answer == "Corrected."

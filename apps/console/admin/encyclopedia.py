@@ -137,13 +137,20 @@ class ArticleAdmin(ServiceAdmin):
         entries = selectors.listed_for_staff() if is_list else selectors.for_staff()
         return entries.defer(None).order_by(*self.ordering)
 
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if "gone" in request.GET and _is_from_editor(request):
+            return cast(HttpResponse, self.refused(request, Conflict(_DRAFT_IS_GONE)))
+        return cast(HttpResponse, super().add_view(request, form_url, extra_context))
+
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         entry = self.get_object(request, object_id)
-        if entry is None and request.method == "POST" and self.has_add_permission(request):
-            gone = self.refused(request, Conflict(_DRAFT_IS_GONE), form_url=reverse(_ADD))
-            return cast(HttpResponse, gone)
+        if entry is None and _is_from_editor(request) and self.has_add_permission(request):
+            # The theme posts a form to its page's address, whatever its action says.
+            return redirect(f"{reverse(_ADD)}?gone", preserve_request=True)
         context = {"audience": entry and audience_of(entry)}
         response: HttpResponse = super().change_view(request, object_id, form_url, context)
         return response
@@ -295,6 +302,10 @@ def _apply_to_all(request: HttpRequest, decision: str, entries: QuerySet[Entry])
         with transaction.atomic():
             decided = [service(entry_id=entry.pk, **_signed(request)) for entry in entries]
         report_count(request, done, len(decided))
+
+
+def _is_from_editor(request: HttpRequest) -> bool:
+    return "based_on" in request.POST
 
 
 def _signed(request: HttpRequest) -> dict[str, Any]:

@@ -24,6 +24,8 @@ from tests.support.model_script import Asked, Say, call_tool
 
 __all__ = ["Asked", "ModelServer", "Say", "call_tool", "hashed_vector"]
 
+_ports_used = set()
+
 
 def hashed_vector(text, width=384):
     """Texts that share words are near each other."""
@@ -36,7 +38,7 @@ def hashed_vector(text, width=384):
 class ModelServer:
     """Replies come from the queue, then from `handler(asked)`, then from `default`."""
 
-    def __init__(self, handler=None, *, port=0):
+    def __init__(self, handler=None):
         self.handler = handler
         self.default = "A scripted answer."
         self.requests = []
@@ -46,7 +48,7 @@ class ModelServer:
         self.embedding_requests = []
         self.is_closed = False
         self._queue = deque()
-        self._http = _Http(("127.0.0.1", port), _Exchange)
+        self._http = _on_a_new_port()
         self._http.script = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
 
@@ -97,6 +99,14 @@ class ModelServer:
         vectors = [np.asarray(self.embed(text)).tolist() for text in asked.body["input"]]
         data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
         return say, {"object": "list", "model": asked.model, "data": data}
+
+
+def _on_a_new_port():
+    """Adapters remember what they learn of an address, and the system hands ports out again."""
+    while (http := _Http(("127.0.0.1", 0), _Exchange)).server_port in _ports_used:
+        http.server_close()
+    _ports_used.add(http.server_port)
+    return http
 
 
 class _Http(ThreadingHTTPServer):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, dropwhile, groupby, pairwise, zip_longest
 from statistics import median_high
@@ -30,9 +30,7 @@ class Table:
 
     @property
     def text(self) -> str:
-        # A merged cell is repeated in every row that it covers.
-        if sum(len(cell) for row in self.body for cell in row.cells) > _MOST_CHARACTERS:
-            raise Unreadable(f"A table is over the limit of {_MOST_CHARACTERS:,} characters.")
+        _check_length(row.cells for row in self.body)
         labels = [header.rstrip(":") for header in self.headers]
         lines = [
             *(_line(row.cells) for row in self.titles),
@@ -46,6 +44,7 @@ def render_cells(grid: Sequence[Sequence[str]], header_rows: int | None = None) 
     """`header_rows` is how many rows at the top are headers, if the file says. They are guessed
     otherwise. A merged cell's text is expected in each cell that it covers.
     """
+    _check_length(grid)
     rows = tables.as_rows(enumerate(grid, start=1))
     width = max((len(row.cells) for row in rows), default=0)
     rows = [_as_banner(row) if _is_one_cell(row, width) else row for row in rows]
@@ -64,6 +63,12 @@ def render(rows: Sequence[Row]) -> str:
 
 def tables_in(rows: Sequence[Row]) -> list[Table]:
     return [_table(part, _header_positions(part)) for part in _stacked(rows)]
+
+
+def _check_length(rows: Iterable[Sequence[str]]) -> None:
+    # A merged cell is repeated in every row that it covers.
+    if sum(len(cell) for cells in rows for cell in cells) > _MOST_CHARACTERS:
+        raise Unreadable(f"A table is over the limit of {_MOST_CHARACTERS:,} characters.")
 
 
 def _table(rows: Sequence[Row], headers: range) -> Table:

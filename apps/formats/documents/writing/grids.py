@@ -75,7 +75,7 @@ def check_size(cells: int) -> None:
 
 def blocks_of(grid: Grid, header_rows: int = 0) -> list[Block]:
     """`header_rows` is how many the file declares. A table for layout gives its cells' blocks."""
-    cells = list(dict.fromkeys(cell for row in grid for cell in row))
+    cells = _cells(grid)
     if not header_rows and _is_layout(grid, cells):
         return [block for cell in cells for block in cell.blocks]
     return table_of(grid, header_rows)
@@ -83,7 +83,7 @@ def blocks_of(grid: Grid, header_rows: int = 0) -> list[Block]:
 
 def table_of(grid: Grid, header_rows: int = 0) -> list[Block]:
     """The table, and then the notes on its cells."""
-    parts = {cell: split_notes(cell.blocks) for row in grid for cell in row if cell.blocks}
+    parts = {cell: split_notes(cell.blocks) for cell in _cells(grid) if cell.blocks}
     texts = {cell: " ".join(lines) for cell, (lines, _) in parts.items()}
     stated = _header_depth(grid, header_rows) if 0 < header_rows < len(grid) else None
     rows = _spread(grid, texts, stated or 1)
@@ -98,6 +98,10 @@ def table_of(grid: Grid, header_rows: int = 0) -> list[Block]:
         for note in found
     ]
     return [Block(text, Kind.TABLE), *notes] if text else notes
+
+
+def _cells(grid: Grid) -> list[Cell]:
+    return list(dict.fromkeys(cell for row in grid for cell in row))
 
 
 def _spread(grid: Grid, texts: dict[Cell, str], header_rows: int) -> list[list[str]]:

@@ -33,6 +33,12 @@ def django_db_modify_db_settings(services):
 
 
 @pytest.fixture(scope="session", autouse=True)
+def static_files_on_demand():
+    """Each test client loads the middleware again, and WhiteNoise would list every file."""
+    django_settings.WHITENOISE_AUTOREFRESH = True
+
+
+@pytest.fixture(scope="session", autouse=True)
 def verifier():
     registry.fetch_verifier()
 

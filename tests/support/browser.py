@@ -8,9 +8,14 @@ import pytest
 from django.db import connections
 from playwright.sync_api import sync_playwright
 
-BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+BROWSER_NAMES = (
+    "chromium-headless-shell",  # It opens a page several times faster than the whole browser.
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
+)
 LOOPBACK = {"localhost", "127.0.0.1"}
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+# A route could refuse other hosts too, but would turn the browser's cache off.
+ONLY_LOOPBACK = f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {', EXCLUDE '.join(LOOPBACK)}"
 
 
 def find_browser():
@@ -23,27 +28,28 @@ def find_browser():
     pytest.skip(message)
 
 
-@pytest.fixture
-def browser(db, monkeypatch):
-    """Lasts one test: Playwright leaves an event loop running in this thread while it lives."""
+@pytest.fixture(scope="module")
+def browser():
+    """Lasts one module: Playwright leaves an event loop running in this thread while it lives."""
     path = find_browser()
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        flags = [*QUIET_FLAGS, ONLY_LOOPBACK]
+        chromium = playwright.chromium.launch(executable_path=path, args=flags)
         yield chromium
         chromium.close()
         connections.close_all()
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, db):
     """Fails the test on a script error, an alert, a missing asset or a request to another host."""
     page = browser.new_page(viewport={"width": 1360, "height": 900})
     problems = []
 
-    def refuse(route):
-        problems.append(f"not served locally: {route.request.url}")
-        route.abort()
+    def note_other_host(request):
+        if urlsplit(request.url).hostname not in {None, *LOOPBACK}:
+            problems.append(f"not served locally: {request.url}")
 
     def note_missing_asset(response):
         if response.status >= 400 and "/static/" in response.url:
@@ -54,9 +60,11 @@ def page(browser):
             problems.append(f"alert: {dialog.message}")
         dialog.accept()
 
-    page.route(lambda url: urlsplit(url).hostname not in LOOPBACK, refuse)
+    page.on("request", note_other_host)
     page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
     page.on("response", note_missing_asset)
     page.on("dialog", answer)
     yield page
+    for context in browser.contexts:
+        context.close()
     assert not problems, problems

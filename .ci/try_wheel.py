@@ -19,7 +19,7 @@ def install_wheel(folder):
     uv("venv", "--python", sys.executable, folder / "venv")
     wheel = next((folder / "dist").glob("*.whl"))
     pins = CHECKOUT / "requirements" / "base.txt"
-    uv("pip", "install", "--compile-bytecode", "--python", folder / "venv", "-c", pins, wheel)
+    uv("pip", "install", "--python", folder / "venv", "-c", pins, wheel)
     return folder / "venv" / "bin" / "depthaware"
 
 

@@ -19,7 +19,8 @@ run: install  ## Start everything. PORT=8080 chooses the port.
 install: .venv/base.installed
 
 test: .venv/dev.installed  ## ARGS="tests/vault -x" goes to pytest.
-	$(BIN)/python -m pytest $(or $(ARGS),--numprocesses auto --maxprocesses 4 --dist loadfile)
+	$(BIN)/python -m pytest $(or $(ARGS),--numprocesses auto --maxprocesses 4 --dist loadfile \
+		--no-loadscope-reorder)
 
 faults: .venv/dev.installed .venv/s3.installed  ## Kills and outages under load. Needs Linux.
 	$(BIN)/python -m pytest $(or $(ARGS),tests/resilience --numprocesses 2 --dist loadfile)

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import hypothesis
 import pytest
 import redis
@@ -25,6 +27,12 @@ hypothesis.settings.load_profile("seeded")
 
 # Filled by migrations, and the same for every test.
 _FIXED_TABLES = {"auth_permission", "django_content_type"}
+
+
+def pytest_collection_modifyitems(items):
+    """Files with few tests go first: the longest are among them, and would end on one core."""
+    sizes = Counter(item.path for item in items)
+    items.sort(key=lambda item: sizes[item.path])
 
 
 @pytest.fixture(scope="session")

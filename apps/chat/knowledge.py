@@ -1,12 +1,13 @@
 """The global knowledge index: notes that staff write, chosen for a prompt by relevance."""
 
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
 
 from apps.chat.models import KnowledgeNote
+from apps.core.memo import Memo
 from apps.core.versions import Versions, bump_shared
 from apps.language.terms import terms
 from apps.providers import registry
@@ -42,7 +43,7 @@ def reembed_notes(*, progress: Progress, **_: object) -> None:
 
 def notes_for(query: Query, versions: Versions) -> list[KnowledgeNote]:
     """Identity notes, then the relevant ones, best first."""
-    notes = _active_notes(versions.knowledge) if versions.knowledge else ()
+    notes = _active_notes.get(None, versions.knowledge) if versions.knowledge else ()
     identity = [note for note in notes if note.kind == KnowledgeNote.Kind.IDENTITY]
     scores = {note: _relevance(note, query) for note in notes if note not in identity}
     relevant = [note for note, score in scores.items() if score >= settings.KNOWLEDGE_RELEVANCE]
@@ -58,6 +59,6 @@ def _relevance(note: KnowledgeNote, query: Query) -> float:
     return float(note.embedding @ query.vector)
 
 
-@lru_cache(maxsize=1)
-def _active_notes(version: int) -> tuple[KnowledgeNote, ...]:
-    return tuple(KnowledgeNote.objects.filter(is_active=True).order_by("pk"))
+_active_notes: Memo[None, tuple[KnowledgeNote, ...]] = Memo(
+    lambda *_: tuple(KnowledgeNote.objects.filter(is_active=True).order_by("pk"))
+)

@@ -1,13 +1,10 @@
 """What the canonical and the draft tier propose. The cache's one path admits them or not."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-import numpy as np
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 
@@ -24,8 +21,8 @@ from apps.answercache.models import CitedPassage
 from apps.answercache.types import Tier
 from apps.core import sql
 from apps.core.modes import Mode
-from apps.core.vectors import Matrix, from_binary
 from apps.core.versions import Versions
+from apps.encyclopedia import index
 from apps.encyclopedia.articles import fold_domain
 from apps.encyclopedia.models import Entry, Report, Status
 from apps.providers.embedding.scale import scale_named
@@ -33,34 +30,11 @@ from apps.providers.query import Query
 from apps.vault.libraries.access import Readable
 
 _NEAREST = 3
-_SHARED = """
-    SELECT status, domain, id, question_hash,
-        CASE WHEN embedder = %s THEN halfvec_send(embedding) END
-    FROM encyclopedia_entry WHERE is_shared
-"""
 _OWN_DRAFTS = sql.Prepared("""
     SELECT cache_entry_id, id, integrity FROM encyclopedia_entry
     WHERE owner_id = %s AND status = 'draft' AND starts_with(fingerprint, %s) AND domain = %s
         AND integrity >= %s
 """)
-
-
-@dataclass(frozen=True)
-class _Index:
-    """The shared entries of one status and domain. `embedded` names the rows of `vectors`."""
-
-    by_hash: dict[str, UUID]
-    embedded: list[UUID]
-    vectors: Matrix
-
-    def nearest(self, query: Query, floor: float, most: int = _NEAREST) -> dict[UUID, float]:
-        if not self.embedded or query.gist is None or query.gist.size != self.vectors.shape[1]:
-            return {}
-        similarities = self.vectors @ query.gist
-        best = np.argsort(-similarities)[:most]
-        return {
-            self.embedded[at]: float(similarities[at]) for at in best if similarities[at] >= floor
-        }
 
 
 def canonical_entries(lookup: Lookup) -> Iterator[Candidate]:
@@ -84,10 +58,11 @@ def canonical_near(
     """For a model's prompt."""
     if not versions.encyclopedia:
         return []
-    place = Status.CANONICAL, fold_domain(domain)
-    index = _indexes(versions.encyclopedia, query.embedder.id).get(place)
+    shared = index.load(
+        versions.encyclopedia, query.embedder.id, Status.CANONICAL, fold_domain(domain)
+    )
     floor = scale_named(query.embedder.id).raw(RELEVANT)
-    near = index.nearest(query, floor, curated.CONSIDERED) if index else {}
+    near = shared.nearest(query, floor, curated.CONSIDERED)
     entries = Entry.objects.filter(pk__in=near, is_shared=True, status=Status.CANONICAL)
     found = [
         (Curated(it.pk, it.question, it.answer, it.updated_at, near[it.pk]), it.passage_ids)
@@ -143,12 +118,12 @@ def _shared_ids(lookup: Lookup, status: Status, domain: str) -> dict[UUID, float
     version, query = lookup.key.versions.encyclopedia, lookup.key.query
     if not (version and lookup.options.include_global):
         return {}
-    index = _indexes(version, query.embedder.id).get((status, domain))
-    if index and query.hash in index.by_hash:
-        return {index.by_hash[query.hash]: 1.0}
-    if not (index and lookup.takes_shared_rewordings):
+    shared = index.load(version, query.embedder.id, status, domain)
+    if query.hash in shared.by_hash:
+        return {shared.by_hash[query.hash]: 1.0}
+    if not (shared.by_hash and lookup.takes_shared_rewordings):
         return {}
-    return index.nearest(query, candidate_floor(query.embedder.id))
+    return shared.nearest(query, candidate_floor(query.embedder.id), _NEAREST)
 
 
 def _as_served(entry: Entry) -> candidates.Entry:
@@ -166,18 +141,3 @@ def _as_served(entry: Entry) -> candidates.Entry:
         needs_review=is_draft,
         passage_ids=entry.passage_ids,
     )
-
-
-@lru_cache(maxsize=2)
-def _indexes(version: int, embedder_id: str) -> dict[tuple[str, str], _Index]:
-    """By status and domain. `version` only keys the memo."""
-    grouped = defaultdict(list)
-    for status, domain, *entry in sql.rows(_SHARED, [embedder_id]):
-        grouped[status, domain].append(entry)
-    indexes = {}
-    for place, entries in grouped.items():
-        vectors = {pk: from_binary(packed) for pk, _, packed in entries if packed}
-        by_hash = {question_hash: pk for pk, question_hash, _ in entries}
-        matrix = np.array(list(vectors.values()), dtype=np.float32)
-        indexes[place] = _Index(by_hash, list(vectors), matrix)
-    return indexes

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db import transaction
 
 from apps.answercache import locks
-from apps.answercache.faq import answers, index
-from apps.answercache.faq.index import Wording
+from apps.answercache.faq import answers, wordings
+from apps.answercache.faq.wordings import Wording
 from apps.answercache.matching import faq_model
 from apps.answercache.matching.faq_model import Example
 from apps.answercache.models import FaqFit, Phrasing
@@ -26,9 +26,9 @@ def refit(*, now: datetime) -> bool:
     if not version or stored.filter(faq_version=version).exclude(answers={}).exists():
         return False
     reembed_questions(Phrasing.objects.filter(user=None))
-    served = index.served_wordings(embedder_id)
+    served = wordings.served_wordings(embedder_id)
     texts = answers.served_answers()
-    same = stored.filter(wordings=index.digests(served), answers=answers.digests(texts))
+    same = stored.filter(wordings=wordings.digests(served), answers=answers.digests(texts))
     if same.update(faq_version=version):
         return False
     _save(fit_of(served, texts, embedder_id, budget), version, now)
@@ -47,7 +47,7 @@ def fit_of(
     model = faq_model.fit(
         examples, budget, embedder_id=embedder_id, answers=answers.embedded(texts)
     )
-    digests = {"wordings": index.digests(served), "answers": answers.digests(texts)}
+    digests = {"wordings": wordings.digests(served), "answers": answers.digests(texts)}
     return FaqFit(embedder=embedder_id, data=model.to_bytes(), error_budget=budget, **digests)
 
 

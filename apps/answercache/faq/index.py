@@ -3,52 +3,28 @@
 The fitted model speaks for entries whose wordings it has learnt. The rest go by the pair matcher.
 """
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
 
 from apps.answercache.faq import traffic
+from apps.answercache.faq.snapshot import Snapshot
 from apps.answercache.matching import faq_ranking, pairs
 from apps.answercache.matching.faq_evidence import CAUTIOUS_SHARE
-from apps.answercache.matching.faq_model import FaqModel
 from apps.answercache.matching.faq_training import NEAR
 from apps.answercache.matching.pairs import Allowance
 from apps.answercache.matching.verdicts import Verdict
-from apps.answercache.models import FaqFit
 from apps.answercache.quality import audit
-from apps.core import sql
-from apps.core.vectors import Vector, from_binary
+from apps.core.memo import Memo
+from apps.core.vectors import Vector
 from apps.providers.embedding.scale import scale_named
 from apps.providers.query import Query
 
 # From this cosine to a wording or an answer, an entry is suggested, and shown to the model.
 RELEVANT = 0.33
 _PAIRS_COMPARED = 3
-_SERVED = """
-    SELECT p.entry_id::text, p.text, p.question_hash, p.kind IN ('counter', 'gen_counter'),
-        p.kind IN ('generated', 'gen_counter'),
-        CASE WHEN p.embedder = %s THEN halfvec_send(p.embedding) END
-    FROM answercache_phrasing p JOIN answercache_answercache e ON e.id = p.entry_id
-    WHERE p.user_id IS NULL AND e.scope = 'global' AND e.is_valid AND NOT e.is_awaiting_answer
-    ORDER BY e.question_hash, p.kind <> 'question', p.question_hash
-"""
-
-
-@dataclass(frozen=True)
-class Wording:
-    """What staff or a model wrote for a served entry: the material of the matcher."""
-
-    entry_id: str
-    text: str
-    hash: str
-    is_counter: bool
-    vector: Vector | None
-    is_generated: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,25 +41,24 @@ class FaqMatch:
 
 
 class FaqIndex:
-    def __init__(self, served: list[Wording], fit: FaqFit | None, strictness: float):
-        self._strictness = strictness
-        self._model = FaqModel.from_bytes(fit.data, fit.error_budget) if fit else None
-        fitted = fit.wordings if fit else {}
-        # An entry that has only gained a model's wordings is matched as before until the refit.
-        by_staff = digests(wording for wording in served if not wording.is_generated)
-        learnt = {key for key, _ in (digests(served).items() | by_staff.items()) & fitted.items()}
-        self._outdated = frozenset(fitted.keys() - learnt)
+    def __init__(self, snapshot: Snapshot, strictness: float):
+        self.snapshot, self._strictness = snapshot, strictness
+        fit, entries = snapshot.fit, snapshot.entries.values()
+        self._model = fit.model
+        learnt = {entry.id for entry in entries if fit.has_learnt(entry)}
+        self._outdated = frozenset(fit.digests.keys() - learnt)
         self._unlearnt = [
             (wording, wording.vector)
-            for wording in served
-            if wording.entry_id not in learnt and wording.vector is not None
+            for entry in entries
+            for wording in entry.wordings
+            if entry.id not in learnt and wording.vector is not None
         ]
         self._unlearnt_vectors = np.array([vector for _, vector in self._unlearnt])
-        self._served = {UUID(wording.entry_id) for wording in served}
+        self._served = {UUID(entry.id) for entry in entries}
         self._countered: dict[str, set[UUID]] = defaultdict(set)
-        for wording in served:
-            if wording.is_counter:
-                self._countered[wording.hash].add(UUID(wording.entry_id))
+        for entry in entries:
+            for digest in entry.counter_hashes:
+                self._countered[digest].add(UUID(entry.id))
 
     def best_similarity(self, query: Query) -> float:
         known = [self._model.vectors] if self._model else []
@@ -176,35 +151,18 @@ class FaqIndex:
         return matches
 
 
-@lru_cache(maxsize=2)
 def load(faq_version: int, embedder_id: str) -> FaqIndex:
     """Every edit, refit and change of strictness moves the version."""
-    if not faq_version:
-        return FaqIndex([], None, 0.0)
-    fit = FaqFit.objects.filter(embedder=embedder_id).first()
-    return FaqIndex(served_wordings(embedder_id), fit, audit.strictness_at(faq_version))
+    return _memo.get(embedder_id, faq_version) if faq_version else _EMPTY
 
 
-def served_wordings(embedder_id: str) -> list[Wording]:
-    """In an order that depends on the texts alone. Another embedder's vector comes as None."""
-    found = sql.rows(_SERVED, [embedder_id])
-    return [
-        Wording(entry_id, text, digest, is_counter, packed and from_binary(packed), is_generated)
-        for entry_id, text, digest, is_counter, is_generated, packed in found
-    ]
+def _read(embedder_id: str, earlier: FaqIndex | None) -> FaqIndex:
+    snapshot = (earlier or _EMPTY).snapshot.brought_up_to_date(embedder_id)
+    return FaqIndex(snapshot, audit.strictness())
 
 
-def digests(wordings: Iterable[Wording]) -> dict[str, str]:
-    """For each entry, a value that changes when the matcher must learn it again."""
-    parts = defaultdict(list)
-    for wording in wordings:
-        parts[wording.entry_id].append(
-            f"{wording.hash}{wording.is_counter}{wording.vector is None}"
-        )
-    return {
-        entry_id: hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()
-        for entry_id, lines in parts.items()
-    }
+_EMPTY = FaqIndex(Snapshot(), 0.0)
+_memo = Memo(_read)
 
 
 def _relevant(query: Query) -> float:

@@ -7,7 +7,9 @@ from django.conf import settings
 
 from apps.answercache.faq import fitting
 from apps.answercache.faq.content import Content
-from apps.answercache.faq.index import FaqIndex, Wording, served_wordings
+from apps.answercache.faq.index import FaqIndex
+from apps.answercache.faq.snapshot import Snapshot
+from apps.answercache.faq.wordings import Wording, served_wordings
 from apps.answercache.faq.writing import embed_wordings
 from apps.answercache.models import FaqEntry
 from apps.answercache.quality import audit
@@ -33,7 +35,7 @@ def index_of(contents: Mapping[UUID, Content]) -> FaqIndex:
         fit = fitting.fit_of(wordings, texts, embedder_id, settings.ERROR_BUDGET)
     except ModelError:
         fit = None
-    return FaqIndex(wordings, fit, audit.strictness())
+    return FaqIndex(Snapshot.unstored(wordings, fit), audit.strictness())
 
 
 def _generated(served: Mapping[UUID, Content], taken: set[str], embedder_id: str) -> list[Wording]:

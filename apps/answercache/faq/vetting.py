@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from apps.answercache.faq import index
 from apps.answercache.faq.content import has_words
+from apps.answercache.faq.wordings import served_wordings
 from apps.answercache.matching import pairs, thin_entries
 from apps.answercache.matching.faq_training import NEAR
 from apps.answercache.matching.verdicts import Verdict
@@ -29,7 +29,7 @@ class Vetter:
         self._vector = self._question.gist
         embedder_id = self._question.embedder.id
         self._scale = scale_named(embedder_id)
-        served = index.served_wordings(embedder_id)
+        served = served_wordings(embedder_id)
         self._taken = {wording.hash for wording in served}
         usable = [each for each in served if each.vector is not None and not each.is_counter]
         self._rivals = [each for each in usable if each.entry_id != str(entry.pk)]

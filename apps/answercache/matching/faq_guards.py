@@ -7,12 +7,12 @@ pair matcher's wherever the phrasings vouch for a difference.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from apps.answercache.matching import guards
 from apps.answercache.matching.alignment import Alignment, align
 from apps.answercache.matching.guards import Objection
 from apps.answercache.matching.verdicts import Verdict
+from apps.core.memo import Memo
 from apps.language.literals import signature
 from apps.language.words import Kind, Word, read_words
 
@@ -51,7 +51,7 @@ class _Usage:
 
 def find_objection(question: str, phrasings: Sequence[str]) -> Objection | None:
     """`phrasings` are all those of one entry, the nearest to the question first."""
-    usage = _usage(frozenset(phrasings))
+    usage = _usages.get(frozenset(phrasings))
     # An entry whose phrasings hold no literal is about none in particular.
     if (asked := signature(question)) and usage.literals and asked not in usage.literals:
         return Objection(Verdict.DIFFERENT, guards.OTHER_LITERALS)
@@ -67,7 +67,6 @@ def find_objection(question: str, phrasings: Sequence[str]) -> Objection | None:
     return _to_a_new_subject(question, usage)
 
 
-@lru_cache(maxsize=256)
 def _usage(phrasings: frozenset[str]) -> _Usage:
     readings = [read_words(phrasing) for phrasing in phrasings]
     keys = ({word.key for word in words if word.has_meaning} for words in readings)
@@ -77,6 +76,9 @@ def _usage(phrasings: frozenset[str]) -> _Usage:
         words=Counter(key for distinct in keys for key in distinct),
         literals=frozenset(filter(None, map(signature, phrasings))),
     )
+
+
+_usages: Memo[frozenset[str], _Usage] = Memo(lambda texts, _: _usage(texts), room=lambda: 256)
 
 
 def _to_the_sense(alignment: Alignment, usage: _Usage) -> Objection | None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
-from functools import lru_cache
 from uuid import UUID
 
 from django.conf import settings
@@ -27,6 +26,7 @@ from apps.answercache.models import (
 from apps.answercache.quality import error_rate
 from apps.answercache.quality.error_rate import WrongHitRate
 from apps.core import versions
+from apps.core.memo import Memo
 from apps.language.normalize import question_hash
 from apps.providers.run import Run
 
@@ -54,10 +54,12 @@ def strictness() -> float:
     return change.strictness if change else 0.0
 
 
-@lru_cache(maxsize=2)
+_strictness: Memo[None, float] = Memo(lambda *_: strictness())
+
+
 def strictness_at(faq_version: int) -> float:
     """For every tier's matcher. Each change of strictness moves the FAQ's version."""
-    return strictness() if faq_version else 0.0
+    return _strictness.get(None, faq_version) if faq_version else 0.0
 
 
 def count_report(*, entry: AnswerCache | None, user_id: int, now: datetime) -> bool:

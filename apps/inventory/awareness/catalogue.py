@@ -1,7 +1,5 @@
 """One user's whole inventory in memory, kept for as long as their versions stand."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -10,6 +8,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from apps.core.memo import Memo
 from apps.core.vectors import Vector
 from apps.core.versions import Versions
 from apps.inventory.awareness import meaning, relevance
@@ -21,16 +20,13 @@ from apps.language.own_documents.titles import Mentions
 from apps.language.terms import identifiers
 from apps.providers.embedding.scale import Scale
 
-Stamp = tuple[int, int, str]
-
 # An identifier that many facets hold, such as a year and month, points at none of them.
 _MAX_IDENTIFIER_HOLDERS = 20
 _BYTES_PER_CATALOGUE = 4096
 
 
 class Catalogue:
-    def __init__(self, stamp: Stamp, segments: dict[SegmentKey, Segment]) -> None:
-        self.stamp = stamp
+    def __init__(self, segments: dict[SegmentKey, Segment]) -> None:
         self.segments = segments
         self._all = list(segments.values())
         self.cards = [card for segment in self._all for card in segment.cards]
@@ -91,43 +87,15 @@ class Catalogue:
         ]
 
 
-class _Memo:
-    """Least recently used out first. The newest always stays, whatever its size."""
-
-    def __init__(self) -> None:
-        self._by_user: OrderedDict[int, Catalogue] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
-
-    def get(self, user_id: int) -> Catalogue | None:
-        with self._lock:
-            if user_id in self._by_user:
-                self._by_user.move_to_end(user_id)
-            return self._by_user.get(user_id)
-
-    def put(self, user_id: int, catalogue: Catalogue) -> None:
-        limit = settings.AWARENESS_MEMORY_MB * 2**20
-        with self._lock:
-            replaced = self._by_user.pop(user_id, None)
-            self._by_user[user_id] = catalogue
-            self._bytes += catalogue.bytes - (replaced.bytes if replaced else 0)
-            while self._bytes > limit and len(self._by_user) > 1:
-                self._bytes -= self._by_user.popitem(last=False)[1].bytes
-
-
-_memo = _Memo()
-# Threads that want one vault wait for a single load.
-_loading = [threading.Lock() for _ in range(64)]
-
-
 def catalogue_of(user_id: int, versions: Versions, embedder_id: str) -> Catalogue:
-    stamp = (versions.vault, versions.inventory, embedder_id)
-    with _loading[user_id % len(_loading)]:
-        catalogue = _memo.get(user_id)
-        if catalogue is None or catalogue.stamp != stamp:
-            kept = catalogue.segments if catalogue else {}
-            keys = read_keys(user_id, embedder_id)
-            segments = {key: kept.get(key) or read_segment(user_id, key) for key in keys}
-            catalogue = Catalogue(stamp, segments)
-            _memo.put(user_id, catalogue)
-        return catalogue
+    return _memo.get((user_id, embedder_id), (versions.vault, versions.inventory))
+
+
+def _read(whose: tuple[int, str], earlier: Catalogue | None) -> Catalogue:
+    user_id, embedder_id = whose
+    kept = earlier.segments if earlier else {}
+    keys = read_keys(user_id, embedder_id)
+    return Catalogue({key: kept.get(key) or read_segment(user_id, key) for key in keys})
+
+
+_memo = Memo(_read, room=lambda: settings.AWARENESS_MEMORY_MB * 2**20, size_of=lambda it: it.bytes)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from apps.core.memo import turn_at
 from apps.providers.types import ModelError
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ class OnFirstUse(Generic[Model]):
         self._next_try = 0.0
 
     def get(self) -> Model | None:
-        with self._lock:
+        if self._model is not None:
+            return self._model
+        with turn_at(self._lock):
             if self._model is None and time.monotonic() >= self._next_try:
                 try:
                     self._model, self.failure = self._load(), ""

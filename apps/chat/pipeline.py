@@ -1,8 +1,10 @@
 """One question, from the shallowest layer down: understand, look up, scan, read, write, keep."""
 
 from dataclasses import replace
+from functools import partial
 
 from apps.accounts import limits
+from apps.answercache.types import Hit
 from apps.chat.answer import Answer
 from apps.chat.conversations.presenting import present
 from apps.chat.conversations.recording import TurnRecord, recording
@@ -12,11 +14,13 @@ from apps.chat.request import AskRequest
 from apps.chat.stages.consult import consult, library_stands_in_for_vault
 from apps.chat.stages.keep import keep
 from apps.chat.stages.look_up import look_up, new_lookup, serve, suggest
+from apps.chat.stages.race import race
 from apps.chat.stages.read import read, suffices
 from apps.chat.stages.scan import list_documents, offer_unread, scan
 from apps.chat.stages.understand import as_asked, understand
 from apps.chat.stages.write import write
 from apps.chat.writing import notices
+from apps.core.modes import Mode
 from apps.escalation.decisions import Action, Decision
 from apps.providers.run import Run
 
@@ -42,7 +46,7 @@ def ask(request: AskRequest, run: Run) -> Steps[None]:
 
 
 def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Steps[Answer]:
-    lookup = new_lookup(question, run)
+    lookup = new_lookup(question, run, may_race=question.mode is Mode.QUICK)
     with look_up(question, lookup) as hits:  # Layer 1
         hit = next(hits, None)
         decision = scan(question, run)  # Layer 2
@@ -57,9 +61,13 @@ def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Step
             record.save_question(question)
             reading = yield from read(question, decision, run)  # Layer 3
             consulted = consult(question, reading, run)
-            written = yield from write(question, decision, reading, run, consulted, record.hold)
-            answer = keep(question, written, run)
-            answer = replace(answer, suggestions=suggest(question, lookup))
+            writer = partial(write, question, decision, reading, consulted=consulted)
+            written = yield from race(lookup, writer, record.hold)
+            if isinstance(written, Hit):
+                answer = yield from serve(question, written)
+            else:
+                answer = keep(question, written, run)
+                answer = replace(answer, suggestions=suggest(question, lookup))
     return offer_unread(question, decision, answer)
 
 

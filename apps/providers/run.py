@@ -1,3 +1,4 @@
+import copy
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -64,9 +65,17 @@ class Run:
     def seconds(self) -> float:
         return time.perf_counter() - self._started
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._is_cancelled
+
     def charge(self, model_id: str, usage: Usage) -> None:
         with self._lock:
             self.usage_by_model[model_id] = self.usage_by_model.get(model_id, Usage()) + usage
+
+    def charge_for(self, other: "Run") -> None:
+        for model_id, usage in other.usage_by_model.items():
+            self.charge(model_id, usage)
 
     def note(self, step: str, **facts: str | float | bool | None) -> None:
         """Add a step to the trace. Traces outlive documents, so give ids and numbers, no text."""
@@ -82,6 +91,14 @@ class Run:
     def raise_if_cancelled(self) -> None:
         if self._is_cancelled:
             raise Cancelled
+
+    @contextmanager
+    def branch(self) -> Iterator["Run"]:
+        """A part of this run, with the same accounts and trace, that can be cancelled alone."""
+        part = copy.copy(self)
+        part._on_cancel = []
+        with self.interrupting(part.cancel):
+            yield part
 
     @contextmanager
     def interrupting(self, interrupt: Callable[[], None]) -> Iterator[None]:

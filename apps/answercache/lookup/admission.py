@@ -12,6 +12,7 @@ from apps.answercache.faq.index import FaqMatch
 from apps.answercache.invalidation import decay, grounding, overrides
 from apps.answercache.lookup.candidates import Candidate, Entry
 from apps.answercache.lookup.hearing import Hearing
+from apps.answercache.lookup.late_verdicts import LateVerdict
 from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import PhrasingKind
@@ -44,6 +45,10 @@ class Lookup:
     is_trial: bool = False
     # Whether the message is material for a task, such as translating. Asked only of a match.
     is_a_task: Callable[[], bool] = bool
+    # Whether the caller will write an answer meanwhile, if the judge is slow.
+    may_race: bool = False
+    # For such a caller, the verdict that is still out, and the hit that it may allow.
+    undecided: tuple[LateVerdict, Hit] | None = field(default=None, init=False)
     # What only the judge could have admitted.
     unsure: list[Candidate] = field(default_factory=list, init=False)
     faq_matches: list[FaqMatch] = field(default_factory=list, init=False)
@@ -61,7 +66,7 @@ class Lookup:
             return
         for tier, propose in tiers:
             self.on_miss.clear()
-            admitted = self._admit(propose(self))
+            admitted = self._admit(tier, propose(self))
             entry_id = str(admitted.entry.article_id or admitted.entry.id) if admitted else None
             self.run.note("lookup", tier=tier, hit=admitted is not None, entry_id=entry_id)
             if admitted:
@@ -79,7 +84,7 @@ class Lookup:
     def takes_rewordings(self) -> bool:
         return self.options.include_rewordings and not health.embedder_problem()
 
-    def _admit(self, candidates: Iterable[Candidate]) -> Candidate | None:
+    def _admit(self, tier: Tier, candidates: Iterable[Candidate]) -> Candidate | None:
         """The first sure match, or failing that the first unsure one that the judge approves."""
         self._judge_calls_left = 0 if self.is_trial else _JUDGE_CALLS_A_TIER
         unsure = []
@@ -90,10 +95,10 @@ class Lookup:
                 continue
             if candidate.verdict is Verdict.UNSURE:
                 unsure.append(candidate)
-            elif self._is_still_valid(candidate.entry):
+            elif self._is_still_valid(tier, candidate):
                 return candidate
         self.unsure += unsure
-        return next((each for each in unsure if self._is_approved(each.entry, each)), None)
+        return next((each for each in unsure if self._is_approved(tier, each)), None)
 
     def _matched(self, candidate: Candidate) -> Candidate:
         asked, wording = self.key.query, candidate.wording
@@ -144,23 +149,29 @@ class Lookup:
             return min(entry.integrity, entry.standing.confidence_score)
         return min(entry.integrity, decay.confidence(entry.standing, self.now))
 
-    def _is_still_valid(self, entry: Entry) -> bool:
+    def _is_still_valid(self, tier: Tier, candidate: Candidate) -> bool:
         """With no judge, an old entry serves until it decays or expires."""
+        entry = candidate.entry
         is_due = not entry.is_global and decay.needs_revalidation(entry.standing, self.now)
-        return not (is_due and judge.is_set()) or self._is_approved(entry)
+        return not (is_due and judge.is_set()) or self._is_approved(tier, candidate)
 
-    def _is_approved(self, entry: Entry, rewording: Candidate | None = None) -> bool:
+    def _is_approved(self, tier: Tier, candidate: Candidate) -> bool:
+        entry = candidate.entry
+        rewording = candidate if candidate.verdict is Verdict.UNSURE else None
         recalled = self._hearing.recalls(rewording) if rewording and not self.is_trial else None
         if recalled is not None:
             return recalled
         if self._judge_calls_left == 0 or not self._hearing.can_hear(entry):
             return False
         self._judge_calls_left -= 1
-        return self._hearing.approves(entry, rewording)
+        is_approved = self._hearing.approves(entry, rewording)
+        if self.may_race and self._hearing.late:
+            self.undecided = self._hearing.late, self.hit(tier, candidate)
+        return is_approved
 
     @cached_property
     def _hearing(self) -> Hearing:
-        return Hearing(self.key, self.run, self.now)
+        return Hearing(self.key, self.run, self.now, self.may_race)
 
     def hit(self, tier: Tier, candidate: Candidate) -> Hit:
         entry = candidate.entry

@@ -15,8 +15,9 @@ from apps.accounts import limits
 from apps.answercache import judge, locks, tasks
 from apps.answercache.invalidation.outdated import mark_outdated
 from apps.answercache.judge import Ruling
-from apps.answercache.lookup import aliases, past_verdicts
+from apps.answercache.lookup import aliases, late_verdicts, past_verdicts
 from apps.answercache.lookup.candidates import Candidate, Entry
+from apps.answercache.lookup.late_verdicts import LateVerdict
 from apps.answercache.quality import audit
 from apps.answercache.types import Key
 from apps.core import sql
@@ -35,6 +36,9 @@ class Hearing:
     key: Key
     run: Run
     now: datetime
+    # The caller can use a late verdict, so one that is expected late is not waited for.
+    may_race: bool = False
+    late: LateVerdict | None = field(default=None, init=False)
     _heard: set[UUID | None] = field(default_factory=set, init=False)
     _seconds_waited: float = field(default=0, init=False)
 
@@ -56,19 +60,22 @@ class Hearing:
         """A rewording that the judge approves becomes an alias."""
         self._heard.add(entry.id or entry.article_id)
         own, started = Run(), time.monotonic()
+        left = settings.JUDGE_SECONDS - self._seconds_waited
+        wait = 0 if self.may_race and late_verdicts.usual_seconds() > left else left
         verdict = self._ask(entry, own)
+        verdict.add_done_callback(partial(_note_time_taken, own))
         try:
             with self.run.interrupting(own.cancel):
-                ruling = verdict.result(settings.JUDGE_SECONDS - self._seconds_waited)
+                ruling = verdict.result(wait)
         except TimeoutError:
             self.run.note("judge", verdict=None, late=True)
             self.run.failed_steps.add("judge")
-            verdict.add_done_callback(partial(self._act_late, entry, rewording, own))
+            self.late = LateVerdict(seconds_to_spare=left - wait)
+            verdict.add_done_callback(partial(self._act_late, entry, rewording, own, self.late))
             return False
         finally:
             self._seconds_waited += time.monotonic() - started
-        for model_id, usage in own.usage_by_model.items():
-            self.run.charge(model_id, usage)
+        self.run.charge_for(own)
         self.run.failed_steps |= own.failed_steps
         self.run.note("judge", verdict=ruling)
         return self._act(entry, rewording, ruling)
@@ -98,15 +105,22 @@ class Hearing:
         return [f"{title}: {summary}" for title, summary in found]
 
     def _act_late(
-        self, entry: Entry, rewording: Candidate | None, run: Run, verdict: Future[Ruling | None]
+        self,
+        entry: Entry,
+        rewording: Candidate | None,
+        run: Run,
+        late: LateVerdict,
+        verdict: Future[Ruling | None],
     ) -> None:
+        ruling, is_approved = None if verdict.exception() else verdict.result(), False
         try:
-            limits.spend_tokens(self.key.user_id, run.usage.tokens)
-            self._act(entry, rewording, None if verdict.exception() else verdict.result())
+            is_approved = self._act(entry, rewording, ruling)
         except Error as error:
             logger.warning("Could not keep a late verdict: %s", type(error).__name__)
         finally:
             sql.release_connection()
+            if not late.settle(ruling, run, is_approved=is_approved):
+                limits.spend_tokens(self.key.user_id, run.usage.tokens)
 
     def _act(self, entry: Entry, rewording: Candidate | None, ruling: Ruling | None) -> bool:
         if ruling and rewording:
@@ -135,3 +149,8 @@ class Hearing:
         if rewording:
             aliases.record(self.key, entry, rewording.similarity, self.now)
         return True
+
+
+def _note_time_taken(run: Run, verdict: Future[Ruling | None]) -> None:
+    if verdict.exception() is None:
+        late_verdicts.note_seconds(run.seconds)

@@ -33,6 +33,7 @@ _CHANGING_FIELDS = (
         "replay_key",
         "unchecked",
         "suggestions",
+        "was_similar",
         "library_sources",
     ),
 )
@@ -134,6 +135,8 @@ class TurnRecord:
         self, turn: Turn, entry: LookupLog, source_ids: frozenset[UUID]
     ) -> bool:
         """The usual case in one statement, so that a user's hits do not queue for the lock."""
+        if self.is_saved:
+            return False
         rows = [*self._new_rows(turn), entry, *_links(turn, source_ids)]
         unchanged = vault_stands_at(turn.user_id, self._asked.versions.vault)
         return sql.insert_together(rows, wait_for_disk=False, only_if=unchanged)

@@ -39,10 +39,16 @@ def tiers_by_priority() -> list[Source]:
     return sorted(above_computing, key=lambda tier: -priority[tier])
 
 
-def new_lookup(question: Question, run: Run) -> Lookup:
+def new_lookup(question: Question, run: Run, *, may_race: bool = False) -> Lookup:
     is_a_task = partial(sets_a_task, question.request, run)
     return Lookup(
-        question.key, _options(question), run, question.now, question.domain, is_a_task=is_a_task
+        question.key,
+        _options(question),
+        run,
+        question.now,
+        question.domain,
+        is_a_task=is_a_task,
+        may_race=may_race,
     )
 
 

@@ -55,7 +55,7 @@ class RemoteModel:
         )
         started = time.perf_counter()
         shown: list[str] = []
-        outcome, usage = "cancelled", None
+        outcome, usage, was_wanted = "cancelled", None, not run.is_cancelled
         try:
             reply = yield from self._with_room(call, request, shown, stream=stream)
             outcome, usage = reply.stop.value, reply.usage
@@ -70,9 +70,10 @@ class RemoteModel:
             outages.record_failure(self.id, error)
             raise
         finally:
-            # A reply that broke off was paid for all the same.
+            # A reply that broke off, or that we hung up on, was paid for all the same.
+            is_paid = shown or (outcome == "cancelled" and was_wanted)
             written = Message("assistant", "".join(shown))
-            usage = usage or (completed(Usage(), request, written) if shown else Usage())
+            usage = usage or (completed(Usage(), request, written) if is_paid else Usage())
             run.charge(self.id, usage)
             ms = round((time.perf_counter() - started) * 1000)
             facts = {"ms": ms, "retries": call.retries, "tokens": usage.tokens}

@@ -26,6 +26,7 @@ from apps.vault.models import LONGEST_NAME, Document, Status
 
 # Room for a title, boundaries and headers around a file that is just within the limit.
 _ENVELOPE_BYTES = 64 * 1024
+_DOWNLOAD_PIECE_BYTES = 256 * 1024
 
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
@@ -190,13 +191,15 @@ class DownloadView(APIView):
         """The file as uploaded, in a form that no browser will run."""
         document = access.get_readable_document(user_of(request), document_id)
         revision = selectors.get_served_revision(document)
-        return FileResponse(
+        response = FileResponse(
             storage.open_file(str(revision.file)),
             as_attachment=True,
             filename=revision.file_name,
             content_type="application/octet-stream",
             headers={"Content-Security-Policy": "sandbox", "Cache-Control": "private, no-store"},
         )
+        response.block_size = _DOWNLOAD_PIECE_BYTES
+        return response
 
 
 def _upload(request: Request, replacing: Document | None = None) -> dict[str, Any]:

@@ -74,6 +74,8 @@ BROWSER_MIDDLEWARE = [
 # These checks look for the middleware above in MIDDLEWARE alone.
 SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E409", "admin.E410", "security.W002"]
 
+CLIENT_SECONDS = env.number("CLIENT_SECONDS", 30, low=1)
+
 FILE_UPLOAD_HANDLERS = [
     "apps.core.api.parsers.BoundedUploadHandler",
     "django.core.files.uploadhandler.TemporaryFileUploadHandler",

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 from typing import Any
 from uuid import UUID
 
@@ -60,6 +61,44 @@ def error_headers(error: errors.AppError) -> dict[str, str]:
 
 
 def as_app_error(exception: Exception) -> errors.AppError:
+    if error := _foreseen(exception):
+        return error
+    logger.error("Unexpected failure", exc_info=exception)
+    return _internal_error()
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(_JSON_PATHS):
+        return json_error(as_app_error(exception))
+    return defaults.bad_request(request, exception)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(_JSON_PATHS):
+        return json_error(errors.NotFound(_no_such_route(request.path_info)))
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the exception, from a page or a middleware."""
+    error = _foreseen(sys.exception())
+    if request.path.startswith(_JSON_PATHS):
+        return json_error(error or _internal_error())
+    if not error:
+        return defaults.server_error(request)
+    plain = "text/plain; charset=utf-8"
+    return HttpResponse(
+        error.as_dict()["message"], plain, error.status, headers=error_headers(error)
+    )
+
+
+def json_error(error: errors.AppError) -> JsonResponse:
+    return JsonResponse(
+        {"error": error.as_dict()}, status=error.status, headers=error_headers(error)
+    )
+
+
+def _foreseen(exception: BaseException | None) -> errors.AppError | None:
     match exception:
         case errors.AppError():
             return exception
@@ -78,30 +117,7 @@ def as_app_error(exception: Exception) -> errors.AppError:
         case db.OperationalError() | db.InterfaceError():
             logger.warning("The database is unavailable: %s", type(exception).__name__)
             return errors.Unavailable("The database is unavailable. Try again.", retry_after=2)
-    logger.error("Unexpected failure", exc_info=exception)
-    return _internal_error()
-
-
-def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith(_JSON_PATHS):
-        return json_error(as_app_error(exception))
-    return defaults.bad_request(request, exception)
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith(_JSON_PATHS):
-        return json_error(errors.NotFound(_no_such_route(request.path_info)))
-    return defaults.page_not_found(request, exception)
-
-
-def server_error(request: HttpRequest) -> HttpResponse:
-    if request.path.startswith(_JSON_PATHS):
-        return json_error(_internal_error())
-    return defaults.server_error(request)
-
-
-def json_error(error: errors.AppError) -> JsonResponse:
-    return JsonResponse({"error": error.as_dict()}, status=error.status)
+    return None
 
 
 def _unreadable(exception: Exception) -> errors.AppError:

@@ -1,16 +1,17 @@
-"""Measures a body that states no length, and drains one that was refused."""
+"""Measures a body that states no length, and drains one that was left unread."""
 
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
 
-from gunicorn.http.errors import ParseException
+from gunicorn.http.errors import NoMoreData, ParseException
 
+from apps.core.api.error_responses import as_app_error
 from apps.core.api.parsers import LARGEST_JSON_BYTES, MEGABYTE, form_limit_bytes
+from apps.core.errors import AppError, Invalid
 
 _DRAIN_SECONDS = 30
 _SILENT_SECONDS = 2
@@ -23,29 +24,52 @@ def measuring_chunked_bodies(application: WSGIApplication) -> WSGIApplication:
     def measured(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if environ.get("CONTENT_LENGTH") or "HTTP_TRANSFER_ENCODING" not in environ:
             return application(environ, start_response)
-        with SpooledTemporaryFile(MEGABYTE) as body:
-            length = _copy(environ["wsgi.input"], body)
-            whole = {**environ, "wsgi.input": body, "CONTENT_LENGTH": str(length)}
-            return application(whole, start_response)
+        body = SpooledTemporaryFile(MEGABYTE)  # noqa: SIM115
+        try:
+            return application(environ | _taken_in(environ["wsgi.input"], body), start_response)
+        finally:
+            with suppress(OSError):  # On a full disk, closing fails as the writing did.
+                body.close()
 
     return measured
 
 
 def discard_refused_body(
-    worker: object, request: object, environ: dict[str, Any], response: Any
+    worker: object, request: Any, environ: dict[str, Any], response: Any
 ) -> None:
     """Many clients read only once they have sent everything, and would see a broken pipe.
 
     gunicorn calls this once the response is sent, so the refusal itself never waits.
     """
-    status = getattr(response, "status_code", None) or 0
-    if status < HTTPStatus.BAD_REQUEST:
+    if not environ or request.body.failed:
         return
-    client, deadline = environ["gunicorn.socket"], time.monotonic() + _DRAIN_SECONDS
-    with suppress(OSError, ParseException):
-        client.settimeout(_SILENT_SECONDS)
-        while time.monotonic() < deadline and environ["wsgi.input"].read(_PIECE_BYTES):
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    environ["gunicorn.socket"].allow(_SILENT_SECONDS)
+    with suppress(AppError, OSError, ParseException):
+        while request.body.read(_PIECE_BYTES) and time.monotonic() < deadline:
             pass
+
+
+class _FailedBody:
+    """Fails where the route reads it, so that the error comes in that route's own shape."""
+
+    def __init__(self, error: AppError) -> None:
+        self._error = error
+
+    def read(self, size: int = -1) -> NoReturn:
+        raise self._error
+
+    readline = read
+
+
+def _taken_in(source: InputStream, body: IO[bytes]) -> WSGIEnvironment:
+    try:
+        return {"wsgi.input": body, "CONTENT_LENGTH": str(_copy(source, body))}
+    except (NoMoreData, ParseException, ConnectionError):
+        error: AppError = Invalid("The request's chunks are malformed, or were cut short.")
+    except (AppError, OSError) as failure:
+        error = as_app_error(failure)
+    return {"wsgi.input": _FailedBody(error), "CONTENT_LENGTH": "1"}
 
 
 def _copy(source: InputStream, body: IO[bytes]) -> int:

@@ -14,6 +14,7 @@ from apps.providers import registry
 from apps.providers.health import embedder_problem
 from apps.runtime.webserver.addresses import Address
 from apps.runtime.webserver.request_bodies import discard_refused_body, measuring_chunked_bodies
+from apps.runtime.webserver.worker import Worker
 
 _WARM_UP_SECONDS = 10
 # By default the collector runs within most requests, and finds their objects still in use.
@@ -25,13 +26,15 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         self._options = {
             "bind": str(address),
             "workers": processes,
-            "worker_class": "gthread",
+            "worker_class": Worker,
             "threads": threads,
             "worker_connections": threads + 1000,
             # Longer than a proxy's or a load balancer's, so that they close first.
             "keepalive": 75,
             "timeout": 60,
             "graceful_timeout": 30,
+            # It would go round `ClientSocket`.
+            "sendfile": False,
             "preload_app": True,
             "control_socket_disable": True,
             "post_worker_init": _warm_up,

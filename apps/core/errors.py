@@ -17,6 +17,7 @@ class AppError(Exception):
         advice: str = "",
     ) -> None:
         """`advice` is for the operator alone. `str(error)` has it, and `message` does not."""
+        message, field = _encodable(message), field and _encodable(field)
         super().__init__(f"{message} {advice}" if advice else message)
         self.message = message
         self.code = code or self.code
@@ -66,3 +67,8 @@ class LimitReached(AppError):
 class Unavailable(AppError):
     status = 503
     code = "unavailable"
+
+
+def _encodable(text: str) -> str:
+    """An error may quote its input, and UTF-8 has no form for a lone surrogate."""
+    return text.encode(errors="backslashreplace").decode()

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 from apps.core.errors import Invalid
+from apps.core.nesting import load_json
 from apps.formats import cells, decoding, markdown, numbers, tables
 from apps.formats.pages import questions
 
@@ -142,7 +143,7 @@ def _from_text(text: str, columns: Columns) -> RecordFile:
     if text.lstrip().startswith(("[", "{")):
         try:
             return _from_json_text(text, columns)
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             # The title of a table or a page may start with a bracket too.
             problem = error
     if columns.takes_pages and (page := _from_page(text, columns)):
@@ -162,7 +163,7 @@ def _from_json_text(text: str, columns: Columns) -> RecordFile:
 
 def _loads(text: str) -> Any:
     """A price of 4.50 keeps its last zero."""
-    return json.loads(text, strict=False, parse_float=str)
+    return load_json(text, subject="The file's JSON", strict=False, parse_float=str)
 
 
 def _json_line(line: str) -> Any:

@@ -1,11 +1,11 @@
 """A value of any kind, anywhere in a request, is answered or refused, and never a failure."""
 
-import copy
 import json
 
 import pytest
 
 from tests.gateway.support import tool
+from tests.support.odd_json import changed, places
 
 IMAGE = "data:image/png;base64,AAAA"
 CALL = {"name": "find", "arguments": "{}"}
@@ -36,21 +36,6 @@ RESPONSE = {
     "metadata": {"a": "b"},
 }
 ODD = [None, 7, "\x00\ud800", [[]], {"type": []}]
-
-
-def places(value, path=()):
-    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else ()
-    for key in keys:
-        yield (*path, key)
-        yield from places(value[key], (*path, key))
-
-
-def changed(body, path, value):
-    whole = inner = copy.deepcopy(body)
-    for key in path[:-1]:
-        inner = inner[key]
-    inner[path[-1]] = value
-    return whole
 
 
 @pytest.mark.parametrize(("route", "body"), [("chat/completions", CHAT), ("responses", RESPONSE)])

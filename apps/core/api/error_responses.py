@@ -112,6 +112,9 @@ def _foreseen(exception: BaseException | None) -> errors.AppError | None:
             return errors.Forbidden("You may not do this.")
         case SuspiciousOperation() | UnreadablePostError():
             return _unreadable(exception)
+        case UnicodeEncodeError(reason="surrogates not allowed"):
+            logger.warning("A lone surrogate got past validation", exc_info=exception)
+            return errors.Invalid("The request holds a lone surrogate, which is not valid text.")
         case db.IntegrityError(__cause__=ForeignKeyViolation()):
             return errors.Conflict("Something that this request needs was deleted meanwhile.")
         case db.OperationalError() | db.InterfaceError():

@@ -1,6 +1,5 @@
 """Reads request bodies, and refuses those past a limit before reading them."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, NoReturn
@@ -15,6 +14,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from apps.core.errors import TooLarge
+from apps.core.nesting import load_json
 
 MEGABYTE = 1024 * 1024
 LARGEST_JSON_BYTES = 4 * MEGABYTE
@@ -39,9 +39,9 @@ class BoundedJSONParser(BaseParser):
         if int(declared or 0) > limit or len(body := stream.read(limit + 1)) > limit:
             raise TooLarge(f"The request body is over the limit of {limit:,} bytes.")
         try:
-            return json.loads(body, parse_constant=_refuse_constant, parse_float=_finite)
-        except RecursionError as error:
-            raise ParseError("The JSON body is nested too deeply.") from error
+            return load_json(
+                body, subject="The JSON body", parse_constant=_refuse_constant, parse_float=_finite
+            )
         except ValueError as error:
             raise ParseError(f"The body is not valid JSON: {error}") from error
 

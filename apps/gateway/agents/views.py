@@ -26,7 +26,8 @@ class McpView(APIView):
         # The SDK takes a second and tens of megabytes to load, and most installs never need it.
         from apps.gateway.agents.server import serve
 
-        body = json.dumps(request.data).encode()
+        # Without lone surrogates, as on other routes. The SDK would refuse the whole message.
+        body = json.dumps(request.data, ensure_ascii=False).encode(errors="ignore")
         headers = {**request.headers, "Content-Length": str(len(body))}
         return async_to_sync(serve)(user_of(request), headers, body)
 

@@ -15,7 +15,7 @@ def clean_body(given: Any) -> Json:
     """Without the characters that can be neither stored nor sent on."""
     body = json_object(given) if isinstance(given, dict) else None
     if body is None:
-        raise Invalid("The body must be a JSON object, and not nested too deeply.")
+        raise Invalid("The body must be a JSON object.")
     return body
 
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from apps.core.errors import Invalid
+from apps.core.nesting import load_json
 from apps.gateway.completions.fields import Json, objects, optional
 from apps.gateway.completions.footer import without_footer
-from apps.providers.structured import json_object
+from apps.providers.structured import json_object, unfenced
 from apps.providers.types import Image, Message, ToolCall
 
 _IMAGE_URL = re.compile(r"https://\S+|data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
@@ -91,8 +93,17 @@ def _require_none(stray_results: set[str]) -> None:
 
 def _call(given: Json) -> ToolCall:
     function = optional(given, "function", dict, within="messages") or {}
-    arguments = json_object(function.get("arguments") or {})
-    return ToolCall(_name(given, "id"), _name(function, "name"), arguments)
+    return ToolCall(_name(given, "id"), _name(function, "name"), _arguments(function))
+
+
+def _arguments(function: Json) -> Json | None:
+    """None if they are not an object: a model may have written anything."""
+    written = function.get("arguments") or {}
+    if isinstance(written, str):
+        with suppress(ValueError):
+            subject = "The JSON of a tool call's arguments"
+            load_json(unfenced(written), subject=subject, field="messages", strict=False)
+    return json_object(written)
 
 
 def _name(given: Json, field: str) -> str:

@@ -38,8 +38,6 @@ OTHER_MIXES = {
 }
 _TURNS = 4
 _SLOW_SECONDS = 3.0
-# A verdict is a few tokens, so its time is about that of an answer's first token.
-_VERDICT_SECONDS = 0.6
 
 
 @dataclass(frozen=True)
@@ -126,28 +124,31 @@ class Report:
         )
         rows = [[t.name, t.wanted, *(t.cell(each, baseline) for each in both)] for t in TARGETS]
         print_table(["Measure", "Target", "Judge", "No judge"], rows)
-        columns = [_details(each) for each in (*both, baseline)]
-        rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-        print_table(["Detail", "Judge", "No judge", "Baseline"], rows)
+        _print_details({"Judge": both[0], "No judge": both[1], "Baseline": baseline})
 
-    def mixes(self) -> None:
-        rows = []
-        for name, mix in OTHER_MIXES.items():
+    def mixes(self, only: str | None = None) -> None:
+        if only and only not in OTHER_MIXES:
+            raise SystemExit(f"No such mix. Choose from: {', '.join(OTHER_MIXES)}.")
+        rows, details = [], {}
+        for name in [only] if only else OTHER_MIXES:
+            mix = OTHER_MIXES[name]
             stream = make_stream(self._data, mix, self._questions, self._seed)
             baseline = _played(stream, ask_baseline, has_judge=False)
             played = _played(stream, ask, has_judge=True)
             shares = "/".join(map(str, mix.values()))
             rows.append([name, shares, *(t.cell(played, baseline) for t in TARGETS), played.wrong])
+            details |= {name: played, f"{name}, baseline": baseline}
         print_table(["Mix", "/".join(Kind), *(t.name for t in TARGETS), "Wrong hits"], rows)
+        _print_details(details)
 
-    def quick(self) -> None:
+    def quick(self, verdict_seconds: Iterable[float]) -> None:
         print(f"Quick, on the questions that need no vault. An answer takes {_SLOW_SECONDS} s.\n")
-        rows = [self._quick_row(seconds) for seconds in (_SLOW_SECONDS, _VERDICT_SECONDS, None)]
-        print_table(["A verdict takes", "Mean (target: under 1.5 s)", "Hits", "Median hit"], rows)
+        measures = ["Mean (target: under 1.5 s)", "Hits", "Median hit", "Answers stopped"]
+        print_table(["A verdict takes", *measures], map(self._quick_row, verdict_seconds))
 
-    def _quick_row(self, verdict_seconds: float | None) -> list[str]:
-        model = ScriptedModel({Role.ANSWER: _SLOW_SECONDS, Role.JUDGE: verdict_seconds or 0})
-        results = play_quick(self._standard, model, has_judge=verdict_seconds is not None)
+    def _quick_row(self, verdict_seconds: float) -> list[str]:
+        model = ScriptedModel({Role.ANSWER: _SLOW_SECONDS, Role.JUDGE: verdict_seconds})
+        results = play_quick(self._standard, model, has_judge=verdict_seconds > 0)
         mean = statistics.mean(each.seconds for each in results)
         hits = [each.seconds for each in results if each.is_hit]
         return [
@@ -155,12 +156,19 @@ class Report:
             f"{mean:.2f} s, {verdict(mean < 1.5)}",
             f"{len(hits) / len(results):.0%} of {len(results)}",
             f"{statistics.median(hits) * 1000:.0f} ms",
+            str(model.calls[Role.ANSWER] - (len(results) - len(hits))),
         ]
 
 
 def _played(stream: Stream, asker: Asker, *, has_judge: bool, turns: int = 1) -> Played:
     model = ScriptedModel()
     return Played(play(stream, model, asker, has_judge=has_judge, turns=turns), model)
+
+
+def _print_details(plays: dict[str, Played]) -> None:
+    columns = [_details(each) for each in plays.values()]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    print_table(["Detail", *plays], rows)
 
 
 def _details(played: Played) -> dict[str, str]:

@@ -10,16 +10,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.test import override_settings
 from rest_framework.test import APIClient
 
 from apps.accounts.keys import create_key
 from apps.accounts.services import close_account, ensure_user
-from apps.core import prompts, sql
+from apps.answercache.models import Audit, JudgedMatch, SimilarHitTally, StrictnessChange
+from apps.core import prompts, sql, versions
 from apps.core.modes import Mode
 from apps.providers import registry
 from apps.providers.run import Run
 from apps.providers.types import ChatRequest, Message
+from benchmarks.harness import forget_traffic
 from benchmarks.replay.model import ScriptedModel, holds
 from benchmarks.replay.stream import Edit, Kind, Question, Stream
 from tests.support.model_server import ModelServer
@@ -193,3 +196,13 @@ def _clients(
         for client in clients:
             close_account(user=client.user)
         Worker().drain()
+    _forget_what_was_learned()
+
+
+def _forget_what_was_learned() -> None:
+    """Verdicts on the FAQ and the strictness outlast their users, and would help the next play."""
+    forget_traffic()
+    for evidence in (Audit, JudgedMatch, SimilarHitTally, StrictnessChange):
+        evidence.objects.all().delete()
+    with transaction.atomic():
+        versions.bump_shared("faq")

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from apps.core import prompts
-from apps.core.text import clean, truncate_to_tokens
+from apps.core.text import clean, estimate_tokens, truncate_to_tokens
 from apps.core.versions import bump_own, lock_vault
 from apps.inventory import clusters
 from apps.inventory.extractive import MAX_TAG_CHARS, MAX_TAGS, Description, evenly
@@ -28,7 +28,9 @@ MAX_ATTEMPTS = 3
 
 _RETRIES_PER_BEAT = 100
 _EXCERPTS = 24
-_INPUT_TOKENS = 3000
+# A passage's opening says what it is about. A short document is sent whole.
+_OPENING_TOKENS = 100
+_SHORT_DOCUMENT_TOKENS = 600
 _SUMMARY_TOKENS = 200
 _SCHEMA = {
     "type": "object",
@@ -95,8 +97,11 @@ def _ask_model(row: DocumentInventory) -> Description | None:
 def _excerpts(row: DocumentInventory) -> list[str]:
     chunks = Chunk.objects.filter(document_id=row.document_id).order_by("position")
     positions = evenly(list(chunks.values_list("position", flat=True)), _EXCERPTS)
-    texts = chunks.filter(position__in=positions).values_list("text", flat=True)
-    return [truncate_to_tokens(text, _INPUT_TOKENS // len(positions)) for text in texts]
+    texts = list(chunks.filter(position__in=positions).values_list("text", flat=True))
+    if sum(map(estimate_tokens, texts)) <= _SHORT_DOCUMENT_TOKENS:
+        return texts
+    tokens = max(_OPENING_TOKENS, _SHORT_DOCUMENT_TOKENS // len(texts))
+    return [truncate_to_tokens(text, tokens) for text in texts]
 
 
 def _request(title: str, excerpts: Sequence[str]) -> ChatRequest:
@@ -106,6 +111,7 @@ def _request(title: str, excerpts: Sequence[str]) -> ChatRequest:
         messages=[Message("user", document)],
         max_tokens=2 * _SUMMARY_TOKENS,
         json_schema=_SCHEMA,
+        explains_schema=True,
     )
 
 

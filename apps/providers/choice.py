@@ -13,7 +13,10 @@ _CHOICE_TOKENS = 50
 def choose(
     *, system: str, message: str, field: str, among: Sequence[str], seconds: float, run: Run
 ) -> str | None:
-    """The fast model's choice. No model, prose, a hang and a failure all give None."""
+    """The fast model's choice. No model, prose, a hang and a failure all give None.
+
+    `system` must show each reply as JSON.
+    """
     model = registry.fast_model()
     if model is None:
         return None
@@ -29,6 +32,7 @@ def choose(
         max_tokens=_CHOICE_TOKENS,
         deadline_seconds=seconds,
         json_schema=schema,
+        explains_schema=True,
     )
     try:
         reply = ask_json(model, request, run)

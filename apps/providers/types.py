@@ -103,6 +103,8 @@ class ChatRequest:
     effort: str = ""
     # A step of our own, which no client reads: `max_tokens` then only bounds its cost.
     is_internal: bool = False
+    # The prompt spells out the JSON that it wants, so the schema need not be put in words too.
+    explains_schema: bool = False
 
     @property
     def must_call_a_tool(self) -> bool:

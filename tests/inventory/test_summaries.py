@@ -77,6 +77,20 @@ def test_the_fast_model_improves_the_summary_afterwards(user, api, model, worker
     assert (asked.model, asked.last.count("</excerpt>")) == ("fast", 1)
 
 
+def test_the_model_gets_a_short_document_whole_and_the_openings_of_a_long_one(user, model, worker):
+    parts = [f"Chapter {n} begins. {'The tenant pays the rent. ' * 30}Ending." for n in range(8)]
+    indexed_document(user, "Short", f"{LEASE}\n\n{BREAD}")
+    indexed_document(user, "Long", "\n\n".join(parts))
+
+    worker.drain()
+
+    short, long = sorted((asked.last for asked in model.requests), key=len)
+    assert "…" not in short
+    assert all(f"Chapter {n} begins" in long for n in range(8))
+    assert len(long) < 0.6 * len("".join(parts))
+    assert "JSON Schema" not in model.requests[0].system
+
+
 @pytest.mark.parametrize(
     "reply",
     [

@@ -8,7 +8,7 @@ from apps.providers.types import ChatRequest
 
 
 def with_schema(request: ChatRequest) -> ChatRequest:
-    if not request.json_schema:
+    if not request.json_schema or request.explains_schema:
         return request
     schema = json.dumps(request.json_schema)
     tail = render("providers/json_reply", system=request.system_tail, schema=schema)

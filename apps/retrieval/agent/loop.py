@@ -12,12 +12,15 @@ from apps.retrieval.agent.context import Context
 from apps.retrieval.agent.ledger import Ledger
 from apps.retrieval.agent.tools import TOOLS, BadCall, Toolbox
 from apps.retrieval.research.plan import Planner
+from apps.retrieval.types import Findings
 
 _NOT_IN_VAULT = "NOT_FOUND"
 _MOST_CALLS_A_STEP = 4
 _MOST_WASTED_STEPS = 2
 _TOKENS_A_STEP_ADDS = 1500
 _LEAST_USEFUL_ROOM = 250
+# Less than a search gives, since the agent can still make one.
+_HEAD_START_TOKENS = 300
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,9 @@ class Agent:
         self._budget = budget
         self._context = Context(model)
         self._max_tokens = max_tokens
+        self._ledger = ledger
         self._toolbox = Toolbox(planner, ledger, budget, query)
-        self._system = prompts.render("retrieval/agent", not_found=_NOT_IN_VAULT)
+        self._system = _instructions(has_head_start=False)
         self._system_tail = prompts.render(
             "retrieval/agent_tail",
             has_history=bool(planner.history),
@@ -55,6 +59,18 @@ class Agent:
         self._messages = [Message("user", query.text)]
         self._calls_made: set[str] = set()
         self._wasted_steps = 0
+
+    def start_from(self, findings: Findings) -> None:
+        """What a search has found already, which spares the step that would ask for it."""
+        room = min(_HEAD_START_TOKENS, self._room())
+        # So little of a whole document would pass for all of it.
+        if findings.is_overview or room < _LEAST_USEFUL_ROOM:
+            return
+        if shown := self._ledger.show(findings, int(room)):
+            asked = self._messages[0].content
+            opening = prompts.render("retrieval/head_start", passages=shown, question=asked)
+            self._messages = [Message("user", opening)]
+            self._system = _instructions(has_head_start=True)
 
     def run(self) -> Conclusion:
         limit = None
@@ -131,6 +147,10 @@ class Agent:
             return f"Error: {error}"
         self._budget.run.note("research_tool", tool=call.name)
         return result
+
+
+def _instructions(*, has_head_start: bool) -> str:
+    return prompts.render("retrieval/agent", not_found=_NOT_IN_VAULT, has_head_start=has_head_start)
 
 
 def _conclusion(reply: Reply, limit: Limit | None) -> Conclusion:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from uuid import UUID
 
 from django.conf import settings
@@ -55,7 +56,8 @@ def research(
 ) -> Research:
     """`for_model` asks for longer quotes, since a model will write the answer from them.
 
-    With `may_skip_agent`, a question that one passage covers gets its quotes at no model call.
+    With `may_skip_agent`, a question that one passage covers gets its quotes at no model call,
+    and for any other the agent starts from what that search found.
     `within` limits the reading to what the user consented to, where they chose no documents.
     `follows` is the earlier question, if this one does not stand alone.
     `holder_ids` adds those libraries to the vault.
@@ -90,10 +92,9 @@ class _Inquiry:
         self._findings = Findings(searches=0)
 
     def quote_if_plain(self, tokens: int) -> Research | None:
-        findings = self._planner.investigate(self._query)
+        findings = self._findings = self._planned
         if findings.coverage < _PLAIN_COVERAGE:
             return None
-        self._findings = findings
         size = SizeLimit(min(tokens, _QUOTED_TOKENS_WHEN_PLAIN))
         return self._accounted(reports.from_quotes(findings, size, for_model=True), None)
 
@@ -109,10 +110,16 @@ class _Inquiry:
         model = research_model()
         if model is None or not passages.newest_documents(self._planner.scope, 1):
             return Conclusion()
-        return Agent(model, self._planner, self._ledger, self._budget, self._query, tokens).run()
+        agent = Agent(model, self._planner, self._ledger, self._budget, self._query, tokens)
+        agent.start_from(self._findings)
+        return agent.run()
+
+    @cached_property
+    def _planned(self) -> Findings:
+        return self._planner.investigate(self._query)
 
     def _follow_plan(self, conclusion: Conclusion, tokens: int, *, for_model: bool) -> Research:
-        findings = self._planner.investigate(self._query)
+        findings = self._planned
         chosen = self._planner.scope.document_ids
         if for_model and chosen and self._planner.scope.is_chosen and not findings.quotes:
             # The user vouched for these documents, so let the model judge them.

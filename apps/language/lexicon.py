@@ -60,6 +60,8 @@ PHRASES = {
     for run in product(*(part.split("|") for part in pattern.replace("^", "^ ").split()))
 }
 
+IDLE_PARTICLES = frozenset((key_of(verb), particle) for verb, particle in _groups("idle_particles"))
+
 _OPPOSITES = frozenset(_keys(" ".join(pair)) for pair in _groups("opposites"))
 _OPPOSITE_PREFIXES = tuple(_LISTS["opposite_prefixes"].split())
 

@@ -141,8 +141,6 @@ def test_an_faq_change_through_one_server_holds_at_once_through_the_other(cluste
         other.answer(question)
         for answer in ("At eight.", "At nine."):
             publish(question, answer)
-            assert served(other, question) == answer
-            # The matcher may miss, but must give neither the user's nor the entry's old answer.
-            assert served(other, paraphrase) in (answer, None)
+            assert (served(other, question), served(other, paraphrase)) == (answer, answer)
         publish("Where is the gym?", "Upstairs.", replace=True)
         assert (served(other, question), served(other, paraphrase)) == (None, None)

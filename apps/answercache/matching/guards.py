@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from apps.answercache.matching import forms, roles
 from apps.answercache.matching.alignment import Alignment, Side
@@ -131,11 +131,21 @@ def other_particle(alignment: Alignment) -> str | None:
         for position, word in enumerate(side.words)
         if position not in side.partners
     ]
+    if len(unpaired) == 1 and any(map(_adds_an_idle_particle, alignment.sides)):
+        return None
     texts = {word.text for word in unpaired}
     is_telling = len(unpaired) == 1 or (len(unpaired) == 2 and texts & _PARTICLES)
     if is_telling and texts <= lexicon.PREPOSITIONS | _PARTICLES:
         return f"only one has {_quoted(unpaired[0])}"
     return None
+
+
+def _adds_an_idle_particle(side: Side) -> bool:
+    """To print out is to print."""
+    return any(
+        (verb.key, particle.text) in lexicon.IDLE_PARTICLES and position not in side.partners
+        for position, (verb, particle) in enumerate(pairwise(side.words), start=1)
+    )
 
 
 def other_grammar(alignment: Alignment) -> str | None:

@@ -44,6 +44,10 @@ CONTRASTS = [
     ("Can I cancel {} the delivery?", "before", "after"),
     ("How do I turn {} the alarm?", "on", "off"),
     ("How do I sign {}?", "in", "up"),
+    ("Where do I sign{}?", "", " up"),
+    ("When does the shop close{}?", "", " down"),
+    ("How do I pay {} my loan?", "", "off"),
+    ("How do I start {} as a plumber?", "up", "out"),
     ("What does the {} pay?", "employer", "employee"),
     ("What is the treatment for {}?", "hypertension", "hypotension"),
     ("What is the capital of {}?", "Austria", "Australia"),
@@ -85,4 +89,7 @@ REWORDINGS = [
     ("How do I organise my folders?", "How can I organize my folders?"),
     ("How can I send money from Spain to Peru?", "How do I send money to Peru from Spain?"),
     ("What is the notice period?", "What exactly is the notice period?"),
+    ("When does the canteen open?", "When does the canteen open up?"),
+    ("How do I print my ticket?", "How do I print out my ticket?"),
+    ("How long does the oven take to cool?", "How long does the oven take to cool down?"),
 ]

@@ -61,6 +61,13 @@ def test_a_standalone_question_stays_one_in_mid_conversation(turn):
     assert not is_follow_up(turn, HISTORY)
 
 
+def test_the_same_words_are_a_follow_up_only_where_the_conversation_could_supply_a_subject():
+    turn = "Why is the sky blue?"
+
+    assert is_follow_up(turn, ["Tell me about Mars.", "What is its atmosphere made of?"])
+    assert not is_follow_up(turn, ["How do I file my tax return?"])
+
+
 @given(st.text(max_size=60))
 def test_a_turn_that_opens_with_a_pronoun_is_dependent_whatever_follows(rest):
     assert is_follow_up(f"Are they {rest}", HISTORY)

@@ -1,6 +1,7 @@
 """What only the database can show."""
 
 import secrets
+from contextlib import contextmanager
 
 import psycopg
 
@@ -25,6 +26,13 @@ class Records:
     def column(self, statement, *params):
         with psycopg.connect(self._address) as connection:
             return [row[0] for row in connection.execute(statement, params)]
+
+    @contextmanager
+    def locked(self, table):
+        """Whoever reads the table meanwhile waits."""
+        with psycopg.connect(self._address) as connection:
+            connection.execute(f"LOCK TABLE {table}")
+            yield
 
     def check_documents(self):
         """None is stuck, whether or not its upload was acknowledged, and each has one chunk set."""

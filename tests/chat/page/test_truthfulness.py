@@ -25,6 +25,19 @@ from tests.support.model_server import Say
 from tests.vault.factories import indexed_document
 
 UNBROKEN = "W" * 150
+# A reading has ended once the page has had its turn with the reply.
+COUNT_LIST_READINGS = """() => {
+    const usual = fetch;
+    window.readings = { begun: 0, ended: 0 };
+    window.fetch = async (url, options) => {
+        if (!String(url).includes("conversations?")) return usual(url, options);
+        readings.begun += 1;
+        const reply = await usual(url, options);
+        const body = await reply.json();
+        setTimeout(() => (readings.ended += 1));
+        return Object.assign(reply, { json: async () => body });
+    };
+}"""
 
 
 def test_the_thread_follows_a_typed_yes_and_a_deletion(chat, lease):
@@ -177,9 +190,10 @@ def test_the_list_catches_up_with_what_happened_during_a_rename(chat):
     chat.keyboard.insert_text("x" * 201)
     press(chat, "New conversation")
     expect(chat.get_by_role("alert")).to_contain_text("200")
+    chat.evaluate(COUNT_LIST_READINGS)
     send(chat, DEPOSIT)
     # Otherwise the answer's own refresh of the list may come after the field has closed.
-    chat.wait_for_timeout(500)
+    eventually(lambda: chat.evaluate("readings.begun > 0 && readings.begun === readings.ended"))
 
     chat.get_by_label("Name", exact=True).press("Escape")
 

@@ -51,6 +51,6 @@ $(BIN)/pip:
 	$(PIP) install --quiet --no-deps --editable .
 	@touch $@
 
-.venv/dev.installed .venv/s3.installed: .venv/%.installed: requirements/%.txt .venv/base.installed
+.venv/dev.installed .venv/ocr.installed .venv/s3.installed: .venv/%.installed: requirements/%.txt .venv/base.installed
 	$(PIP) install --no-deps -r $<
 	@touch $@

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import lru_cache
 
 import hypothesis
 import pytest
@@ -11,6 +12,7 @@ from rest_framework.test import APIClient
 
 from apps.accounts.keys import create_key
 from apps.providers import registry
+from apps.providers.embedding.encoder import Encoder
 from tests.accounts.factories import UserFactory
 from tests.support.model_fixture import model  # noqa: F401
 from tests.support.worker import Worker
@@ -44,6 +46,14 @@ def django_db_modify_db_settings(services):
 def static_files_on_demand():
     """Each test client loads the middleware again, and WhiteNoise would list every file."""
     django_settings.WHITENOISE_AUTOREFRESH = True
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_text_embedded_once():
+    """The real model's vectors depend on the text alone, and many tests seed the same FAQ."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Encoder, "vector", lru_cache(20_000)(Encoder.vector))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

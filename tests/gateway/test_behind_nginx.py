@@ -9,6 +9,7 @@ from apps.accounts.keys import create_key
 from tests.chat.support import GENERAL
 from tests.support.live import eventually, free_port
 from tests.support.model_server import Say
+from tests.support.optional import lacking
 
 # Buffering and compression on, as an operator who has not thought of streams would leave them.
 CONFIGURATION = """
@@ -31,7 +32,7 @@ BODIES = {
 def proxy(live_server, tmp_path):
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if not nginx:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("This test needs nginx on PATH.")
+        lacking("This test needs nginx on PATH.")
     port, upstream = free_port(), live_server.url.replace("localhost", "127.0.0.1")
     (tmp_path / "nginx.conf").write_text(CONFIGURATION.format(port=port, upstream=upstream))
     with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as process:

@@ -8,6 +8,8 @@ import pytest
 from django.db import connections
 from playwright.sync_api import sync_playwright
 
+from tests.support.optional import lacking
+
 BROWSER_NAMES = (
     "chromium-headless-shell",  # It opens a page several times faster than the whole browser.
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
@@ -22,10 +24,7 @@ def find_browser():
     for name in (os.environ.get("CHROMIUM", ""), *BROWSER_NAMES):
         if path := shutil.which(name):
             return path
-    message = "Browser tests need Chromium: put it on PATH, or set CHROMIUM to its path."
-    if os.environ.get("CI", "").lower() in {"true", "1"}:
-        pytest.fail(message, pytrace=False)
-    pytest.skip(message)
+    return lacking("Browser tests need Chromium: put it on PATH, or set CHROMIUM to its path.")
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,8 @@ def isolate_environment():
     atexit.register(shutil.rmtree, home, ignore_errors=True)
     environment = clean_environment(home)
     os.environ.clear()
-    os.environ.update(environment)
+    # As the program does for itself: numpy's idle threads would spin against the other processes.
+    os.environ.update(environment, OPENBLAS_NUM_THREADS="1")
     return Home.from_environment()
 
 

@@ -9,12 +9,17 @@ from apps.formats.documents.extract import extract
 from apps.formats.documents.sandbox import extract_bounded
 from tests.formats import files
 from tests.formats.files import LIMITS
+from tests.support.optional import lacking
 
 LEFT = ["The tenant pays the rent on", "the first day of each month", "and keeps the flat in good"]
 RIGHT = ["order until the lease ends in", "the spring of the next year", "or is renewed by both."]
 SCAN = files.picture("The boiler was serviced in March", "PDF")
 
-needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
+
+@pytest.fixture
+def with_ocr():
+    if not ocr.is_installed():
+        lacking("This test needs the ocr extra: make .venv/ocr.installed")
 
 
 @pytest.fixture
@@ -91,8 +96,7 @@ def test_a_scan_or_an_image_fails_with_the_remedy(without_ocr):
         extract(files.picture("A receipt", "PNG"), "png", LIMITS)
 
 
-@needs_ocr
-def test_ocr_reads_scanned_pages_and_images():
+def test_ocr_reads_scanned_pages_and_images(with_ocr):
     limits = replace(LIMITS, seconds=300)
     extracted = extract_bounded(files.merged_pdf(files.pdf("One"), SCAN), "pdf", limits)
     assert [(it.page, it.text) for it in extracted.blocks] == [
@@ -102,8 +106,7 @@ def test_ocr_reads_scanned_pages_and_images():
     assert extract_bounded(files.picture("A receipt", "JPEG"), "", limits).text == "A receipt"
 
 
-@needs_ocr
-def test_ocr_that_runs_out_of_time_names_the_pages_left():
+def test_ocr_that_runs_out_of_time_names_the_pages_left(with_ocr):
     content = files.merged_pdf(files.pdf("One"), SCAN)
     [warning] = extract(content, "pdf", replace(LIMITS, seconds=0)).warnings
     assert "ran out of time before scanned page 2" in warning

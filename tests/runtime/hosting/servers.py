@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
-import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -14,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from apps.runtime.embedded.binaries import installed_programs
 from tests.resilience.processes import running
 from tests.support.live import eventually, free_port
+from tests.support.optional import lacking
 
 # Taking sessions in turn makes anything that was left in one go missing at once.
 PGBOUNCER = """
@@ -36,7 +36,7 @@ def pgbouncer(folder, url, *, sessions):
     """Yields the URL of the same database and user, through it."""
     program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
     if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("This test needs pgbouncer on PATH.")
+        lacking("This test needs pgbouncer on PATH.")
     server, port = urlsplit(url), free_port()
     configuration = PGBOUNCER.format(server_port=server.port, port=port, sessions=sessions)
     (folder / "pgbouncer.ini").write_text(configuration)

@@ -37,11 +37,12 @@ class Key:
     holds_from: tuple[str, ...] = ("",)
     # For staff's trials, which find an entry whichever libraries it cites.
     reads_every_library: bool = False
+    # The user's libraries, if they were read with `versions`.
+    readable: Readable | None = field(default=None, compare=False)
 
     @cached_property
     def libraries(self) -> Readable:
-        """Read when first needed, which for most FAQ hits is never."""
-        return readable_by(self.user_id, self.versions)
+        return readable_by(self.user_id, self.versions) if self.readable is None else self.readable
 
     @property
     def stored_fingerprint(self) -> str:

@@ -7,6 +7,7 @@ from uuid import UUID
 from apps.answercache.types import Key
 from apps.chat.conversations.history import History
 from apps.chat.models import Turn
+from apps.chat.outset import Outset
 from apps.chat.request import AskRequest, CachePolicy
 from apps.core.modes import Mode
 from apps.core.versions import Versions
@@ -29,7 +30,7 @@ class Question:
     history: History
     now: datetime
     # Read before anything else, so that a later change of the vault always shows as one.
-    versions: Versions
+    outset: Outset
 
     text: str
     mode: Mode
@@ -60,6 +61,10 @@ class Question:
         return self.request.user.pk
 
     @property
+    def versions(self) -> Versions:
+        return self.outset.versions
+
+    @property
     def accepts_offer(self) -> bool:
         return self.has_consent and not self.reads_again
 
@@ -82,14 +87,16 @@ class Question:
 
     @cached_property
     def key(self) -> Key:
+        as_sent = self.outset.query
         return Key(
             user_id=self.user_id,
-            query=Query(self.text),
+            query=as_sent if self.text == as_sent.text else Query(self.text),
             mode=self.mode,
             fingerprint=self.request.fingerprint(self.versions, domain=self.domain),
             versions=self.versions,
             history=self.history.digest(),
             holds_from=self.history.holds_from(self.text),
+            readable=self.outset.libraries,
         )
 
     @cached_property

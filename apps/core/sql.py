@@ -1,5 +1,6 @@
 """Plain SQL for hot paths, where compiling an ORM query costs more than running it."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache
@@ -10,6 +11,7 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 Params = Sequence[Any] | Mapping[str, Any]
+Rows = Sequence[Sequence[Any]]
 
 _SENT_AS_THEY_ARE = (str, int, float, UUID, datetime, type(None))
 
@@ -41,11 +43,32 @@ class Condition(NamedTuple):
     params: Sequence[Any] = ()
 
 
-_ALWAYS = Condition("SELECT")
+class Change(NamedTuple):
+    """An UPDATE that ends with its WHERE clause."""
+
+    statement: str
+    params: Sequence[Any] = ()
+
+
+class Written(NamedTuple):
+    is_inserted: bool
+    is_changed: bool
+
+
+ALWAYS = Condition("SELECT")
 
 
 def rows(statement: str, params: Params = ()) -> list[tuple[Any, ...]]:
     return list(_run(statement, params).fetchall())
+
+
+def nested(query: str) -> str:
+    """A query as one value of a larger one. Its columns need distinct names and JSON types."""
+    return f"(SELECT json_agg(part)::text FROM ({query}) part)"
+
+
+def nested_rows(value: str | None) -> Rows:
+    return [tuple(row.values()) for row in json.loads(value)] if value else []
 
 
 def execute(statement: str, params: Params = ()) -> int:
@@ -63,30 +86,43 @@ def insert(row: models.Model) -> None:
     """Like a first `save()`, without compiling a query. It sends no signals."""
     database, model = connections[DEFAULT_DB_ALIAS], type(row)
     values = [_for_database(f.pre_save(row, True), f, database) for f in _given_fields(model)]
-    statement = f"WITH met AS ({_ALWAYS.query}) {_insert_of(model)} RETURNING id"
+    statement = f"WITH met AS ({ALWAYS.query}) {_insert_of(model)} RETURNING id"
     [(row.pk,)] = rows(Prepared(statement), values)
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def insert_together(
-    instances: Sequence[models.Model], *, wait_for_disk: bool = True, only_if: Condition = _ALWAYS
+    instances: Sequence[models.Model], *, wait_for_disk: bool = True, only_if: Condition = ALWAYS
 ) -> bool:
     """Insert new rows of several tables in one statement, and so all of them or none.
 
     Without `wait_for_disk`, a crash of PostgreSQL can lose them for up to about a second.
     """
+    return write_together(instances, None, wait_for_disk=wait_for_disk, only_if=only_if).is_inserted
+
+
+def write_together(
+    instances: Sequence[models.Model],
+    change: Change | None,
+    *,
+    wait_for_disk: bool = True,
+    only_if: Condition = ALWAYS,
+) -> Written:
+    """As `insert_together`, with a change that is tried once the condition has held."""
     database = connections[DEFAULT_DB_ALIAS]
     values = [
         _for_database(getattr(row, field.attname), field, database)
         for row in instances
         for field in _given_fields(type(row))
     ]
-    statement = _insert_all(tuple(map(type, instances)), only_if.query, wait_for_disk)
-    if not execute(statement, [*only_if.params, *values]):
-        return False
+    update, changed_to = change or ("", ())
+    statement = _write_all(tuple(map(type, instances)), update, only_if.query, wait_for_disk)
+    found = rows(statement, [*only_if.params, *values, *changed_to])
+    if not found:
+        return Written(is_inserted=False, is_changed=False)
     for row in instances:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
-    return True
+    return Written(is_inserted=True, is_changed=found[0][0])
 
 
 def _run(statement: str, params: Params) -> Any:
@@ -110,12 +146,17 @@ def _for_database(value: object, field: "models.Field[Any, Any]", database: Any)
 
 
 @lru_cache(maxsize=64)
-def _insert_all(
-    tables: tuple[type[models.Model], ...], condition: str, wait_for_disk: bool
+def _write_all(
+    tables: tuple[type[models.Model], ...], update: str, condition: str, wait_for_disk: bool
 ) -> Prepared:
-    inserts = [f"r{number} AS ({_insert_of(model)})" for number, model in enumerate(tables)]
-    result = "1" if wait_for_disk else "set_config('synchronous_commit', 'off', true)"
-    return Prepared(f"WITH met AS ({condition}), {', '.join(inserts)} SELECT {result} FROM met")
+    writes = [f"r{number} AS ({_insert_of(model)})" for number, model in enumerate(tables)]
+    result = "false"
+    if update:
+        writes.append(f"changed AS ({update} AND EXISTS (SELECT FROM met) RETURNING 1)")
+        result = "EXISTS (SELECT FROM changed)"
+    if not wait_for_disk:
+        result += ", set_config('synchronous_commit', 'off', true)"
+    return Prepared(f"WITH met AS ({condition}), {', '.join(writes)} SELECT {result} FROM met")
 
 
 @cache

@@ -5,16 +5,17 @@ A stamp is random, so it never repeats after a restore. Zero means "never writte
 
 import secrets
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from apps.core import sql
 
 SharedSubject = Literal["faq", "encyclopedia", "knowledge", "libraries"]
 OwnSubject = Literal["vault", "inventory", "profile"]
 
-_READ = sql.Prepared("""
-    SELECT name, value FROM core_version
-    WHERE name IN ('faq', 'encyclopedia', 'knowledge', 'libraries', %s, %s, %s)
+STAMPS = sql.Prepared("""
+    SELECT name, value FROM core_version WHERE name IN (
+        'faq', 'encyclopedia', 'knowledge', 'libraries',
+        'vault:' || %(user)s::bigint, 'inventory:' || %(user)s, 'profile:' || %(user)s)
 """)
 _UPSERT = """
     INSERT INTO core_version (name, value) VALUES (%s, %s)
@@ -36,8 +37,11 @@ class Versions:
 
 
 def read_versions(user_id: int | None) -> Versions:
-    found = sql.rows(_READ, _own_names(user_id))
-    return Versions(**{name.partition(":")[0]: value for name, value in found})
+    return versions_from(sql.rows(STAMPS, {"user": user_id}))
+
+
+def versions_from(stamps: sql.Rows) -> Versions:
+    return Versions(**{name.partition(":")[0]: value for name, value in stamps})
 
 
 def bump_shared(subject: SharedSubject) -> None:
@@ -61,12 +65,9 @@ def vault_stands_at(user_id: int, stamp: int) -> sql.Condition:
 
 
 def forget_user(user_id: int) -> None:
-    sql.execute("DELETE FROM core_version WHERE name = ANY(%s)", [_own_names(user_id)])
+    names = [f"{subject}:{user_id}" for subject in get_args(OwnSubject)]
+    sql.execute("DELETE FROM core_version WHERE name = ANY(%s)", [names])
 
 
 def _bump(name: str) -> None:
     sql.execute(_UPSERT.format("excluded"), [name, secrets.randbits(62) + 1])
-
-
-def _own_names(user_id: int | None) -> list[str]:
-    return [f"vault:{user_id}", f"inventory:{user_id}", f"profile:{user_id}"]

@@ -1,9 +1,10 @@
 """Layer 2: whether to leave the vault alone, offer it, or read it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
@@ -18,15 +19,17 @@ from apps.language.courtesies import only_thanks
 from apps.language.own_documents.consent import asks_for_own_documents
 from apps.providers.query import Query
 
-_DECLINED = sql.Prepared("""
-    SELECT document_id, bool_or(NOT EXISTS (
+DECLINED = sql.Prepared("""
+    SELECT document_id::text, bool_or(NOT EXISTS (
         SELECT FROM inventory_documentinventory
         WHERE user_id = offer.user_id AND indexed_at > offer.answered_at
     ))
     FROM escalation_offer AS offer, unnest(document_ids) AS document_id
-    WHERE user_id = %s AND status = 'declined' AND answered_at > %s
+    WHERE user_id = %(user)s AND status = 'declined' AND answered_at > %(declined_since)s
     GROUP BY document_id
 """)
+
+Declined = dict[UUID, bool]
 
 
 class Action(StrEnum):
@@ -63,7 +66,9 @@ def decide(
     document_ids: Collection[UUID] | None,
     now: datetime,
     follow_up: FollowUp | None = None,
+    declined: Declined | None = None,
 ) -> Decision:
+    """`declined` spares a query, where the caller has just read `declined_documents`."""
     is_requested = bool(document_ids) or asks_for_own_documents(query.text)
     if mode == Mode.QUICK:
         refusal = Decision(Action.UNAVAILABLE, Reason.EXPLICIT_REFERENCE)
@@ -71,16 +76,17 @@ def decide(
     if only_thanks(query.text):
         return Decision(Action.NONE)
     found = survey(user_id=user_id, query=query, versions=versions)
+    offer = partial(_offer, user_id, now, declined)
     is_refused = follow_up is not None and follow_up.refuses
     situation = Situation(query.text, mode, found, is_requested, is_refused)
     if not (follow_up and (kept := _still_allowed(user_id, follow_up, situation, now))):
-        return _by_the_rules(user_id, situation, document_ids, now)
+        return _by_the_rules(situation, document_ids, offer)
     ids = {document.id for document in kept}
     others = [document for document in found.relevant if document.id not in ids]
     if not follow_up.is_bare:
         first = replace(situation, survey=replace(found, relevant=kept + others))
-        return _by_the_rules(user_id, first, None, now)
-    beyond = _offer(user_id, Reason.HIGH_TOPIC_OVERLAP, others, now)
+        return _by_the_rules(first, None, offer)
+    beyond = offer(Reason.HIGH_TOPIC_OVERLAP, others)
     return Decision(Action.READ, Reason.PRIOR_WORK_EXISTS, kept, beyond)
 
 
@@ -95,7 +101,9 @@ def _still_allowed(
 
 
 def _by_the_rules(
-    user_id: int, situation: Situation, document_ids: Collection[UUID] | None, now: datetime
+    situation: Situation,
+    document_ids: Collection[UUID] | None,
+    offer: Callable[[Reason, list[RelevantDocument]], Decision],
 ) -> Decision:
     rule, mode = first_rule(situation), situation.mode
     if rule is None:
@@ -108,22 +116,34 @@ def _by_the_rules(
         return Decision(Action.NONE, None, documents)
     if mode == Mode.CONTEMPLATE:
         return Decision(Action.READ, rule.reason, documents)
-    return _offer(user_id, rule.reason, documents, now)
+    return offer(rule.reason, documents)
 
 
 def _offer(
-    user_id: int, reason: Reason, documents: list[RelevantDocument], now: datetime
+    user_id: int,
+    now: datetime,
+    declined: Declined | None,
+    reason: Reason,
+    documents: list[RelevantDocument],
 ) -> Decision:
-    declined = declined_documents(user_id, now) if documents else {}
+    if declined is None:
+        declined = declined_documents(user_id, now) if documents else {}
     if not documents or declined.get(documents[0].id):
         return Decision(Action.NONE, None, documents)
     best, *others = documents
     return Decision(Action.OFFER, reason, [best, *(d for d in others if d.id not in declined)])
 
 
-def declined_documents(
-    user_id: int, now: datetime, *, after: datetime | None = None
-) -> dict[UUID, bool]:
+def declined_documents(user_id: int, now: datetime, *, after: datetime | None = None) -> Declined:
     """False where a document has arrived since the no: an offer may then name this one again."""
-    since = now - timedelta(days=settings.DECLINE_DAYS)
-    return dict(sql.rows(_DECLINED, [user_id, max(since, after or since)]))
+    since = declines_count_from(now)
+    asked = {"user": user_id, "declined_since": max(since, after or since)}
+    return declined_from(sql.rows(DECLINED, asked))
+
+
+def declined_from(found: sql.Rows) -> Declined:
+    return {UUID(document_id): still_holds for document_id, still_holds in found}
+
+
+def declines_count_from(now: datetime) -> datetime:
+    return now - timedelta(days=settings.DECLINE_DAYS)

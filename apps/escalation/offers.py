@@ -6,18 +6,19 @@ from apps.core.errors import NotFound
 from apps.escalation.decisions import Decision, declined_documents
 from apps.escalation.models import Offer, OfferStatus
 
-_INSERT = sql.Prepared("""
-    INSERT INTO escalation_offer
-        (id, user_id, conversation_id, question, reason, document_ids, scores, status, created_at)
-    VALUES (%(id)s, %(user_id)s, %(conversation_id)s, %(question)s, %(reason)s,
-            %(document_ids)s, %(scores)s, %(status)s, %(created_at)s)
-""")
-
 
 def make_offer(
     *, user_id: int, conversation_id: UUID | None, question: str, decision: Decision, now: datetime
 ) -> Offer:
-    """One insert, in plain SQL: an offer can follow any cache hit."""
+    offer = new_offer(user_id, conversation_id, question, decision, now)
+    sql.insert_together([offer])
+    return offer
+
+
+def new_offer(
+    user_id: int, conversation_id: UUID | None, question: str, decision: Decision, now: datetime
+) -> Offer:
+    """Not yet saved, so that it can be written with the turn that makes it."""
     offer = Offer(
         user_id=user_id,
         conversation_id=conversation_id,
@@ -27,7 +28,6 @@ def make_offer(
         scores=[document.score for document in decision.documents],
         created_at=now,
     )
-    sql.execute(_INSERT, vars(offer))
     offer.relevant = decision.documents
     return offer
 

@@ -15,8 +15,9 @@ _COPIES = """
     FROM vault_revision revision JOIN vault_document document ON document.id = document_id
     WHERE content_hash = ANY(%s) AND user_id = %s AND searchable = (state = 'current')
 """
-_INDEXING = sql.Prepared("""
-    SELECT count(*) FROM vault_document WHERE user_id = %s AND status IN ('pending', 'processing')
+INDEXING = sql.Prepared("""
+    SELECT count(*) FROM vault_document
+    WHERE user_id = %(user)s AND status IN ('pending', 'processing')
 """)
 
 
@@ -45,7 +46,7 @@ def is_in_a_library(document: Document) -> bool:
 
 
 def indexing_count(user_id: int) -> int:
-    [(count,)] = sql.rows(_INDEXING, [user_id])
+    [(count,)] = sql.rows(INDEXING, {"user": user_id})
     return int(count)
 
 

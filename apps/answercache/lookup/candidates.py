@@ -1,6 +1,7 @@
 """The reads on a question's path, in plain SQL. Each returns only what this user may be served."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,7 @@ from apps.providers.query import Query
 from apps.vault.libraries.access import LibrarySources
 
 _NEAREST = 6
+_MOST_CONTEXTS = 8
 
 _ENTRY_FIELDS = {
     "id": "e.id",
@@ -33,6 +35,8 @@ _ENTRY_FIELDS = {
     },
     **{name: f"e.{name}" for name in ("quoted", "uncited", "needs_review")},
 }
+_WORDING_COLUMNS = 5
+_IS_GLOBAL_AT = _WORDING_COLUMNS + list(_ENTRY_FIELDS).index("is_global")
 _ENTRY_COLUMNS = f"""
     {", ".join(_ENTRY_FIELDS.values())}, e.citations::text, e.library_sources::text,
     e.confidence_score, e.acceptance_rate, e.last_validated_at, e.last_used_at, e.expires_at
@@ -45,13 +49,21 @@ _IS_SHOWN = """
     e.user_id IS NULL AND NOT e.is_awaiting_answer AND NOT EXISTS (
         SELECT FROM answercache_flag WHERE entry_id = e.id AND user_id = %(user)s AND hides_entry)
 """
-_BY_HASH = sql.Prepared(f"""
-    SELECT p.kind, p.text, halfvec_send(p.embedding), p.embedder, p.similarity, {_ENTRY_COLUMNS}
+_SAME_WORDING = f"""
+    p.kind, p.text, halfvec_send(p.embedding), p.embedder, p.similarity, {_ENTRY_COLUMNS}
     FROM answercache_phrasing p JOIN answercache_answercache e ON e.id = p.entry_id
     WHERE p.question_hash = %(hash)s AND (p.user_id = %(user)s OR p.user_id IS NULL)
-      AND p.kind IN ('question', 'staff', 'alias') AND e.is_valid AND ({_IS_OWN} OR {_IS_SHOWN})
-    ORDER BY e.created_at DESC
+      AND p.kind IN ('question', 'staff', 'alias') AND e.is_valid
+"""
+_BY_HASH = sql.Prepared(f"""
+    SELECT {_SAME_WORDING} AND ({_IS_OWN} OR {_IS_SHOWN}) ORDER BY e.created_at DESC
 """)
+# Needs no stamp, so it can be read with them. `by_hash_among` applies the rest of `_IS_OWN`.
+IN_ANY_CONTEXT = f"""
+    SELECT e.fingerprint, e.vault_version, e.mode, {_SAME_WORDING}
+      AND (e.user_id = %(user)s OR {_IS_SHOWN})
+    ORDER BY e.created_at DESC LIMIT {_MOST_CONTEXTS}
+"""
 # Materialised, so that no distance is ever taken to another embedder's vector.
 _BY_VECTOR = sql.Prepared(f"""
     WITH scanned AS MATERIALIZED (
@@ -124,9 +136,21 @@ class Candidate:
 
 def by_hash(key: Key) -> list[Candidate]:
     """Newest first. A stored vector of the same wording spares the question its embedding."""
-    found = (_candidate(row, key.query) for row in sql.rows(_BY_HASH, _parameters(key)))
-    served = ((each, with_sources(key, each.entry)) for each in found)
-    return [replace(each, entry=entry) for each, entry in served if entry]
+    return _of_same_wording(key, sql.rows(_BY_HASH, _parameters(key)))
+
+
+def by_hash_among(key: Key, in_any_context: sql.Rows) -> list[Candidate]:
+    """As `by_hash`, from rows of `IN_ANY_CONTEXT` that were read with the key's stamps."""
+    if len(in_any_context) == _MOST_CONTEXTS:
+        return by_hash(key)
+    fingerprints, modes = key.servable_fingerprints, key.mode.and_deeper
+    fitting = [
+        row
+        for fingerprint, vault, mode, *row in in_any_context
+        if row[_IS_GLOBAL_AT]
+        or (fingerprint in fingerprints and mode in modes and vault in (None, key.versions.vault))
+    ]
+    return _of_same_wording(key, fitting)
 
 
 def own_by_vector(key: Key, *, floor: float, now: datetime) -> list[Candidate]:
@@ -151,6 +175,15 @@ def with_sources(key: Key, entry: Entry) -> Entry | None:
     return replace(entry, **vars(sources)) if sources else None
 
 
+def _of_same_wording(key: Key, rows: sql.Rows) -> list[Candidate]:
+    found = (_candidate(row, key.query) for row in rows)
+    return [
+        each if entry is each.entry else replace(each, entry=entry)
+        for each in found
+        if (entry := with_sources(key, each.entry))
+    ]
+
+
 def _parameters(key: Key) -> dict[str, Any]:
     return {
         "user": key.user_id,
@@ -161,15 +194,17 @@ def _parameters(key: Key) -> dict[str, Any]:
     }
 
 
-def _candidate(row: tuple[Any, ...], same_wording: Query | None = None) -> Candidate:
-    kind, text, packed, embedder_id, similarity = row[:5]
+def _candidate(row: Sequence[Any], same_wording: Query | None = None) -> Candidate:
+    kind, text, packed, embedder_id, similarity = row[:_WORDING_COLUMNS]
     wording = same_wording or Query(text)
     if packed is not None:
         wording.adopt(vectors.from_binary(packed), embedder_id)
-    return Candidate(_entry(row[5:]), wording, similarity, same_wording is not None, kind)
+    return Candidate(
+        _entry(row[_WORDING_COLUMNS:]), wording, similarity, same_wording is not None, kind
+    )
 
 
-def _entry(row: tuple[Any, ...]) -> Entry:
+def _entry(row: Sequence[Any]) -> Entry:
     citations, library_sources, *standing = row[len(_ENTRY_FIELDS) :]
     values = dict(zip(_ENTRY_FIELDS, row, strict=False))
     return Entry(

@@ -13,12 +13,25 @@ from apps.answercache.matching import pairs
 from apps.answercache.matching.verdicts import Verdict
 from apps.answercache.models import PhrasingKind
 from apps.answercache.types import Key, Tier
+from apps.core import sql
 from apps.core.modes import Mode
 
 
 def same_wording(lookup: Lookup) -> list[Candidate]:
+    return _best_first(lookup, candidates.by_hash(lookup.key))
+
+
+def exact_among(in_any_context: sql.Rows) -> Source:
+    """`EXACT`, from rows that were read a moment ago. It must not be kept for a second look."""
+
+    def propose(lookup: Lookup) -> list[Candidate]:
+        return _best_first(lookup, candidates.by_hash_among(lookup.key, in_any_context))
+
+    return Tier.EXACT, propose
+
+
+def _best_first(lookup: Lookup, found: list[Candidate]) -> list[Candidate]:
     """Global before own, an entry's question before a phrasing, and aliases last."""
-    found = candidates.by_hash(lookup.key)
 
     def those(kind: PhrasingKind, *, is_global: bool) -> list[Candidate]:
         return [each for each in found if each.kind == kind and each.entry.is_global == is_global]

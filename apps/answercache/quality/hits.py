@@ -12,10 +12,13 @@ from apps.answercache.types import Hit, Key
 from apps.core import sql
 from apps.core.queue import enqueue
 
-# A crash may lose the last moment's counts, which is better than every hit waiting for the disk.
-_COUNT = sql.Prepared("""
+_ADD_ONE = """
     UPDATE answercache_answercache
-    SET hit_count = hit_count + 1, last_hit_at = %(now)s, last_used_at = %(now)s WHERE id = %(id)s
+    SET hit_count = hit_count + 1, last_hit_at = {now}, last_used_at = {now}
+"""
+# A crash may lose the last moment's counts, which is better than every hit waiting for the disk.
+_COUNT = sql.Prepared(f"""
+    {_ADD_ONE.format(now="%(now)s")} WHERE id = %(id)s
     RETURNING set_config('synchronous_commit', 'off', true)
 """)
 _COUNT_SIMILAR = sql.Prepared(f"""
@@ -24,6 +27,21 @@ _COUNT_SIMILAR = sql.Prepared(f"""
     ON CONFLICT (hour) DO UPDATE SET served = tally.served + 1
     RETURNING set_config('synchronous_commit', 'off', true)
 """)
+# It never waits for the entry, and takes it only once the user's row is held, which the rest of
+# the statement will need. So it cannot deadlock with an edit, or with the closing of the account.
+_COUNT_IF_FREE = f"""
+    {_ADD_ONE.format(now="%s")} WHERE id = (
+        SELECT id FROM answercache_answercache
+        WHERE id = %s AND EXISTS (SELECT FROM accounts_user WHERE id = %s FOR KEY SHARE)
+        FOR NO KEY UPDATE SKIP LOCKED)
+"""
+
+
+def plain_count(*, hit: Hit, key: Key, now: datetime) -> sql.Change | None:
+    """All that most hits need, to go with other writes. If it changes no row, call `record_hit`."""
+    if hit.was_similar or hit.companions or hit.entry_id is None:
+        return None
+    return sql.Change(_COUNT_IF_FREE, [now, now, hit.entry_id, key.user_id])
 
 
 def record_hit(*, hit: Hit, key: Key, now: datetime) -> None:

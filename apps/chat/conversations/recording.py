@@ -9,12 +9,14 @@ from uuid import UUID
 from django.db import DatabaseError, models, transaction
 
 from apps.accounts import limits
+from apps.answercache.quality.hits import plain_count, record_hit
+from apps.answercache.types import Hit
 from apps.chat import log, tasks
 from apps.chat.answer import Answer
 from apps.chat.conversations.erasing import erase_from
 from apps.chat.conversations.history import calls_digest, turn_digest
 from apps.chat.conversations.presenting import metadata
-from apps.chat.models import Conversation, LookupLog, Turn
+from apps.chat.models import Conversation, Turn
 from apps.chat.question import Question
 from apps.core import sql
 from apps.core.errors import AppError, LimitReached
@@ -82,12 +84,11 @@ class TurnRecord:
             else question.request.replay_key,
         )
         entry = log.entry_for_answer(question, answer, self._run)
-        # A cache hit is not worth a wait for the disk: asking again gives it back.
-        wait_for_disk = answer.hit is None
-        if not answer.source_ids:
-            self._save(turn, entry, wait_for_disk=wait_for_disk)
-        elif wait_for_disk or not self._save_hit_if_vault_stands(turn, entry, answer.source_ids):
-            self._save_with_sources(turn, answer.source_ids, entry, wait_for_disk=wait_for_disk)
+        rows: list[models.Model] = [entry, answer.offer] if answer.offer else [entry]
+        if answer.hit:
+            self._save_hit(question, answer.hit, turn, answer.source_ids, rows)
+        else:
+            self._save_whole(turn, answer.source_ids, rows, wait_for_disk=True)
         log.announce(entry)
         if turn.unchecked:
             enqueue(tasks.check_answer, str(turn.id))
@@ -98,10 +99,8 @@ class TurnRecord:
         answer = self._unfinished
         said = self._said(self.question, answer) if answer else {}
         turn = self._turn(self.question, **said, **outcome)
-        if answer and answer.source_ids:
-            self._save_with_sources(turn, answer.source_ids, wait_for_disk=True)
-        else:
-            self._save(turn)
+        sources = answer.source_ids if answer else frozenset()
+        self._save_whole(turn, sources, [], wait_for_disk=True)
 
     def _said(self, question: Question, answer: Answer) -> dict[str, Any]:
         return {
@@ -131,22 +130,54 @@ class TurnRecord:
             **outcome,
         )
 
-    def _save_hit_if_vault_stands(
-        self, turn: Turn, entry: LookupLog, source_ids: frozenset[UUID]
-    ) -> bool:
-        """The usual case in one statement, so that a user's hits do not queue for the lock."""
-        if self.is_saved:
-            return False
-        rows = [*self._new_rows(turn), entry, *_links(turn, source_ids)]
-        unchanged = vault_stands_at(turn.user_id, self._asked.versions.vault)
-        return sql.insert_together(rows, wait_for_disk=False, only_if=unchanged)
+    def _save_hit(
+        self,
+        question: Question,
+        hit: Hit,
+        turn: Turn,
+        source_ids: frozenset[UUID],
+        rows: list[models.Model],
+    ) -> None:
+        """Usually one statement, in which a user's hits do not queue for the vault's lock.
+
+        It is not worth a wait for the disk: asking again gives it back.
+        """
+        written = sql.Written(is_inserted=False, is_changed=False)
+        if not self.is_saved:
+            # Whoever deletes a conversation holds it while they wait for its entries.
+            is_alone = self._asked.starts_conversation
+            unchanged = vault_stands_at(turn.user_id, self._asked.versions.vault)
+            written = sql.write_together(
+                [*self._new_rows(turn), *rows, *_links(turn, source_ids)],
+                plain_count(hit=hit, key=question.key, now=question.now) if is_alone else None,
+                wait_for_disk=False,
+                only_if=unchanged if source_ids else sql.ALWAYS,
+            )
+            self.is_saved = written.is_inserted
+        if not written.is_inserted:
+            self._save_whole(turn, source_ids, rows, wait_for_disk=False)
+        if not written.is_changed:
+            record_hit(hit=hit, key=question.key, now=question.now)
+
+    def _save_whole(
+        self,
+        turn: Turn,
+        source_ids: frozenset[UUID],
+        rows: list[models.Model],
+        *,
+        wait_for_disk: bool,
+    ) -> None:
+        if source_ids or turn.offer_id:
+            self._save_with_sources(turn, source_ids, *rows, wait_for_disk=wait_for_disk)
+        else:
+            self._save(turn, *rows, wait_for_disk=wait_for_disk)
 
     @transaction.atomic
     def _save_with_sources(
         self, turn: Turn, source_ids: frozenset[UUID], *rows: models.Model, wait_for_disk: bool
     ) -> None:
         """Under the vault's lock, so that an edit or a deletion cannot slip past this turn."""
-        if lock_vault(turn.user_id) != self._asked.versions.vault:
+        if lock_vault(turn.user_id) != self._asked.versions.vault and source_ids:
             sources = Document.objects.filter(user_id=turn.user_id, pk__in=source_ids)
             changed_at = dict(sources.values_list("pk", "updated_at"))
             deleted = source_ids.difference(changed_at)

@@ -10,8 +10,7 @@ from django.conf import settings
 from apps.answercache.lookup import did_you_mean
 from apps.answercache.lookup.admission import Lookup, Source
 from apps.answercache.lookup.single_flight import single_flight
-from apps.answercache.lookup.tiers import EXACT, SIMILAR
-from apps.answercache.quality.hits import record_hit
+from apps.answercache.lookup.tiers import EXACT, SIMILAR, exact_among
 from apps.answercache.types import Hit, LibraryBasis, Options, Tier
 from apps.chat.answer import Answer
 from apps.chat.events import Steps
@@ -60,7 +59,10 @@ def look_up(question: Question, lookup: Lookup) -> Iterator[Iterator[Hit]]:
         if question.chosen_entry_id and not question.request.bypasses_cache:
             yield did_you_mean.choose(lookup, question.chosen_entry_id)
         tiers = tiers_by_priority()
-        yield from lookup.hits(tiers[:1])
+        first, held = tiers[:1], question.outset.same_wording
+        yield from lookup.hits(
+            [exact_among(held)] if first == [EXACT] and held is not None else first
+        )
         is_shared = question.may_store and lookup.options.include_own
         had_company = False
         if is_shared and answering_model(question.mode):
@@ -87,7 +89,7 @@ def suggest(question: Question, lookup: Lookup) -> list[dict[str, str]]:
 
 
 def serve(question: Question, hit: Hit) -> Steps[Answer]:
-    record_hit(hit=hit, key=question.key, now=question.now)
+    """The hit is counted with the turn."""
     known = Answer(
         hit=hit,
         source=KnowledgeSource.CACHE,
@@ -99,7 +101,7 @@ def serve(question: Question, hit: Hit) -> Steps[Answer]:
         needs_review=hit.needs_review,
         cache_entry_id=hit.entry_id,
         encyclopedia_entry_id=hit.article_id,
-        documents_indexing=0 if hit.is_curated else documents_indexing(question),
+        documents_indexing=0 if hit.is_curated else documents_indexing(question, at_outset=True),
         shared_indexing=0 if hit.is_curated else question.key.libraries.indexing,
     )
     # The user's own entry was written under the same limits, which are in its key.

@@ -30,6 +30,8 @@ def scan(question: Question, run: Run) -> Decision:
         document_ids=question.request.document_ids,
         now=question.now,
         follow_up=_follow_up(question),
+        # A yes has just taken back a no.
+        declined=None if question.has_consent else question.outset.declined,
     )
     if asks_for_own_documents(question.text) and not question.wants_own_documents:
         decision = _without_consent(question, decision)
@@ -59,15 +61,12 @@ def _follow_up(question: Question) -> FollowUp | None:
 
 
 def offer_unread(question: Question, decision: Decision, answer: Answer) -> Answer:
+    """The offer is saved with the turn."""
     offer, unread = None, decision.beyond or decision
     is_due = unread.should_escalate and unread.documents and not answer.is_from_vault
     if is_due and _has_room_for_offer(question, answer):
-        offer = offers.make_offer(
-            user_id=question.user_id,
-            conversation_id=question.conversation_id,
-            question=question.text,
-            decision=unread,
-            now=question.now,
+        offer = offers.new_offer(
+            question.user_id, question.conversation_id, question.text, unread, question.now
         )
     return replace(answer, offer=offer, relevant_documents=len(decision.documents))
 
@@ -110,6 +109,7 @@ def list_documents(question: Question, run: Run) -> Answer | None:
     )
 
 
-def documents_indexing(question: Question) -> int:
-    may_have_some = question.versions.vault and question.mode is not Mode.QUICK
-    return indexing_count(question.user_id) if may_have_some else 0
+def documents_indexing(question: Question, *, at_outset: bool = False) -> int:
+    if not question.versions.vault or question.mode is Mode.QUICK:
+        return 0
+    return question.outset.documents_indexing if at_outset else indexing_count(question.user_id)

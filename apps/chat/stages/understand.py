@@ -14,6 +14,7 @@ from apps.answercache.lookup.did_you_mean import require_entry
 from apps.answercache.matching.followups import is_follow_up
 from apps.chat.conversations import feedback, history, selectors
 from apps.chat.models import Turn
+from apps.chat.outset import read_outset
 from apps.chat.question import Question
 from apps.chat.request import AskRequest, CachePolicy
 from apps.chat.stages import second_attempt
@@ -22,7 +23,6 @@ from apps.chat.writing import notices
 from apps.core import prompts
 from apps.core.modes import Mode
 from apps.core.text import clean
-from apps.core.versions import read_versions
 from apps.escalation import offers
 from apps.escalation.models import OfferStatus
 from apps.language.courtesies import only_thanks
@@ -49,7 +49,7 @@ _REWRITE_SCHEMA = {
 def as_asked(request: AskRequest) -> Question:
     """The message taken at its word, in its conversation."""
     user_id, now = request.user.pk, timezone.now()
-    versions = read_versions(user_id)
+    outset = read_outset(request, now)
     if request.document_ids:
         require_documents(user_id, request.document_ids)
     conversation_id, past = request.conversation_id, history.History()
@@ -69,7 +69,7 @@ def as_asked(request: AskRequest) -> Question:
         starts_conversation=conversation_id is None,
         history=past,
         now=now,
-        versions=versions,
+        outset=outset,
         text=request.message,
         mode=request.mode,
         domain=request.domain,

@@ -25,15 +25,15 @@ DELETE = "vault.delete_library"
 LibrarySources = Mapping[str, int]
 
 _LIBRARIES = """
-    SELECT library.id, library.name, library.holder_id,
-        coalesce((SELECT value FROM core_version WHERE name = 'vault:' || holder_id), 0),
-        coalesce((SELECT value FROM core_version WHERE name = 'inventory:' || holder_id), 0),
+    SELECT library.id::text, library.name, library.holder_id,
+        (SELECT value FROM core_version WHERE name = 'vault:' || holder_id) AS vault,
+        (SELECT value FROM core_version WHERE name = 'inventory:' || holder_id) AS inventory,
         (SELECT count(*) FROM vault_document
-         WHERE user_id = holder_id AND status IN ('pending', 'processing'))
+         WHERE user_id = holder_id AND status IN ('pending', 'processing')) AS indexing
     FROM vault_library library
 """
-_READABLE = sql.Prepared(f"""
-    {_LIBRARIES} JOIN accounts_user reader ON reader.id = %s
+READABLE = sql.Prepared(f"""
+    {_LIBRARIES} JOIN accounts_user reader ON reader.id = %(user)s
     WHERE (library.is_for_everyone AND NOT reader.is_visitor) OR EXISTS (
         SELECT FROM vault_library_services
         WHERE library_id = library.id AND user_id IN (reader.id, reader.service_id)
@@ -106,12 +106,23 @@ def readable_by(user_id: int, versions: Versions | None = None) -> Readable:
     """With `versions`, an installation that has no library is spared the query."""
     if versions and not versions.libraries:
         return Readable()
-    return _readable(_READABLE, user_id)
+    return readable_from(sql.rows(READABLE, {"user": user_id}))
+
+
+def readable_from(found: sql.Rows) -> Readable:
+    return Readable(
+        tuple(
+            ReadableLibrary(
+                UUID(pk), name, holder, Versions(vault=vault or 0, inventory=inventory or 0), count
+            )
+            for pk, name, holder, vault, inventory, count in found
+        )
+    )
 
 
 def only(library: Library) -> Readable:
     """For staff who try one out."""
-    return _readable(_BY_ID, library.pk)
+    return readable_from(sql.rows(_BY_ID, [library.pk]))
 
 
 def as_they_stand(document_ids: Iterable[UUID]) -> LibrarySources:
@@ -148,14 +159,3 @@ def libraries_of(user: User) -> QuerySet[Library]:
 
 def _may_open(user: User, holder_id: int) -> bool:
     return libraries_of(user).filter(holder_id=holder_id).exists()
-
-
-def _readable(statement: str, key: int | UUID) -> Readable:
-    return Readable(
-        tuple(
-            ReadableLibrary(
-                pk, name, holder_id, Versions(vault=vault, inventory=inventory), indexing
-            )
-            for pk, name, holder_id, vault, inventory, indexing in sql.rows(statement, [key])
-        )
-    )

@@ -4,12 +4,22 @@ from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from apps.accounts import superusers
+from apps.accounts import keys, superusers
 from apps.accounts.models import User
-from apps.core import versions
+from apps.core import sql, versions
 from apps.core.errors import Forbidden, Invalid, NotFound
 
 _LONGEST_EXTERNAL_ID = 255
+_FIND_OUTSIDER = {
+    kind: sql.Prepared(f"""
+        SELECT {keys.USER_COLUMNS} FROM accounts_user u
+        WHERE external_id = %(external_id)s AND {known_to}
+    """)
+    for kind, known_to in (
+        ("ext", "service_id = %(service_id)s"),
+        ("oidc", "issuer = %(issuer)s AND issuer <> ''"),
+    )
+}
 
 
 def get_user(username: str) -> User:
@@ -30,7 +40,7 @@ def ensure_user(*, username: str) -> User:
 
 def ensure_external_user(*, service: User, external_id: str) -> User:
     """A service's users are its own: the same id under another service is someone else."""
-    return _ensure_outsider("ext", external_id, service=service)
+    return _ensure_outsider("ext", external_id, service_id=service.pk)
 
 
 def ensure_provider_user(*, issuer: str, subject: str) -> User:
@@ -60,13 +70,13 @@ def close_account(*, user: User) -> None:
         versions.forget_user(user_id)
 
 
-def _ensure_outsider(kind: str, external_id: str, **known_to: User | str) -> User:
+def _ensure_outsider(kind: str, external_id: str, **known_to: int | str) -> User:
     if not (0 < len(external_id) <= _LONGEST_EXTERNAL_ID and external_id.isprintable()):
         message = f"A user's id is printable text of at most {_LONGEST_EXTERNAL_ID} characters."
         raise Invalid(message, code="invalid_identity")
     identity = {**known_to, "external_id": external_id}
-    if user := User.objects.filter(**identity).first():
-        return _active(user)
+    if found := sql.rows(_FIND_OUTSIDER[kind], identity):
+        return _active(keys.user_from_columns(found[0]))
     defaults = {"username": f"{kind}-{uuid.uuid4()}", "password": make_password(None)}
     return User.objects.get_or_create(defaults, **identity)[0]
 

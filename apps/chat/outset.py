@@ -16,7 +16,7 @@ from apps.vault.libraries.access import READABLE, Readable, readable_from
 from apps.vault.selectors import INDEXING
 
 _PARTS = [sql.nested(STAMPS), sql.nested(READABLE), sql.nested(DECLINED), f"({INDEXING})"]
-_READ = sql.Prepared(f"""
+_READ = sql.PreparedBinary(f"""
     SELECT {", ".join(_PARTS)}, entry.*
     FROM (SELECT) always LEFT JOIN ({IN_ANY_CONTEXT}) entry ON true
 """)

@@ -1,11 +1,10 @@
 """Plain SQL for hot paths, where compiling an ORM query costs more than running it."""
 
 import json
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
-from uuid import UUID
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
@@ -13,11 +12,20 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 Params = Sequence[Any] | Mapping[str, Any]
 Rows = Sequence[Sequence[Any]]
 
-_SENT_AS_THEY_ARE = (str, int, float, UUID, datetime, type(None))
+Field: TypeAlias = "models.Field[Any, Any]"
+
+_SENT_AS_THEY_ARE = (
+    *(models.CharField, models.TextField, models.UUIDField, models.ForeignKey),
+    *(models.BooleanField, models.IntegerField, models.FloatField, models.DateTimeField),
+)
 
 
 class Prepared(str):
     """A statement for `rows` or `execute` that each connection keeps parsed and planned."""
+
+
+class PreparedBinary(Prepared):
+    """Its result comes in binary, in which times and bytes are read several times faster."""
 
 
 class Cursor(psycopg.Cursor[Any]):
@@ -31,7 +39,8 @@ class Cursor(psycopg.Cursor[Any]):
         if isinstance(query, Prepared):
             places = None if isinstance(params, Mapping) else len(params)
             kept, statement = _kept_cursor(self.connection, query, places)
-            return kept.execute(statement, params, **options)
+            is_binary = isinstance(query, PreparedBinary)
+            return kept.execute(statement, params, binary=is_binary, **options)
         whole = psycopg.ClientCursor(self.connection).mogrify(query, params)
         return super().execute(whole, prepare=False)
 
@@ -84,10 +93,11 @@ def release_connection() -> None:
 
 def insert(row: models.Model) -> None:
     """Like a first `save()`, without compiling a query. It sends no signals."""
-    database, model = connections[DEFAULT_DB_ALIAS], type(row)
-    values = [_for_database(f.pre_save(row, True), f, database) for f in _given_fields(model)]
+    model = type(row)
+    for field in _given_fields(model):
+        field.pre_save(row, True)
     statement = f"WITH met AS ({ALWAYS.query}) {_insert_of(model)} RETURNING id"
-    [(row.pk,)] = rows(Prepared(statement), values)
+    [(row.pk,)] = rows(Prepared(statement), _values_of(row))
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
@@ -109,12 +119,7 @@ def write_together(
     only_if: Condition = ALWAYS,
 ) -> Written:
     """As `insert_together`, with a change that is tried once the condition has held."""
-    database = connections[DEFAULT_DB_ALIAS]
-    values = [
-        _for_database(getattr(row, field.attname), field, database)
-        for row in instances
-        for field in _given_fields(type(row))
-    ]
+    values = [value for row in instances for value in _values_of(row)]
     update, changed_to = change or ("", ())
     statement = _write_all(tuple(map(type, instances)), update, only_if.query, wait_for_disk)
     found = rows(statement, [*only_if.params, *values, *changed_to])
@@ -140,9 +145,29 @@ def _kept_cursor(
     return psycopg.RawCursor(link), statement % tuple(f"${n}" for n in range(1, places + 1))
 
 
-def _for_database(value: object, field: "models.Field[Any, Any]", database: Any) -> object:
-    is_ready = isinstance(value, _SENT_AS_THEY_ARE) and not isinstance(field, models.JSONField)
-    return value if is_ready else field.get_db_prep_save(value, database)
+def _values_of(row: models.Model) -> list[object]:
+    read, as_json, others = _plan_for(type(row))
+    values = list(read(row))
+    for at in as_json:
+        values[at] = None if values[at] is None else json.dumps(values[at])
+    for at, field in others:
+        values[at] = field.get_db_prep_save(values[at], connections[DEFAULT_DB_ALIAS])
+    return values
+
+
+@cache
+def _plan_for(
+    model: type[models.Model],
+) -> tuple[Callable[[models.Model], Sequence[Any]], list[int], list[tuple[int, Field]]]:
+    """How to read a row's values, and the places of those that need converting."""
+    fields = list(enumerate(_given_fields(model)))
+    as_json = [at for at, field in fields if type(field) is models.JSONField and not field.encoder]
+    others = [
+        (at, field)
+        for at, field in fields
+        if at not in as_json and not isinstance(field, _SENT_AS_THEY_ARE)
+    ]
+    return attrgetter(*(field.attname for _, field in fields)), as_json, others
 
 
 @lru_cache(maxsize=64)
@@ -160,7 +185,7 @@ def _write_all(
 
 
 @cache
-def _given_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
+def _given_fields(model: type[models.Model]) -> list[Field]:
     fields = [field for field in model._meta.get_fields() if isinstance(field, models.Field)]
     return [f for f in fields if not (f.many_to_many or isinstance(f, models.AutoField))]
 

@@ -2,6 +2,7 @@
 
 import re
 
+from apps.language.remembering import remembered
 from apps.language.tokens import words
 
 _NAME = r"(?-i:[A-Z][^\W\d_]*\.?(?:[ '-][A-Z][^\W\d_]*\.?){0,2})"
@@ -62,6 +63,7 @@ _LONGEST_CLOSING = 400
 _MOST_CLOSINGS = 3
 
 
+@remembered
 def only_thanks(message: str) -> bool:
     """ "Thanks, that helps" and "Perfect, got it" ask for nothing."""
     if len(message) > _LONGEST_THANKS or "?" in message:

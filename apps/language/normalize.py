@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from apps.language.literals import literals
+from apps.language.remembering import remembered
 
 # Part of every hash. A change of rules needs a migration that calls `rehashing.rehash`.
 VERSION = 1
@@ -20,6 +21,7 @@ _COURTESIES = re.compile(
 _END_PUNCTUATION = " ?.。…؟"
 
 
+@remembered
 def normalize(question: str) -> str:
     """Folded, and followed by its literals as they were written if folding changes any."""
     kept = literals(question)

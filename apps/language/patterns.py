@@ -3,6 +3,7 @@
 import re
 
 from apps.language.normalize import fold_prose
+from apps.language.remembering import remembered
 
 _END_LENGTH = 400
 
@@ -21,5 +22,6 @@ def ends_of(text: str, length: int, joiner: str = " ") -> str:
     return tidied(f"{text[:length]}{joiner}{text[-length:]}" if len(text) > 2 * length else text)
 
 
+@remembered
 def read_ends(question: str) -> str:
     return fold_prose(ends_of(question, _END_LENGTH, joiner=". "))

@@ -1,8 +1,9 @@
 """One user's whole inventory in memory, kept for as long as their versions stand."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -22,7 +23,8 @@ from apps.providers.embedding.scale import Scale
 
 # An identifier that many facets hold, such as a year and month, points at none of them.
 _MAX_IDENTIFIER_HOLDERS = 20
-_BYTES_PER_CATALOGUE = 4096
+_SURVEYS_KEPT = 32
+_BYTES_PER_CATALOGUE = 4096 + _SURVEYS_KEPT * 2048
 
 
 class Catalogue:
@@ -38,6 +40,12 @@ class Catalogue:
         self._facet_offsets = [0, *accumulate(len(segment.facet_sizes) for segment in self._all)]
         sizes = [np.empty(0, dtype=np.int64), *(segment.facet_sizes for segment in self._all)]
         self._breadth = relevance.breadth(np.concatenate(sizes))
+        # What the latest questions found, since a cache hit is scanned again.
+        self.surveys: dict[Hashable, Any] = {}
+
+    def remember(self, question: Hashable, survey: object) -> None:
+        # A new dictionary each time, so that other threads need no lock.
+        self.surveys = dict([*self.surveys.items(), (question, survey)][-_SURVEYS_KEPT:])
 
     def meaning_bar(self, question: str, scale: Scale) -> float:
         return meaning.bar(question, len(self._breadth), self._likeness, scale)

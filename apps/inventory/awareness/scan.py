@@ -12,6 +12,7 @@ from apps.inventory.awareness.catalogue import Catalogue, catalogue_of
 from apps.inventory.awareness.relevance import Evidence, Scores
 from apps.inventory.awareness.segments import Card
 from apps.language.keywords import is_foreign
+from apps.language.remembering import LONGEST_REMEMBERED
 from apps.language.sentences import sentences
 from apps.providers.embedding.scale import DEFAULT_SCALE, OPENING_CHARS, scale_for
 from apps.providers.query import Query
@@ -44,6 +45,19 @@ def survey(*, user_id: int, query: Query, versions: Versions) -> Survey:
     catalogue = catalogue_of(user_id, versions, query.embedder.id)
     if not catalogue.cards:
         return Survey()
+    if len(query.text) > LONGEST_REMEMBERED or query.vector is None:
+        return _survey(catalogue, query)
+    asked = query.text, hash(query.vector.tobytes()), settings.AWARENESS_MARGIN
+    found: Survey | None = catalogue.surveys.get(asked)
+    if found is None:
+        found = _survey(catalogue, query)
+        # One that was made while the embedder was down is not worth keeping.
+        if scale_for(query):
+            catalogue.remember(asked, found)
+    return found
+
+
+def _survey(catalogue: Catalogue, query: Query) -> Survey:
     evidence = gather_evidence(catalogue, query)
     odds = _facet_odds(catalogue, query, evidence)
     is_within_reach = (evidence.closeness >= meaning.lowest_bar(len(odds))).any()

@@ -6,6 +6,7 @@ from datetime import date
 from apps.language.courtesies import without_courtesies
 from apps.language.normalize import fold_prose
 from apps.language.own_documents.grammar import DOCUMENTS, MY, THINGS, WE
+from apps.language.remembering import remembered
 
 _MAX_REQUEST_CHARS = 200
 _DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 31, "year": 366}
@@ -44,13 +45,18 @@ _REQUEST = re.compile(
 
 def days_asked_about(question: str, today: date) -> int | None:
     """How many days back it looks: a week, unless it says. None if it asks for something else."""
-    if len(question) > _MAX_REQUEST_CHARS:
-        return None
-    text = fold_prose(without_courtesies(question))
-    if not _REQUEST.fullmatch(" ".join(_PERIOD.sub(" ", text).split())):
+    if (text := _as_request(question)) is None:
         return None
     period = _PERIOD.search(text)
     return min(_days_of(period, today), _MOST_DAYS) if period else _DAYS["week"]
+
+
+@remembered
+def _as_request(question: str) -> str | None:
+    if len(question) > _MAX_REQUEST_CHARS:
+        return None
+    text = fold_prose(without_courtesies(question))
+    return text if _REQUEST.fullmatch(" ".join(_PERIOD.sub(" ", text).split())) else None
 
 
 def _days_of(period: re.Match[str], today: date) -> int:

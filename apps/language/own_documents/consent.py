@@ -15,6 +15,7 @@ from apps.language.own_documents.grammar import (
     WE,
 )
 from apps.language.patterns import any_of, read_ends
+from apps.language.remembering import remembered
 from apps.language.sentences import sentences
 
 _OWN = (
@@ -89,6 +90,7 @@ _MAY_ASK = any_of(rf"{MY}\b", VAULT, "uploaded", rf"what (?:did |have )?{WE}\b")
 _CLAUSE_END = re.compile(r"(?:[?!;]|\.\.|(?<=\bno)\.) ")
 
 
+@remembered
 def asks_for_own_documents(question: str) -> bool:
     """A request to read them, which is consent. A question about the feature is not."""
     text = read_ends(question)
@@ -100,6 +102,7 @@ def asks_for_own_documents(question: str) -> bool:
     return not _REFUSAL.search(text) and any(map(_is_request, clauses))
 
 
+@remembered
 def refuses_own_documents(question: str) -> bool:
     return bool(_REFUSAL.search(read_ends(question)))
 

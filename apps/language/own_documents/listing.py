@@ -4,6 +4,7 @@ import re
 
 from apps.language.normalize import fold_prose
 from apps.language.own_documents.grammar import ABOUT, ALL_OF, DOCUMENTS, FILES, MY, VAULT, WE
+from apps.language.remembering import remembered
 
 _MAX_REQUEST_CHARS = 300
 
@@ -38,6 +39,7 @@ def is_listing_request(question: str) -> bool:
     return requested_topic(question) is not None
 
 
+@remembered
 def requested_topic(question: str) -> str | None:
     """Empty when every document is asked for, and None when no list is."""
     if len(question) > _MAX_REQUEST_CHARS:

@@ -1,6 +1,7 @@
 """Requests for something new, whose answer is meant to differ each time. English only."""
 
 from apps.language.patterns import any_of, read_ends
+from apps.language.remembering import remembered
 
 _TO_YOU = (
     r"(?:^|(?<=[.!?,:] ))"
@@ -36,5 +37,6 @@ _SOMETHING_NEW = any_of(
 )
 
 
+@remembered
 def asks_for_something_new(question: str) -> bool:
     return bool(_SOMETHING_NEW.search(read_ends(question)))

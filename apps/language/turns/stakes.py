@@ -1,6 +1,7 @@
 """Questions that deserve a deeper look: a decision, or one on the asker's own past work."""
 
 from apps.language.patterns import any_of, read_ends
+from apps.language.remembering import remembered
 
 _HIGH_STAKES = any_of(
     r"(?:should|shall|must|ought) (?:i|we)\b",
@@ -21,10 +22,12 @@ _OWN_WORK = any_of(
 )
 
 
+@remembered
 def is_high_stakes(question: str) -> bool:
     """A decision, a commitment, a contradiction, or a call to research, compare or analyse."""
     return bool(_HIGH_STAKES.search(read_ends(question)))
 
 
+@remembered
 def recalls_own_work(question: str) -> bool:
     return bool(_OWN_WORK.search(read_ends(question)))

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import DatabaseError, models, transaction
 
 from apps.accounts import limits
+from apps.accounts.models import User
 from apps.answercache.quality.hits import plain_count, record_hit
 from apps.answercache.types import Hit
 from apps.chat import log, tasks
@@ -19,7 +20,7 @@ from apps.chat.conversations.presenting import metadata
 from apps.chat.models import Conversation, Turn
 from apps.chat.question import Question
 from apps.core import sql
-from apps.core.errors import AppError, LimitReached
+from apps.core.errors import AppError, Conflict, LimitReached
 from apps.core.queue import enqueue
 from apps.core.versions import lock_vault, vault_stands_at
 from apps.providers.run import Cancelled, Run
@@ -193,8 +194,11 @@ class TurnRecord:
             return
         changes = {name: getattr(turn, name) for name in _CHANGING_FIELDS}
         # No row means that the conversation was deleted meanwhile, and it stays deleted.
-        if Turn.objects.filter(pk=turn.pk).update(**changes) and rows:
+        is_there = Turn.objects.filter(pk=turn.pk).update(**changes)
+        if rows and is_there:
             sql.insert_together(rows, wait_for_disk=wait_for_disk)
+        elif rows and not User.objects.filter(pk=turn.user_id).exists():
+            raise Conflict("The account was closed while this answer was being written.")
 
     def _new_rows(self, turn: Turn) -> list[models.Model]:
         if not self._asked.starts_conversation:

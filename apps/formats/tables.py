@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from apps.core.errors import Invalid
 from apps.core.text import clean
@@ -52,13 +53,25 @@ def parse_delimited(
 
     Rows are numbered by their lines, or as a spreadsheet does, where line breaks add no rows.
     """
-    if declared := _SEPARATOR_LINE.match(text):
+    return list(delimited_rows(io.StringIO(text), expected=expected, as_spreadsheet=as_spreadsheet))
+
+
+def delimited_rows(
+    lines: Iterator[str], *, expected: Collection[str] = (), as_spreadsheet: bool = False
+) -> Iterator[Row]:
+    """`parse_delimited`, a row at a time. The lines keep their ends."""
+    opening = ""
+    while len(opening) < _SAMPLE_CHARACTERS and (line := next(lines, "")):
+        opening += line
+    if declared := _SEPARATOR_LINE.match(opening):
         # A spreadsheet does not show this line.
-        body = ("" if as_spreadsheet else "\n") + text[declared.end() :]
-        return as_rows(_records(body, declared[1], as_spreadsheet))
-    sample = text[:_SAMPLE_CHARACTERS]
-    headers = (line for line in sample.splitlines() if expected and _holds(line, expected))
-    return as_rows(_records(text, _separator(next(headers, sample)), as_spreadsheet))
+        opening = ("" if as_spreadsheet else "\n") + opening[declared.end() :]
+        separator = declared[1]
+    else:
+        sample = opening[:_SAMPLE_CHARACTERS]
+        headers = (line for line in sample.splitlines() if expected and _holds(line, expected))
+        separator = _separator(next(headers, sample))
+    return _rows(_records(chain(io.StringIO(opening), lines), separator, as_spreadsheet))
 
 
 def read_workbook(
@@ -90,10 +103,10 @@ def _separator(sample: str) -> str:
 
 
 def _records(
-    text: str, separator: str, as_spreadsheet: bool
+    lines: Iterable[str], separator: str, as_spreadsheet: bool
 ) -> Iterator[tuple[int, Sequence[str]]]:
     # An unclosed quote would silently swallow the rows after it, and this marker with them.
-    source, line = io.StringIO(f"{text}\n\0"), 1
+    source, line = chain(lines, ["\n", "\0"]), 1
     reader = csv.reader(source, delimiter=separator, skipinitialspace=separator != " ")
     for cells in reader:
         if cells and cells[-1].endswith("\n\0"):
@@ -104,15 +117,18 @@ def _records(
 
 
 def as_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
-    rows, cell_count = [], 0
+    return list(_rows(records))
+
+
+def _rows(records: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
+    cell_count = 0
     for line, record in records:
         check_cell_count(cell_count := cell_count + len(record))
         cells = [clean(cell).strip() for cell in record]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(line, tuple(cells)))
-    return rows
+            yield Row(line, tuple(cells))
 
 
 def check_cell_count(count: int) -> None:

@@ -1,1 +1,1 @@
-"""The text of an uploaded file. `sandbox.extract_bounded` is the way in."""
+"""The text of an uploaded file. `sandbox` is the way in."""

@@ -10,6 +10,7 @@ from apps.core.text import clean
 from apps.formats.documents import file_types
 from apps.formats.documents.types import Block, Extracted, Kind, Limits, Unreadable
 
+NO_TEXT = "The file is empty: it holds no text."
 _INVISIBLE = " \t\n\r\f\v\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
 
 
@@ -48,12 +49,20 @@ def out_of_memory(limits: Limits) -> Unreadable:
     return Unreadable(f"Reading the file went over the memory limit of {limits.memory_mb:,} MB.")
 
 
-def _with_text(blocks: list[Block]) -> list[Block]:
-    cleaned = [replace(it, text=clean(it.text), label=clean(it.label)) for it in blocks]
-    if not any(map(_has_text, cleaned)):
-        raise Unreadable("The file is empty: it holds no text.")
-    return [block for block in cleaned if _has_text(block) or block.kind == Kind.HEADING]
+def cleaned(block: Block) -> Block:
+    return replace(block, text=clean(block.text), label=clean(block.label))
 
 
-def _has_text(block: Block) -> bool:
+def has_text(block: Block) -> bool:
     return bool(block.text.strip(_INVISIBLE).strip())
+
+
+def is_kept(block: Block) -> bool:
+    return has_text(block) or block.kind == Kind.HEADING
+
+
+def _with_text(blocks: list[Block]) -> list[Block]:
+    kept = list(filter(is_kept, map(cleaned, blocks)))
+    if not any(map(has_text, kept)):
+        raise Unreadable(NO_TEXT)
+    return kept

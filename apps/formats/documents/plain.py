@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from apps.core.errors import Invalid
@@ -20,12 +21,16 @@ class _Pairs(list[tuple[str, Any]]):
 
 def read_text(content: bytes, limits: Limits) -> Extracted:
     text, warnings = decoded(content)
+    return Extracted(text_blocks(text), warnings)
+
+
+def text_blocks(text: str) -> list[Block]:
     # Text that is pasted or sent through the API often has Markdown's headings.
     before, *parts = _HEADING.split(text)
     blocks = [Block(before.rstrip("\n") if parts else before)]
     for marks, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         blocks += [Block(heading, Kind.HEADING, len(marks)), Block(body.strip("\n"))]
-    return Extracted(blocks, warnings)
+    return blocks
 
 
 def read_table(content: bytes, limits: Limits) -> Extracted:
@@ -33,15 +38,19 @@ def read_table(content: bytes, limits: Limits) -> Extracted:
     try:
         found = tabular.tables_in(tables.parse_delimited(text))
     except Invalid as error:
-        warnings.append(f"{error.message} The file was read as plain text.")
+        warnings.append(no_table_warning(error))
         return Extracted([Block(text)], warnings)
     return Extracted([Block(table.text, Kind.TABLE) for table in found], warnings)
+
+
+def no_table_warning(error: Invalid) -> str:
+    return f"{error.message} The file was read as plain text."
 
 
 def read_json(content: bytes, limits: Limits) -> Extracted:
     text, warnings = decoded(content)
     try:
-        text = "\n\n".join(line for value in _values(text) for line in _records(value, ""))
+        text = "\n\n".join(json_records(text))
     except json.JSONDecodeError as error:
         warnings.append(f"The JSON is damaged on line {error.lineno}, so it was read as text.")
     except RecursionError:
@@ -49,12 +58,22 @@ def read_json(content: bytes, limits: Limits) -> Extracted:
     return Extracted([Block(text)], warnings)
 
 
+def json_records(text: str) -> Iterator[str]:
+    return (record for value in _values(text) for record in _records(value, ""))
+
+
 def decoded(content: bytes, declared: str | None = None) -> tuple[str, list[str]]:
-    try:
+    with refusing_binary():
         found = decoding.detect(content, declared=declared)
+    return found.text, found.warnings
+
+
+@contextmanager
+def refusing_binary() -> Iterator[None]:
+    try:
+        yield
     except Invalid as error:
         raise file_types.unsupported("binary data of an unknown type") from error
-    return found.text, found.warnings
 
 
 def _values(text: str) -> Iterator[Any]:

@@ -4,17 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, dropwhile, groupby, pairwise, zip_longest
+from itertools import accumulate, chain, dropwhile, groupby, islice, pairwise, zip_longest
+from operator import itemgetter
 from statistics import median_high
 
 from apps.formats import tables
-from apps.formats.documents.types import CELL_SEPARATOR, Unreadable
+from apps.formats.documents.types import CELL_SEPARATOR, Block, Kind, Unreadable
 from apps.formats.tables import Row
 
 _MOST_TITLE_ROWS = 10
 MOST_HEADER_ROWS = 4
 _MOST_CHARACTERS = 200_000_000
 _LONGEST_HEADER = 120
+_ROWS_TO_JUDGE_BY = 1000
+_LINES_IN_A_PIECE = 50
 # A short table of two columns is as often a form, whose first row is no header.
 _LONGEST_FORM = 500
 PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}")
@@ -31,13 +34,17 @@ class Table:
     @property
     def text(self) -> str:
         _check_length(row.cells for row in self.body)
+        return "\n".join(self.lines())
+
+    def lines(self, further_rows: Iterable[Row] = ()) -> Iterator[str]:
         labels = [header.rstrip(":") for header in self.headers]
-        lines = [
-            *(_line(row.cells) for row in self.titles),
-            _line([header for header, _ in groupby(self.headers)]),
-            *(_line(row.cells, () if _is_caption(row) else labels) for row in self.body),
-        ]
-        return "\n".join(filter(None, lines))
+        body = chain(self.body, further_rows)
+        lines = chain(
+            (_line(row.cells) for row in self.titles),
+            [_line([header for header, _ in groupby(self.headers)])],
+            (_line(row.cells, () if _is_caption(row) else labels) for row in body),
+        )
+        return filter(None, lines)
 
 
 def render_cells(grid: Sequence[Sequence[str]], header_rows: int | None = None) -> str:
@@ -62,7 +69,18 @@ def render(rows: Sequence[Row]) -> str:
 
 
 def tables_in(rows: Sequence[Row]) -> list[Table]:
-    return [_table(part, _header_positions(part)) for part in _stacked(rows)]
+    parts = [list(part) for part in _stacked(rows)] or [[]]
+    return [_table(part, _header_positions(part)) for part in parts]
+
+
+def blocks_of(rows: Iterable[Row]) -> Iterator[Block]:
+    """Like `tables_in`, for more rows than can be held. Each table comes in pieces."""
+    for part in _stacked(rows):
+        opening = list(islice(part, _ROWS_TO_JUDGE_BY))
+        lines, joint = _table(opening, _header_positions(opening)).lines(part), ""
+        while some := list(islice(lines, _LINES_IN_A_PIECE)):
+            yield Block(joint + "\n".join(some), Kind.TABLE, continues=bool(joint))
+            joint = "\n"
 
 
 def _check_length(rows: Iterable[Sequence[str]]) -> None:
@@ -89,14 +107,20 @@ def _as_banner(row: Row) -> Row:
     return replace(row, cells=row.cells[:1], is_banner=True)
 
 
-def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+def _stacked(rows: Iterable[Row]) -> Iterator[Iterator[Row]]:
     """A sheet may hold several tables, each under an empty row and its own headers."""
-    start = 0
-    for index in range(2, len(rows) - 1):
-        if index > start + 1 and _starts_table(rows[index - 1], rows[index : index + 5]):
-            yield rows[start:index]
-            start = index
-    yield rows[start:]
+    for _, part in groupby(_by_table(iter(rows)), key=itemgetter(0)):
+        yield map(itemgetter(1), part)
+
+
+def _by_table(rows: Iterator[Row]) -> Iterator[tuple[int, Row]]:
+    ahead, number, length = list(islice(rows, 5)), 0, 0
+    while ahead:
+        row, *ahead = *ahead, *islice(rows, 1)
+        yield number, row
+        length += 1
+        if length > 1 and len(ahead) > 1 and _starts_table(row, ahead):
+            number, length = number + 1, 0
 
 
 def _starts_table(previous: Row, rows: Sequence[Row]) -> bool:

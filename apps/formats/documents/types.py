@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import groupby
+from typing import Any
 
 from apps.core.errors import Invalid
 
@@ -51,6 +52,12 @@ class Block:
     # An item's number or bullet, or what a note is: "2.1", "-", "Footnote 3", "Comment by Ana".
     label: str = ""
     page: int | None = None
+    # It is a further piece of the block before it. See `pieces`.
+    continues: bool = False
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Block":
+        return cls(**fields | {"kind": Kind(fields["kind"])})
 
     @property
     def written(self) -> str:

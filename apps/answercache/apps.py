@@ -14,6 +14,7 @@ class AnswerCacheConfig(AppConfig):
         from apps.answercache.invalidation import documents, grounding
 
         vault_signals.document_changed.connect(documents.on_changed)
+        vault_signals.edition_completed.connect(documents.compare)
         vault_signals.document_indexed.connect(documents.on_indexed)
         vault_signals.document_restored.connect(documents.on_restored)
         vault_signals.document_deleting.connect(documents.on_deleting)

@@ -21,13 +21,13 @@ from apps.encyclopedia.models import Entry
 from apps.providers import registry
 from apps.providers.embedding.scale import presumed_scale
 from apps.vault.libraries.access import readable_by
-from apps.vault.models import Chunk
+from apps.vault.models import Chunk, in_use
 
-_NEWER_TEXT = """
+_NEWER_TEXT = f"""
     SELECT DISTINCT draft.id, document.user_id FROM encyclopedia_entry draft
     JOIN vault_document document ON document.updated_at > draft.created_at AND document.searchable
     JOIN vault_library library ON library.holder_id = document.user_id
-    JOIN vault_chunk chunk ON chunk.document_id = document.id
+    JOIN vault_chunk chunk ON chunk.document_id = document.id AND {in_use("chunk")}
     WHERE draft.id = ANY(%(drafts)s) AND CASE
         WHEN draft.embedder = %(embedder)s AND chunk.embedder = %(embedder)s
         THEN -(chunk.embedding <#> draft.embedding) >= %(near)s END

@@ -2,30 +2,40 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
 from django.utils import timezone
 
 from apps.core import sql
 from apps.core.queue import enqueue
-from apps.core.vectors import unit
 from apps.inventory import clusters, summaries, tasks
-from apps.inventory.awareness.facets import make_facets
-from apps.inventory.extractive import describe
+from apps.inventory.digests import Digest, digest_of, vectors_of
 from apps.inventory.models import DocumentInventory
 from apps.providers import registry
 from apps.vault.models import Chunk, Document
 from apps.vault.selectors import is_in_a_library
+from apps.vault.stored_chunks import Prepared
 
 
-def add_document(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:
+def add_document(
+    *,
+    document: Document,
+    chunks: Sequence[Chunk],
+    is_new: bool,
+    prepared: Prepared | None = None,
+    **_: Any,
+) -> None:
     now = timezone.now()
     # Nobody is shown a library's summaries, so no model is paid for them.
     is_wanted = registry.fast_model() and not is_in_a_library(document)
     due_at = now + summaries.RETRY_AFTER if is_wanted else None
     row = record_document(
-        document=document, chunks=chunks, is_new=is_new, summary_due_at=due_at, now=now
+        document=document,
+        chunks=chunks,
+        is_new=is_new,
+        summary_due_at=due_at,
+        now=now,
+        digest=cast(Digest | None, (prepared or {}).get(digest_of)),
     )
     if due_at:
         enqueue(tasks.improve_summary, row.id)
@@ -38,10 +48,11 @@ def record_document(
     is_new: bool,
     summary_due_at: datetime | None,
     now: datetime,
+    digest: Digest | None = None,
 ) -> DocumentInventory:
     if not is_new:
         forget_document(document=document)
-    description = describe(document.title, [chunk.text for chunk in chunks])
+    digest = digest or digest_of(document=document, chunks=chunks)
     row = DocumentInventory(
         user_id=document.user_id,
         document_id=document.id,
@@ -51,11 +62,15 @@ def record_document(
         file_type=document.file_type,
         uploaded_at=document.created_at,
         indexed_at=now,
-        auto_summary=description.summary,
-        topic_tags=description.tags,
+        auto_summary=digest.description.summary,
+        topic_tags=digest.description.tags,
         summary_due_at=summary_due_at,
+        embedder=digest.embedder,
+        cluster_centroid=digest.centroid,
+        facet_vectors=digest.facets.vectors,
+        facet_sizes=digest.facets.sizes,
+        key_terms=digest.facets.key_terms,
     )
-    _set_scan_data(row, chunks)
     _save_in_cluster(row, now)
     return row
 
@@ -69,22 +84,13 @@ def forget_document(*, document: Document, **_: Any) -> None:
 
 
 def adopt_new_vectors(*, document: Document, chunks: Sequence[Chunk], **_: Any) -> None:
-    """Remake the centroid and facets of a re-embedded document. Its summary and tags stay."""
+    """Remake the centroid and facets of a re-embedded document. Its words stay."""
     for row in DocumentInventory.objects.filter(document_id=document.id):
         old_cluster_id = row.topic_cluster_id
-        _set_scan_data(row, chunks)
+        row.embedder = chunks[0].embedder
+        row.cluster_centroid, row.facet_vectors = vectors_of(chunks)
         _save_in_cluster(row, timezone.now())
         clusters.refresh(user_id=row.user_id, cluster_id=old_cluster_id)
-
-
-def _set_scan_data(row: DocumentInventory, chunks: Sequence[Chunk]) -> None:
-    vectors = np.array([chunk.embedding for chunk in chunks], dtype=np.float32)
-    facets = make_facets(row.title, [chunk.with_heading for chunk in chunks], vectors)
-    row.embedder = chunks[0].embedder
-    row.cluster_centroid = unit(vectors.mean(axis=0))
-    row.facet_vectors = facets.vectors
-    row.facet_sizes = facets.sizes
-    row.key_terms = facets.key_terms
 
 
 def _save_in_cluster(row: DocumentInventory, now: datetime) -> None:

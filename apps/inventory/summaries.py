@@ -96,7 +96,7 @@ def _ask_model(row: DocumentInventory) -> Description | None:
 
 def _excerpts(row: DocumentInventory) -> list[str]:
     chunks = Chunk.objects.filter(document_id=row.document_id).order_by("position")
-    positions = evenly(list(chunks.values_list("position", flat=True)), _EXCERPTS)
+    positions = evenly(range(chunks.count()), _EXCERPTS)
     texts = list(chunks.filter(position__in=positions).values_list("text", flat=True))
     if sum(map(estimate_tokens, texts)) <= _SHORT_DOCUMENT_TOKENS:
         return texts

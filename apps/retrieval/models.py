@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from apps.vault.models import Document
+from apps.vault.models import Document, Edition
 
 
 class TermIndex(models.Model):
@@ -34,6 +34,24 @@ class PostingList(models.Model):
     term = models.TextField(db_collation="C")
     segment = models.PositiveIntegerField()
     postings = models.BinaryField()
+    edition = models.ForeignKey(
+        Edition,
+        null=True,
+        on_delete=models.CASCADE,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        help_text="Set if the segment is one slice of a long text.",
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["edition"],
+                condition=models.Q(edition__isnull=False),
+                name="postings_of_editions",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Segment {self.segment}"
@@ -57,6 +75,20 @@ class IndexedDocument(models.Model):
 
     def __str__(self) -> str:
         return str(self.document_id)
+
+
+class IndexedSlice(models.Model):
+    """What one slice of a long text adds to the index, once its edition is live."""
+
+    edition = models.ForeignKey(Edition, on_delete=models.CASCADE, related_name="+")
+    document_number = models.BigIntegerField(help_text="The id kept for its `IndexedDocument`.")
+    term_count = models.PositiveIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.term_count} terms"
 
 
 class ResearchTurn(models.Model):

@@ -3,13 +3,23 @@ from typing import Any
 
 from apps.retrieval.research import memory
 from apps.retrieval.search import indexing
-from apps.vault.models import Chunk, Document
+from apps.vault.models import Chunk, Document, Edition
 
 
-def index_document(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:
+def index_document(
+    *,
+    document: Document,
+    chunks: Sequence[Chunk],
+    is_new: bool,
+    edition: Edition | None = None,
+    **_: Any,
+) -> None:
     if not is_new:
         drop_document(document=document)
-    indexing.add_to_index(document=document, chunks=chunks)
+    if edition:
+        indexing.add_edition(document=document, edition=edition)
+    else:
+        indexing.add_to_index(document=document, chunks=chunks)
 
 
 def drop_document(*, document: Document, **_: Any) -> None:

@@ -3,10 +3,12 @@
 import os
 import threading
 import time
-
-from django.conf import settings
+from contextlib import suppress
 
 from apps.core import redis
+from apps.providers import registry
+from apps.providers.types import ModelError
+from apps.vault.indexing import lanes
 
 QUEUES = ("default", "indexing", "summaries")
 _HEARTBEAT_SECONDS = 3
@@ -27,9 +29,18 @@ def _pool_arguments(queue: str) -> list[str]:
         return ["--pool", "threads", "--concurrency", "4"]
     # Parsers can crash, hang or swell, so each runs in a process that can be replaced.
     return [
-        *("--pool", "prefork", "--concurrency", str(settings.INDEXING_PROCESSES)),
+        *("--pool", "prefork", "--concurrency", str(lanes.processes_needed())),
         *("--max-memory-per-child", str(_CHILD_KILOBYTES)),
     ]
+
+
+def prepare(queue: str) -> None:
+    """What the worker's processes are to share, before they are forked."""
+    if queue == "indexing":
+        lanes.seats()
+        # So that they hold one copy of a local model, and none keeps an edit waiting to load it.
+        with suppress(ModelError):
+            registry.embedder().count_tokens("")
 
 
 def start_heartbeat(queue: str) -> None:

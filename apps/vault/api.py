@@ -8,7 +8,7 @@ from django.conf import settings
 from django.http import FileResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
@@ -20,7 +20,7 @@ from apps.accounts.authentication import user_id_of, user_of
 from apps.core.api.fields import TextField, validated
 from apps.core.api.parsers import MEGABYTE, BoundedJSONParser
 from apps.core.errors import AppError, Invalid
-from apps.vault import duplicates, selectors, services, storage, uploads
+from apps.vault import duplicates, editions, selectors, services, storage, uploads
 from apps.vault.libraries import access
 from apps.vault.models import LONGEST_NAME, Document, Status
 
@@ -29,17 +29,24 @@ _ENVELOPE_BYTES = 64 * 1024
 _DOWNLOAD_PIECE_BYTES = 256 * 1024
 
 
+class ProgressSerializer(serializers.Serializer[Any]):
+    done = serializers.IntegerField(help_text="Slices of the text that are indexed.")
+    total = serializers.IntegerField()
+    percent = serializers.IntegerField(help_text="At most 99, since it is not ready yet.")
+
+
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     error = serializers.SerializerMethodField()
     warnings = serializers.SerializerMethodField()
     duplicate_of = serializers.SerializerMethodField()
+    progress = serializers.SerializerMethodField()
     path = serializers.CharField(source="path_or_name", read_only=True)
 
     class Meta:
         model = Document
         fields = read_only_fields = (
             *("id", "title", "status", "error", "warnings", "duplicate_of"),
-            *("file_name", "path", "file_type", "searchable"),
+            *("file_name", "path", "file_type", "searchable", "progress"),
             *("created_at", "updated_at", "content_changed_at"),
         )
 
@@ -54,11 +61,25 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
         original = self._originals.get(document.pk)
         return {"id": str(original.pk), "title": original.title} if original else None
 
+    @extend_schema_field(ProgressSerializer(allow_null=True))
+    def get_progress(self, document: Document) -> dict[str, Any] | None:
+        """How far a long text has got. Null before it has been read, and for a short one."""
+        progress = self._progress.get(document.pk)
+        return ProgressSerializer(progress).data if progress else None
+
     @cached_property
     def _originals(self) -> dict[UUID, Document]:
         """One query for a whole list."""
+        return duplicates.originals(self._shown)
+
+    @cached_property
+    def _progress(self) -> dict[UUID, editions.Progress]:
+        return editions.progress_of(self._shown)
+
+    @property
+    def _shown(self) -> list[Document]:
         shown: Any = self.root.instance
-        return duplicates.originals([shown] if isinstance(shown, Document) else shown)
+        return [shown] if isinstance(shown, Document) else list(shown)
 
 
 class FileUploadSerializer(serializers.Serializer[Any]):

@@ -17,7 +17,7 @@ from apps.language.citations import HEADING_SEPARATOR
 _MOST_TOKENS = 256
 _SPECIAL_TOKENS = 2
 # A longer one is a paragraph in a heading's style.
-_LONGEST_HEADING = 200
+LONGEST_HEADING = 200
 # Shorter paragraphs say too little alone and join what follows.
 _FEWEST_CHARACTERS = 160
 # Bounds text that a tokenizer counts as next to nothing, such as one endless word.
@@ -75,7 +75,7 @@ def _placed(blocks: Iterable[Block]) -> Iterator[tuple[tuple[str, ...], Block]]:
             yield (*headings, block.label), Block(block.text, page=block.page)
         elif block.kind != Kind.HEADING:
             yield headings, block
-        elif is_bare or len(block.text) > _LONGEST_HEADING:
+        elif is_bare or len(block.text) > LONGEST_HEADING:
             yield headings, Block(block.text, page=block.page)
         else:
             above.append(block)

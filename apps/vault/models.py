@@ -2,7 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Coalesce, Lower
 from django.utils import timezone
 
 from apps.core.vectors import EmbeddingField
@@ -22,6 +22,19 @@ class State(models.TextChoices):
     WAITING = "waiting"
     CURRENT = "current"
     FAILED = "failed"
+
+
+class Lane(models.TextChoices):
+    """Where a revision waits for its next turn. See `indexing.lanes`."""
+
+    SHORT = "short"
+    LONG = "long"
+
+
+class Stage(models.TextChoices):
+    BUILDING = "building"
+    LIVE = "live"
+    DISCARDED = "discarded"
 
 
 class Document(models.Model):
@@ -98,10 +111,21 @@ class Revision(models.Model):
     file = models.FileField()
     size = models.PositiveBigIntegerField()
     content_hash = models.CharField(max_length=64)
-    text = models.TextField(blank=True, help_text="As extracted.")
+    text = models.TextField(blank=True, help_text="As extracted, unless an edition has it.")
     claim = models.UUIDField(null=True, blank=True, help_text="Held by the job that indexes it.")
     lease_until = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    attempts_forgiven = models.PositiveSmallIntegerField(
+        db_default=0, default=0, help_text="Those after which it still got further."
+    )
+    lane = models.CharField(
+        max_length=16,
+        choices=Lane,
+        blank=True,
+        db_default="",
+        default="",
+        help_text="Blank while a task of its own is queued for it.",
+    )
     queued_at = models.DateTimeField()
     retry_at = models.DateTimeField(
         null=True, blank=True, help_text="Set when it failed for a reason that may pass."
@@ -138,13 +162,77 @@ class Revision(models.Model):
         return f"{self.file_name} ({self.state})"
 
 
+class Edition(models.Model):
+    """A long text, indexed in slices. What is made from it is out of sight unless it is live."""
+
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="editions")
+    revision = models.ForeignKey(Revision, null=True, on_delete=models.SET_NULL, related_name="+")
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.BUILDING)
+    embedder = models.CharField(max_length=200)
+    own_title = models.TextField(blank=True, help_text="What the text calls itself.")
+    file_type = models.CharField(max_length=16)
+    warnings = models.JSONField(default=list, blank=True)
+    slice_count = models.PositiveIntegerField(default=0, help_text="0 until all are stored.")
+    slices_done = models.PositiveIntegerField(default=0)
+    chunk_count = models.PositiveIntegerField(default=0)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["stage"], condition=~models.Q(stage=Stage.LIVE), name="editions_hidden"
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["document"], condition=models.Q(stage=Stage.LIVE), name="one_live_edition"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.document_id} ({self.stage})"
+
+
+class Slice(models.Model):
+    """A second or two of an edition's work. The slices' texts, end to end, are the document's."""
+
+    edition = models.ForeignKey(
+        Edition, on_delete=models.CASCADE, related_name="slices", db_index=False
+    )
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    blocks = models.JSONField(default=list, help_text="Emptied once they have become chunks.")
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["edition", "number"], name="one_slice_set")]
+
+    def __str__(self) -> str:
+        return f"Slice {self.number}"
+
+
+def in_use(table: str) -> str:
+    """The condition that plain SQL must put on chunks, and on any rows that have an edition."""
+    hidden = "SELECT id FROM vault_edition WHERE stage <> 'live'"
+    return f"({table}.edition_id IS NULL OR {table}.edition_id NOT IN ({hidden}))"
+
+
+class ChunksInUse(models.Manager["Chunk"]):
+    def get_queryset(self) -> models.QuerySet["Chunk"]:
+        return super().get_queryset().exclude(edition__in=Edition.objects.exclude(stage=Stage.LIVE))
+
+
 class Chunk(models.Model):
-    """A passage of a document's current revision."""
+    """A passage of a document's current revision. Only `stored` has those of hidden editions."""
 
     document = models.ForeignKey(
         Document, on_delete=models.CASCADE, related_name="chunks", db_index=False
     )
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    edition = models.ForeignKey(
+        Edition, null=True, on_delete=models.CASCADE, related_name="+", db_index=False
+    )
     position = models.PositiveIntegerField()
     page = models.PositiveIntegerField(null=True)
     heading = models.TextField(blank=True, db_default="", default="", help_text="Its heading path.")
@@ -152,9 +240,24 @@ class Chunk(models.Model):
     embedding = EmbeddingField()
     embedder = models.CharField(max_length=200)
 
+    objects = ChunksInUse()
+    stored = models.Manager["Chunk"]()
+
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["edition", "position"],
+                condition=models.Q(edition__isnull=False),
+                name="chunks_of_editions",
+            )
+        ]
         constraints = [
-            models.UniqueConstraint(fields=["document", "position"], name="one_chunk_set")
+            models.UniqueConstraint(
+                "document",
+                "position",
+                Coalesce("edition", 0, output_field=models.BigIntegerField()),
+                name="one_chunk_set",
+            )
         ]
 
     def __str__(self) -> str:

@@ -17,11 +17,13 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.core import sql, versions
 from apps.formats.documents.types import Extracted
-from apps.vault import signals, uploads
-from apps.vault.models import Chunk, Document, Revision, State, Status
+from apps.vault import editions, signals, uploads
+from apps.vault.models import Chunk, Document, Edition, Lane, Revision, Stage, State, Status
+from apps.vault.stored_chunks import PreparedChunks
 from apps.vault.uploads import Upload
 
 LEASE = timedelta(seconds=30)
@@ -29,10 +31,13 @@ LEASE = timedelta(seconds=30)
 # Leases follow the database's clock, which every machine shares.
 _TAKE = """
     WITH free AS (
-        SELECT id FROM vault_revision WHERE id = ANY(%s::uuid[]) AND state = 'waiting'
-        AND claim IS NULL FOR NO KEY UPDATE SKIP LOCKED
+        SELECT revision.id, status <> 'processing' AS is_new_attempt
+        FROM vault_revision revision JOIN vault_document document ON document.id = document_id
+        WHERE revision.id = ANY(%s::uuid[]) AND state = 'waiting' AND claim IS NULL
+        FOR NO KEY UPDATE OF revision SKIP LOCKED
     ), taken AS (
-        UPDATE vault_revision SET claim = %s, lease_until = now() + %s, attempts = attempts + 1
+        UPDATE vault_revision
+        SET claim = %s, lease_until = now() + %s, attempts = attempts + is_new_attempt::int
         FROM free WHERE vault_revision.id = free.id RETURNING vault_revision.*
     )
     UPDATE vault_document SET status = 'processing' FROM taken
@@ -41,7 +46,7 @@ _TAKE = """
 _RENEW = "UPDATE vault_revision SET lease_until = now() + %s WHERE id = %s AND claim = %s"
 _END_CLAIMS = """
     WITH freed AS (
-        UPDATE vault_revision SET claim = NULL, lease_until = NULL
+        UPDATE vault_revision SET claim = NULL, lease_until = NULL, lane = ''
         WHERE id = ANY(%s) AND claim = %s RETURNING document_id
     )
     UPDATE vault_document SET status = 'pending' FROM freed
@@ -113,6 +118,7 @@ def keep_title(revision: Revision) -> None:
 
 def supersede(revision: Revision) -> None:
     """Save a new revision in place of any other that was to succeed the current one."""
+    editions.discard(revision.document.editions.filter(stage=Stage.BUILDING))
     revision.document.revisions.exclude(state=State.CURRENT).delete()
     _await_indexing(revision.document)
     revision.save()
@@ -123,7 +129,8 @@ def reopen(document: Document, *, now: datetime, keep_attempts: bool = False) ->
     revision = document.revisions.filter(state=State.FAILED).first()
     if revision:
         revision.state, revision.queued_at, revision.retry_at = State.WAITING, now, None
-        revision.attempts = revision.attempts if keep_attempts else 0
+        if not keep_attempts:
+            revision.attempts = revision.attempts_forgiven = 0
         revision.save()
         _await_indexing(document)
     return revision
@@ -141,6 +148,21 @@ def renew(claim: Claim) -> None:
         claim.is_lost = not sql.execute(_RENEW, [LEASE, claim.revision.pk, claim.revision.claim])
 
 
+def confirm(claim: Claim, *, got_further: bool = False) -> None:
+    """Locks the vault, so that nothing overtakes the job before its transaction ends."""
+    versions.lock_vault(claim.user_id)
+    revision = claim.revision
+    if got_further and revision.claim:
+        revision.attempts_forgiven = revision.attempts - 1
+    if not _as_claimed(claim).update(attempts_forgiven=revision.attempts_forgiven):
+        raise ClaimLost
+
+
+def hand_over(claim: Claim, lane: Lane) -> None:
+    """The attempt goes on at its next turn, so the document is still `processing`."""
+    _as_claimed(claim).update(claim=None, lease_until=None, lane=lane)
+
+
 def release(claim: Claim) -> None:
     """Let the revision wait for another attempt."""
     _end_claims([claim])
@@ -153,15 +175,14 @@ def make_current(texts: Mapping[Claim, Extracted], chunks: Mapping[Claim, Sequen
     versions.bump_own("vault", held[0].user_id)
     replaced = _current_hashes(list(_end_claims(held)))
     if replaced:
+        _drop_chunks(list(replaced))
         old = Revision.objects.filter(document_id__in=replaced, state=State.CURRENT)
         old.defer("text").delete()
-        Chunk.objects.filter(document_id__in=replaced).delete()
-    Chunk.objects.bulk_create([chunk for claim in held for chunk in chunks[claim]], batch_size=500)
+    _put_in_use([chunks[claim] for claim in held])
     documents = _mark_ready(texts, replaced)
     for claim, made in chunks.items():
         document = documents[claim.revision.document_id]
-        is_new = document.pk not in replaced
-        signals.document_indexed.send(Document, document=document, chunks=made, is_new=is_new)
+        _announce(document, made, is_new=document.pk not in replaced)
 
 
 @transaction.atomic
@@ -169,6 +190,8 @@ def fail(claim: Claim, error: str, *, retry_at: datetime | None = None) -> None:
     versions.bump_own("vault", claim.user_id)
     [document] = _end_claims([claim]).values()
     Revision.objects.filter(pk=claim.revision.pk).update(state=State.FAILED, retry_at=retry_at)
+    if retry_at is None:
+        editions.discard(editions.being_built(claim.revision))
     document.searchable = bool(_current_hashes([document.pk]))
     document.status, document.error = Status.FAILED, error_of(document, error)
     document.save()
@@ -187,8 +210,8 @@ def swap_text(revision: Revision, extracted: Extracted, chunks: Sequence[Chunk])
     Revision.objects.filter(pk=revision.pk).update(title=title, text=extracted.text)
     document.title, document.file_type = title, extracted.file_type
     document.save()
-    Chunk.objects.bulk_create(chunks, batch_size=500)
-    signals.document_indexed.send(Document, document=document, chunks=chunks, is_new=False)
+    _put_in_use([chunks])
+    _announce(document, chunks, is_new=False)
 
 
 def withdraw(revision: Revision, error: str) -> None:
@@ -209,7 +232,37 @@ def withdraw(revision: Revision, error: str) -> None:
 def _retire_text(document: Document) -> None:
     versions.bump_own("vault", document.user_id)
     signals.document_changed.send(Document, document=document)
-    document.chunks.all().delete()
+    _drop_chunks([document.pk])
+
+
+def _drop_chunks(document_ids: list[UUID]) -> None:
+    """A long text's are only hidden here, and erased afterwards."""
+    Chunk.stored.filter(document_id__in=document_ids, edition=None).delete()
+    editions.discard(Edition.objects.filter(document_id__in=document_ids, stage=Stage.LIVE))
+
+
+def _put_in_use(texts: Sequence[Sequence[Chunk]]) -> None:
+    unsaved: list[Chunk] = []
+    for chunks in texts:
+        if not isinstance(chunks, PreparedChunks):
+            unsaved += chunks
+        elif not editions.advance(chunks.edition, stage=Stage.LIVE):
+            raise ClaimLost
+    Chunk.objects.bulk_create(unsaved, batch_size=500)
+
+
+def _announce(document: Document, chunks: Sequence[Chunk], *, is_new: bool) -> None:
+    extras = {}
+    if isinstance(chunks, PreparedChunks):
+        extras = {"edition": chunks.edition, "prepared": chunks.prepared}
+    signals.document_indexed.send(
+        Document, document=document, chunks=chunks, is_new=is_new, **extras
+    )
+
+
+def _as_claimed(claim: Claim) -> QuerySet[Revision]:
+    revision = claim.revision
+    return Revision.objects.filter(pk=revision.pk, state=revision.state, claim=revision.claim)
 
 
 def _await_indexing(document: Document) -> None:

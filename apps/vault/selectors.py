@@ -15,6 +15,16 @@ _COPIES = """
     FROM vault_revision revision JOIN vault_document document ON document.id = document_id
     WHERE content_hash = ANY(%s) AND user_id = %s AND searchable = (state = 'current')
 """
+# One statement, so that a replacement cannot come between a revision and its slices.
+_TEXTS = """
+    SELECT revision.document_id, coalesce((
+        SELECT string_agg(slice.text, '' ORDER BY number)
+        FROM vault_edition edition JOIN vault_slice slice ON edition_id = edition.id
+        WHERE revision_id = revision.id AND stage = 'live'
+    ), revision.text)
+    FROM vault_revision revision JOIN vault_document document ON document.id = revision.document_id
+    WHERE state = 'current' AND {}
+"""
 INDEXING = sql.Prepared("""
     SELECT count(*) FROM vault_document
     WHERE user_id = %(user)s AND status IN ('pending', 'processing')
@@ -58,9 +68,8 @@ def chosen_title(document: Document) -> str:
 
 
 def get_text(document: Document) -> str:
-    current = document.revisions.filter(state=State.CURRENT)
-    if (text := current.values_list("text", flat=True).first()) is not None:
-        return text
+    for _, text in sql.rows(_TEXTS.format("document.id = %s"), [document.pk]):
+        return str(text)
     if document.status == Status.FAILED:
         raise Conflict(f"The document has no text. {document.error}", code="not_indexed")
     raise Conflict("The document is still being indexed.", code="not_indexed", retry_after=2)
@@ -87,8 +96,7 @@ def newest_hashes(user_id: int) -> dict[UUID, str]:
 
 
 def export(user_id: int, **_: Any) -> dict[str, Any]:
-    current = Revision.objects.filter(document__user_id=user_id, state=State.CURRENT)
-    texts = dict(current.values_list("document_id", "text"))
+    texts = dict(sql.rows(_TEXTS.format("user_id = %s"), [user_id]))
     documents = [
         {
             "id": str(document.pk),

@@ -10,8 +10,7 @@ from django.utils import timezone
 
 from apps.core import sql, versions
 from apps.core.errors import Conflict
-from apps.core.queue import enqueue
-from apps.vault import duplicates, revisions, selectors, signals, storage, tasks, uploads
+from apps.vault import duplicates, editions, revisions, selectors, signals, storage, tasks, uploads
 from apps.vault.models import Document, Revision, State, Status
 from apps.vault.uploads import Upload
 
@@ -119,6 +118,7 @@ def delete_document(*, user_id: int, document_id: UUID | str) -> None:
     versions.bump_own("vault", user_id)
     document = selectors.get_document(user_id, document_id)
     signals.document_deleting.send(Document, document=document)
+    editions.discard(document.editions.all())
     document.delete()
 
 
@@ -149,7 +149,7 @@ def delete_found(*, user_id: int, found: Document) -> bool:
 
 def _queue(revision: Revision | None) -> None:
     if revision:
-        enqueue(tasks.index_revision, str(revision.pk))
+        tasks.queue_indexing(revision.pk)
 
 
 def _twin(upload: Upload, copies: Sequence[Revision]) -> Revision | None:

@@ -1,4 +1,4 @@
-"""Each is sent inside the document's transaction, after the vault version was bumped.
+"""Most are sent inside the document's transaction, after the vault version was bumped.
 
 Receivers therefore make no model call; they queue a task for anything slow.
 """
@@ -10,7 +10,18 @@ from django.dispatch import Signal
 document_changed = Signal()
 
 # Arguments: document, chunks (saved, in order, with embeddings), is_new. Any old chunks are gone.
+# For a long text also edition and prepared, and then `chunks` is read from the database on demand.
+# Whatever needs all of them belongs in a receiver of the next two, so that publishing stays short.
 document_indexed = Signal()
+
+# Arguments: document (as it will be named), edition, chunks. These further chunks of a long text
+# were saved, out of sight. The vault is not locked yet, so receivers may only insert rows, which
+# must cascade from the edition.
+slice_indexed = Signal()
+
+# Arguments: document (as it will be named), chunks. A long text is about to be published. It is
+# sent outside any transaction, perhaps more than once, and `prepared` has each receiver's reply.
+edition_completed = Signal()
 
 # Arguments: document. Its replacement failed, so the old chunks are searchable again.
 document_restored = Signal()

@@ -1,6 +1,7 @@
 """Uploaded files, reached only through Django's storage API so that any machine can serve them."""
 
 import logging
+import shutil
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -50,6 +51,11 @@ def open_file(name: str) -> IO[bytes]:
 def read(name: str) -> bytes:
     with _reaching_the_store(), default_storage.open(name) as file:
         return bytes(file.read())
+
+
+def copy(name: str, to: IO[bytes]) -> None:
+    with _reaching_the_store(), default_storage.open(name) as file:
+        shutil.copyfileobj(file, to)
 
 
 def erase_after_commit(name: str) -> None:

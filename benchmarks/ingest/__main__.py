@@ -1,5 +1,6 @@
-"""Ingest throughput, as a share of the embedder's own on the same chunks and the same threads."""
+"""Ingest throughput against the embedder's own, an edit's wait during an import, and memory."""
 
+import argparse
 import io
 import statistics
 import tempfile
@@ -10,6 +11,8 @@ from typing import Any
 from django.core.management import call_command
 
 from benchmarks import harness
+from benchmarks.ingest import fairness, memory
+from tests.support.live import live_install
 
 TARGET = 0.7
 CORPORA = {
@@ -17,13 +20,25 @@ CORPORA = {
     "HotpotQA paragraphs": "hotpot",
     "XQuAD articles": "xquad",
 }
+LIVE_PARTS = {"fairness": fairness.report, "memory": memory.report}
 
 
 def main() -> None:
     parser = harness.arguments(__doc__)
     parser.add_argument("--documents", type=int, default=600, help="at most, from each corpus")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=["throughput", *LIVE_PARTS])
     options = parser.parse_args()
+    corpus = harness.read_jsonl(options.data / "vault" / "scifact-documents.jsonl")
+    for name, report in LIVE_PARTS.items():
+        if options.only in (None, name):
+            with live_install({"DEPTHAWARE_RATE_LIMIT": "off"}) as live:
+                report(live, [document["text"] for document in corpus])
+    if options.only in (None, "throughput"):
+        throughput(options)
+
+
+def throughput(options: argparse.Namespace) -> None:
     with harness.fresh_install():
         measure("warm-up", [{"title": "Note", "text": "Loads the embedder and its libraries."}])
         rows = []

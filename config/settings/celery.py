@@ -6,6 +6,7 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 # A bulk import fills `indexing`; invalidation and refits on `default` never wait behind it.
 CELERY_TASK_ROUTES = {
     "apps.vault.tasks.recover_stuck": {"queue": "default"},
+    "apps.vault.tasks.erase_discarded": {"queue": "default"},
     "apps.vault.tasks.erase_deleted_library_text": {"queue": "default"},
     "apps.vault.tasks.*": {"queue": "indexing"},
     "apps.widget.tasks.erase_visitors": {"queue": "indexing"},

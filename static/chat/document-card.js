@@ -9,10 +9,10 @@ const note = (text) => element("p", { className: "muted" }, text);
 
 /** `actions` has `replace`, `remove` and `retry`, and each takes the document. */
 export function card(held, tags, actions) {
-  const { title, status, error } = held;
+  const { title, status, error, progress } = held;
   const heading = [
     status === "ready" ? button(title, () => openDocument(held), TITLE) : element("span", TITLE, title),
-    element("span", { className: `status ${status}` }, status),
+    element("span", { className: `status ${status}` }, progress ? `${status} ${progress.percent}%` : status),
   ];
   const tools = element(
     "span",

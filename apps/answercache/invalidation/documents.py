@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import numpy as np
@@ -16,12 +16,16 @@ from apps.answercache.invalidation.services import ERASED, Cause, invalidate
 from apps.answercache.models import AnswerCache
 from apps.answercache.types import Key
 from apps.core.queue import enqueue
-from apps.providers.embedding.scale import presumed_scale
+from apps.providers.embedding.scale import Scale, presumed_scale
 from apps.vault.models import Chunk, Document
+from apps.vault.stored_chunks import PAGE, Prepared, chunks_in_use, pages
 
 _CONFLICT_CHECKS = 5
 _NEWER_CHECKS = 20
 _ON_THE_WHOLE = Q(vault_version__isnull=False)
+
+# The entries that a text does not bear on, each with its nearest chunk's cosine and id.
+Apart = dict[UUID, tuple[float, int]]
 
 
 def on_changed(*, document: Document, **_: Any) -> None:
@@ -34,15 +38,27 @@ def on_deleting(*, document: Document, **_: Any) -> None:
     _citing(document).update(**ERASED)
 
 
-def on_indexed(*, document: Document, chunks: Sequence[Chunk], is_new: bool, **_: Any) -> None:
+def on_indexed(
+    *,
+    document: Document,
+    chunks: Sequence[Chunk],
+    is_new: bool,
+    prepared: Prepared | None = None,
+    **_: Any,
+) -> None:
     if not is_new:
         on_changed(document=document)
-    _invalidate_on_topic(document, chunks)
+    _invalidate_on_topic(document, chunks, cast(Apart | None, (prepared or {}).get(compare)))
 
 
 def on_restored(*, document: Document, **_: Any) -> None:
     """Answers written while it was out of the search never saw it, as if it were new."""
-    _invalidate_on_topic(document, list(document.chunks.all()))
+    _invalidate_on_topic(document, chunks_in_use(document))
+
+
+def compare(*, document: Document, chunks: Sequence[Chunk], **_: Any) -> Apart:
+    """For a long text, before its transaction."""
+    return _compared(document, chunks, questions_of(document.user_id, chunks[0].embedder))
 
 
 def has_changed_since(moment: datetime, *, key: Key, source_ids: Collection[UUID]) -> bool:
@@ -54,7 +70,9 @@ def has_changed_since(moment: datetime, *, key: Key, source_ids: Collection[UUID
     if len(newer) > _NEWER_CHECKS:
         return True
     for document in newer:
-        if chunks := list(document.chunks.all()):
+        if len(chunks := chunks_in_use(document)) > PAGE:
+            return True
+        if chunks:
             vector = key.query.gist if chunks[0].embedder == key.query.embedder.id else None
             question = CachedQuestion(document.pk, key.query.text, bool(source_ids), vector)
             if _is_close(question, passages_of(document, chunks)):
@@ -62,18 +80,34 @@ def has_changed_since(moment: datetime, *, key: Key, source_ids: Collection[UUID
     return False
 
 
-def _invalidate_on_topic(document: Document, chunks: Sequence[Chunk]) -> None:
+def _invalidate_on_topic(
+    document: Document, chunks: Sequence[Chunk], earlier: Apart | None = None
+) -> None:
     """New text outdates "not found", and answers to questions that it may answer better."""
     if not chunks or not (cached := questions_of(document.user_id, chunks[0].embedder)):
         return
-    passages = passages_of(document, chunks)
-    close = {question.entry_id for question in cached if _is_close(question, passages)}
+    # A long text is not gone through under the lock, so what it was not compared with falls.
+    apart = _compared(document, chunks, cached) if len(chunks) <= PAGE else earlier or {}
+    close = {question.entry_id for question in cached} - apart.keys()
     own = AnswerCache.objects.filter(
         _ON_THE_WHOLE | Q(found_nothing=True) | Q(pk__in=close), user=document.user_id
     )
     invalidate(own, Cause.DOCUMENT_ADDED, timezone.now(), str(document.pk))
     if judge.is_set():
-        _queue_conflict_checks([q for q in cached if q.entry_id not in close], passages, chunks)
+        _queue_conflict_checks(apart, presumed_scale(chunks[0].embedder))
+
+
+def _compared(document: Document, chunks: Sequence[Chunk], cached: list[CachedQuestion]) -> Apart:
+    apart = {question.entry_id: (-1.0, 0) for question in cached}
+    for page in pages(chunks) if cached else ():
+        passages = passages_of(document, page)
+        for question in (it for it in cached if it.entry_id in apart):
+            if _is_close(question, passages):
+                del apart[question.entry_id]
+            elif question.vector is not None:
+                at, cosine = passages.nearest(question.vector)
+                apart[question.entry_id] = max(apart[question.entry_id], (cosine, page[at].pk))
+    return apart
 
 
 def passages_of(document: Document, chunks: Sequence[Chunk]) -> Passages:
@@ -89,14 +123,11 @@ def _is_close(question: CachedQuestion, passages: Passages) -> bool:
     return passages.bear_on(question.text, question.vector, threshold=threshold)
 
 
-def _queue_conflict_checks(
-    cached: list[CachedQuestion], passages: Passages, chunks: Sequence[Chunk]
-) -> None:
-    nearest = [(q.entry_id, *passages.nearest(q.vector)) for q in cached if q.vector is not None]
-    nearest.sort(key=lambda found: -found[2])
-    for entry_id, position, similarity in nearest[:_CONFLICT_CHECKS]:
-        if similarity >= passages.scale.to_passage(settings.CACHE_CONFLICT_SIMILARITY):
-            enqueue(tasks.check_conflict, str(entry_id), chunks[position].pk)
+def _queue_conflict_checks(apart: Apart, scale: Scale) -> None:
+    for entry_id in sorted(apart, key=apart.__getitem__, reverse=True)[:_CONFLICT_CHECKS]:
+        cosine, chunk_id = apart[entry_id]
+        if cosine >= scale.to_passage(settings.CACHE_CONFLICT_SIMILARITY):
+            enqueue(tasks.check_conflict, str(entry_id), chunk_id)
 
 
 def _citing(document: Document) -> QuerySet[AnswerCache]:

@@ -10,13 +10,21 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from apps.core.errors import AppError
+from apps.vault import editions
 from apps.vault.models import Document, Status
 from apps.vault.services import retry_document
 
 
 @admin.register(Document)
 class UnindexedDocumentAdmin(ModelAdmin):
-    list_display = fields = readonly_fields = ("file_name", "user", "state", "error", "updated_at")
+    list_display = fields = readonly_fields = (
+        "file_name",
+        "user",
+        "state",
+        "progress",
+        "error",
+        "updated_at",
+    )
     list_display_links = None
     list_filter = ("status",)
     search_fields = ("file_name", "user__username")
@@ -38,6 +46,10 @@ class UnindexedDocumentAdmin(ModelAdmin):
     @display(label={Status.FAILED: "danger", Status.PROCESSING: "info"}, ordering="status")
     def state(self, document: Document) -> str:
         return document.status
+
+    def progress(self, document: Document) -> str:
+        found = editions.progress_of([document]).get(document.pk)
+        return f"{found.percent}%" if found else ""
 
     @admin.action(description="Retry indexing", permissions=["change"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:

@@ -26,7 +26,7 @@ from apps.core.text import clean
 from apps.providers.query import Query
 from apps.retrieval.research.libraries import consult
 from apps.retrieval.search.hybrid import search
-from apps.vault import duplicates, selectors, services, uploads
+from apps.vault import duplicates, editions, selectors, services, uploads
 from apps.vault.libraries import access
 from apps.vault.models import Document, Library, Status
 
@@ -50,13 +50,16 @@ def documents_page(request: HttpRequest, library_id: UUID) -> HttpResponse:
     library = get_object_or_404(Library, pk=library_id)
     named, question = (_typed(request, name) for name in ("name", "question"))
     page = Paginator(_listed(library, named), _PAGE_SIZE).get_page(request.GET.get("page"))
-    copied = duplicates.originals(page)
+    copied, progress = duplicates.originals(page), editions.progress_of(page)
     has_model = answering_model(Mode.THOUGHTFUL) is not None
     context = {
         "library": library,
         "readers": describe_readers(library),
         "page": page,
-        "documents": [(each, duplicates.warnings_of(each, copied.get(each.pk))) for each in page],
+        "documents": [
+            (each, duplicates.warnings_of(each, copied.get(each.pk)), progress.get(each.pk))
+            for each in page
+        ],
         "indexing": selectors.indexing_count(library.holder_id),
         "name": named,
         "question": question,

@@ -1,6 +1,6 @@
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import groupby
 from typing import Any
@@ -57,7 +57,7 @@ class Block:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Block":
-        return cls(**fields | {"kind": Kind(fields["kind"])})
+        return replace(cls(**fields), kind=Kind(fields["kind"]))
 
     @property
     def written(self) -> str:

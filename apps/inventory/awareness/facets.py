@@ -28,14 +28,26 @@ class Facets:
 
 
 def make_facets(title: str, texts: Sequence[str], vectors: Matrix) -> Facets:
-    stretches = np.array_split(np.arange(len(texts)), facet_count(len(texts)))
-    centres = unit(np.array([vectors[stretch].mean(axis=0) for stretch in stretches]))
-    keys = [_key_terms([title, *(texts[i] for i in stretch)]) for stretch in stretches]
+    parts = stretches(len(texts))
+    means = np.array([vectors[part].mean(axis=0) for part in parts])
+    return packed(means, [key_terms([title, *texts[part]]) for part in parts])
+
+
+def packed(means: Matrix, keys: Sequence[Hashes]) -> Facets:
     return Facets(
-        vectors=centres.astype(VECTOR_TYPE).tobytes(),
+        vectors=packed_vectors(means),
         sizes=[len(facet) for facet in keys],
         key_terms=np.concatenate(keys).astype(TERM_TYPE).tobytes(),
     )
+
+
+def packed_vectors(means: Matrix) -> bytes:
+    return unit(means).astype(VECTOR_TYPE).tobytes()
+
+
+def stretches(chunks: int) -> list[slice]:
+    parts = np.array_split(np.arange(chunks), facet_count(chunks))
+    return [slice(int(part[0]), int(part[-1]) + 1) for part in parts]
 
 
 def facet_count(chunks: int) -> int:
@@ -48,7 +60,7 @@ def hashes(keys: Iterable[str]) -> Hashes:
     return np.array([zlib.crc32(key.encode()) for key in keys], dtype=np.uint32)
 
 
-def _key_terms(texts: Sequence[str]) -> Hashes:
+def key_terms(texts: Sequence[str]) -> Hashes:
     distinct = list(dict.fromkeys(terms("\n".join(texts))))
     if len(distinct) > _MAX_TERMS_PER_FACET:
         # Long terms are the names and identifiers.

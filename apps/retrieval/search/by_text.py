@@ -10,6 +10,7 @@ from apps.language.keywords import search_terms
 from apps.language.terms import identifiers
 from apps.retrieval.search import bm25
 from apps.retrieval.types import Scope
+from apps.vault.models import in_use
 
 _MOST_TERMS = 256
 # An identifier in more chunks than this, such as COVID-19 in a medical vault, is a topic.
@@ -27,9 +28,9 @@ _TOTALS = """
 """
 _TOTALS_AND_HIDDEN = _TOTALS.format(listed="NOT searchable")
 _TOTALS_AND_CHOSEN = _TOTALS.format(listed="searchable AND document.id = ANY(%(documents)s)")
-_POSTINGS = """
-    SELECT term, string_agg(postings, '') FROM retrieval_postinglist
-    WHERE user_id = ANY(%s) AND term = ANY(%s) GROUP BY term
+_POSTINGS = f"""
+    SELECT term, string_agg(postings, '') FROM retrieval_postinglist list
+    WHERE user_id = ANY(%s) AND term = ANY(%s) AND {in_use("list")} GROUP BY term
 """
 
 

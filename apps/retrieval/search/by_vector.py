@@ -11,6 +11,7 @@ from apps.core.vectors import literal
 from apps.providers.embedding.scale import scale_of
 from apps.providers.query import Query
 from apps.retrieval.types import Scope
+from apps.vault.models import in_use
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +19,7 @@ _SCAN = """
     SELECT id, document_id, embedding <#> %(vector)s::halfvec AS distance FROM vault_chunk
     WHERE user_id = ANY(%(owners)s) AND embedder = %(embedder)s AND {condition}
 """
-_SEARCHABLE = """document_id NOT IN (
+_SEARCHABLE = f"""{in_use("vault_chunk")} AND document_id NOT IN (
     SELECT id FROM vault_document WHERE user_id = ANY(%(owners)s) AND NOT searchable
 )"""
 _NEAREST = "{scan} ORDER BY distance LIMIT %(limit)s"

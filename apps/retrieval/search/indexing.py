@@ -1,24 +1,29 @@
 """Writes the term index, inside the document's transaction and under its owner's vault lock.
 
 A term's postings are packed into one row for each segment of the vault. A search then reads a
-few rows for each term, and a write never rewrites more than one segment's worth.
+few rows for each term, and a write never rewrites more than one segment's worth. Each slice
+of a long text is a segment by itself, which is shown, hidden and erased with its edition.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Max, Sum
 
 from apps.core import sql
 from apps.language.own_documents import titles
 from apps.language.terms import index_terms, terms
-from apps.retrieval.models import IndexedDocument, TermIndex
+from apps.retrieval.models import IndexedDocument, IndexedSlice, TermIndex
 from apps.retrieval.search import bm25
-from apps.vault.models import Chunk, Document
+from apps.vault.models import Chunk, Document, Edition
 
 _SEGMENT_CHUNKS = 512
+# Far above any shared segment.
+_FIRST_SLICE_SEGMENT = 2**30
+_NEXT_NUMBER = "nextval(pg_get_serial_sequence('retrieval_indexeddocument', 'id'))"
 
-_ADD_DOCUMENT = sql.Prepared("""
+_ADD_DOCUMENT = sql.Prepared(f"""
     WITH totals AS (
         INSERT INTO retrieval_termindex AS old (user_id, chunk_count, term_count, chunks_ever_added)
         VALUES (%(user)s, %(chunks)s, %(length)s, %(chunks)s)
@@ -29,9 +34,23 @@ _ADD_DOCUMENT = sql.Prepared("""
         RETURNING chunks_ever_added / %(segment_chunks)s AS segment
     )
     INSERT INTO retrieval_indexeddocument
-        (document_id, user_id, name, segment, terms, chunk_count, term_count)
-    SELECT %(document)s, %(user)s, %(name)s, segment, %(terms)s, %(chunks)s, %(length)s FROM totals
-    RETURNING id, segment
+        (id, document_id, user_id, name, segment, terms, chunk_count, term_count)
+    SELECT coalesce(%(number)s::bigint, {_NEXT_NUMBER}),
+        %(document)s, %(user)s, %(name)s, segment, %(terms)s, %(chunks)s, %(length)s
+    FROM totals RETURNING id, segment
+""")
+_ADD_SLICE = f"""
+    INSERT INTO retrieval_indexedslice (edition_id, term_count, document_number)
+    VALUES (%(edition)s, %(length)s, coalesce(
+        (SELECT document_number FROM retrieval_indexedslice WHERE edition_id = %(edition)s LIMIT 1),
+        {_NEXT_NUMBER}
+    ))
+    RETURNING id, document_number
+"""
+_WRITE_SLICE_POSTINGS = sql.Prepared("""
+    INSERT INTO retrieval_postinglist (user_id, term, segment, edition_id, postings)
+    SELECT %s, term, %s, %s, decode(postings, 'hex')
+    FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS given (term, postings)
 """)
 # Splitting two strings in the server is much cheaper than adapting two lists in the client.
 _WRITE_POSTINGS = sql.Prepared("""
@@ -56,19 +75,26 @@ def passage_terms(title: str, path: str, heading: str, text: str) -> list[str]:
 
 
 def add_to_index(*, document: Document, chunks: Sequence[Chunk]) -> None:
-    names = (document.title, document.path or document.file_name)
-    held = {chunk.pk: passage_terms(*names, chunk.heading, chunk.text) for chunk in chunks}
-    values = {
-        "user": document.user_id,
-        "document": document.pk,
-        "name": titles.search_name(document.title),
-        "terms": " ".join(set().union(*held.values())),
-        "chunks": len(chunks),
-        "length": sum(map(len, held.values())),
-        "segment_chunks": _SEGMENT_CHUNKS,
-    }
-    [(number, segment)] = sql.rows(_ADD_DOCUMENT, values)
+    held = _terms_by_chunk(document, chunks)
+    distinct, length = " ".join(set().union(*held.values())), sum(map(len, held.values()))
+    number, segment = _add_document(document, chunks=len(chunks), length=length, terms=distinct)
     _append(document.user_id, segment, _pack(number, held))
+
+
+def add_slice(*, document: Document, edition: Edition, chunks: Sequence[Chunk], **_: Any) -> None:
+    """It shares no row with anything else, and so needs no lock."""
+    held = _terms_by_chunk(document, chunks)
+    values = {"edition": edition.pk, "length": sum(map(len, held.values()))}
+    [(slice_id, number)] = sql.rows(_ADD_SLICE, values)
+    place = [document.user_id, _FIRST_SLICE_SEGMENT + slice_id, edition.pk]
+    sql.execute(_WRITE_SLICE_POSTINGS, [*place, *_as_strings(_pack(number, held))])
+
+
+def add_edition(*, document: Document, edition: Edition) -> None:
+    """Its slices have written its postings already."""
+    slices = IndexedSlice.objects.filter(edition=edition)
+    totals = slices.aggregate(number=Max("document_number"), length=Sum("term_count", default=0))
+    _add_document(document, chunks=edition.chunk_count, **totals)
 
 
 def remove_from_index(*, document: Document) -> None:
@@ -89,6 +115,26 @@ def replace_postings(*, indexed: IndexedDocument, held: Mapping[int, list[str]])
     _append(indexed.user_id, indexed.segment, _pack(indexed.pk, held))
 
 
+def _terms_by_chunk(document: Document, chunks: Sequence[Chunk]) -> dict[int, list[str]]:
+    names = (document.title, document.path or document.file_name)
+    return {chunk.pk: passage_terms(*names, chunk.heading, chunk.text) for chunk in chunks}
+
+
+def _add_document(
+    document: Document, *, chunks: int, length: int, terms: str = "", number: int | None = None
+) -> tuple[int, int]:
+    """Gives its number and segment."""
+    values = {
+        "user": document.user_id,
+        "document": document.pk,
+        "name": titles.search_name(document.title),
+        "segment_chunks": _SEGMENT_CHUNKS,
+    }
+    figures = {"chunks": chunks, "length": length, "terms": terms, "number": number}
+    [(taken, segment)] = sql.rows(_ADD_DOCUMENT, values | figures)
+    return taken, segment
+
+
 def _remove_postings(indexed: IndexedDocument) -> None:
     taken = sql.rows(_TAKE_POSTINGS, [indexed.user_id, indexed.segment, indexed.terms])
     lists = ((term, bm25.unpack(packed)) for term, packed in taken)
@@ -105,5 +151,8 @@ def _pack(document_number: int, chunks: Mapping[int, list[str]]) -> Mapping[str,
 
 
 def _append(user_id: int, segment: int, packed: Mapping[str, bytes | bytearray]) -> None:
-    postings = " ".join(part.hex() for part in packed.values())
-    sql.execute(_WRITE_POSTINGS, [user_id, segment, " ".join(packed), postings])
+    sql.execute(_WRITE_POSTINGS, [user_id, segment, *_as_strings(packed)])
+
+
+def _as_strings(packed: Mapping[str, bytes | bytearray]) -> tuple[str, str]:
+    return " ".join(packed), " ".join(part.hex() for part in packed.values())

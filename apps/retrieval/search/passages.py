@@ -6,13 +6,15 @@ from uuid import UUID
 
 from apps.core import sql
 from apps.retrieval.types import Passage, Scope
+from apps.vault.models import in_use
 
-_PASSAGES = """
+_PASSAGES = f"""
     SELECT chunk.id, document.id, document.title, chunk.page, chunk.text, chunk.heading,
         coalesce(nullif(document.path, ''), document.file_name), coalesce(library.name, '')
     FROM vault_chunk chunk JOIN vault_document document ON document.id = chunk.document_id
     LEFT JOIN vault_library library ON library.holder_id = document.user_id
     WHERE document.user_id = ANY(%s) AND document.searchable AND chunk.id = ANY(%s::bigint[])
+        AND {in_use("chunk")}
 """
 _DOCUMENTS = """
     SELECT document.id, document.title FROM vault_document document {join}
@@ -26,8 +28,9 @@ _NAMED = _DOCUMENTS.format(
     condition="indexed.user_id = ANY(%(owners)s)"
     " AND indexed.name = ANY(string_to_array(%(names)s, E'\\n'))",
 )
-_CHUNK_IDS = """
-    SELECT id FROM vault_chunk WHERE document_id = %s AND user_id = ANY(%s) ORDER BY position
+_CHUNK_IDS = f"""
+    SELECT id FROM vault_chunk chunk
+    WHERE document_id = %s AND user_id = ANY(%s) AND {in_use("chunk")} ORDER BY position
 """
 
 

@@ -1,9 +1,9 @@
 """Carries out a plan."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from uuid import UUID
@@ -12,7 +12,7 @@ from django.conf import settings
 
 from apps.core import sql
 from apps.core.errors import AppError
-from apps.vault import services
+from apps.vault import editions, services
 from apps.vault.importing.listing import Listing, source_path_of
 from apps.vault.importing.planning import Change, Plan, Step, make_plan, read_upload
 from apps.vault.indexing import batches, job, retries
@@ -21,6 +21,9 @@ from apps.vault.uploads import Upload
 
 _WAITING = "SELECT id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'waiting'"
 _STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
+
+# Told how far a long file has got, from any thread.
+OnProgress = Callable[[Path, editions.Progress], object]
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,10 @@ class FileReport:
 
 
 class Importer:
-    def __init__(self, user_id: int) -> None:
+    def __init__(self, user_id: int, *, on_progress: OnProgress = lambda *_: None) -> None:
         self._user_id = user_id
+        self._on_progress = on_progress
+        self._is_stopping = False
 
     def run(self, paths: Sequence[Path]) -> Iterator[FileReport]:
         """Import files, each as if named by itself."""
@@ -46,11 +51,14 @@ class Importer:
         yield from (as_planned(step) for step in steps if not step.needs_indexing)
         work = batches.batched((step for step in steps if step.needs_indexing), _describe)
         pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
+        self._is_stopping = False
         try:
             for run in as_completed([pool.submit(self._import, batch) for batch in work]):
                 yield from run.result()
         finally:
+            self._is_stopping = True
             pool.shutdown(cancel_futures=True)
+        editions.erase_discarded()
 
     def delete_gone(self, plan: Plan) -> Iterator[Document]:
         """Yields each as it is deleted."""
@@ -68,19 +76,22 @@ class Importer:
 
     def _import(self, steps: Sequence[Step]) -> list[FileReport]:
         try:
-            begun = {step: self._begin(step) for step in steps}
-            begun |= self._add({step: it for step, it in begun.items() if isinstance(it, Upload)})
+            with ExitStack() as opened:
+                begun = {step: self._begin(step, opened) for step in steps}
+                new = {step: it for step, it in begun.items() if isinstance(it, Upload)}
+                begun |= self._add(new)
             failed = [it for it in begun.values() if isinstance(it, FileReport)]
             stored = {step: it for step, it in begun.items() if isinstance(it, UUID)}
-            settled = _settle(list(stored.values())) if stored else {}
+            settled = self._settle({it: step for step, it in stored.items()}) if stored else {}
             return [*failed, *(_report(step, settled.get(it)) for step, it in stored.items())]
         finally:
             sql.release_connection()
 
-    def _begin(self, step: Step) -> FileReport | UUID | Upload:
+    def _begin(self, step: Step, opened: ExitStack) -> FileReport | UUID | Upload:
         """How it failed, or the document whose replacement is stored, or a new file to add."""
         try:
             upload = read_upload(step.file, step.path)
+            opened.callback(upload.content.close)
             if not step.document:
                 return upload
             document_id = step.document.pk
@@ -98,6 +109,27 @@ class Importer:
         except AppError as error:
             return {step: _failure(step, error.message) for step in new}
         return {step: document.pk for step, document in zip(new, documents, strict=True)}
+
+    def _settle(self, steps: Mapping[UUID, Step]) -> dict[UUID, Document]:
+        """Index the documents, or wait for whoever got to them first."""
+        ids, pace = list(steps), job.Pace(carries_on=lambda: self._carries_on(steps))
+        while True:
+            job.index_revisions([pk for (pk,) in sql.rows(_WAITING, [ids])], pace)
+            documents = {each.pk: each for each in Document.objects.raw(_STATES, [ids])}
+            is_settled = all(
+                it.status in (Status.READY, Status.FAILED) for it in documents.values()
+            )
+            if is_settled or not self._carries_on(steps):
+                return documents
+            retries.release_abandoned()
+            time.sleep(retries.QUICK_PAUSE_SECONDS)
+
+    def _carries_on(self, steps: Mapping[UUID, Step]) -> bool:
+        """After Ctrl-C, a worker or the next run goes on from the last slice."""
+        documents = Document.objects.filter(pk__in=steps).only("status")
+        for document_id, progress in editions.progress_of(documents).items():
+            self._on_progress(steps[document_id].file, progress)
+        return not self._is_stopping
 
 
 def as_planned(step: Step) -> FileReport:
@@ -119,14 +151,3 @@ def _report(step: Step, document: Document | None) -> FileReport:
     if error or not document:
         return _failure(step, error)
     return FileReport(step.file, step.change, document.warnings)
-
-
-def _settle(ids: Sequence[UUID]) -> dict[UUID, Document]:
-    """Index the documents, or wait for whoever got to them first."""
-    while True:
-        job.index_revisions([revision_id for (revision_id,) in sql.rows(_WAITING, [ids])])
-        documents = {document.pk: document for document in Document.objects.raw(_STATES, [ids])}
-        if all(each.status in (Status.READY, Status.FAILED) for each in documents.values()):
-            return documents
-        retries.release_abandoned()
-        time.sleep(retries.QUICK_PAUSE_SECONDS)

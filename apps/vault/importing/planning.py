@@ -1,9 +1,14 @@
 """Compares a listing with a vault, and changes neither."""
 
+import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path, PurePath
+from tempfile import TemporaryFile
+
+from django.core.files import File
 
 from apps.core.errors import AppError, Invalid
 from apps.vault import selectors, uploads
@@ -11,6 +16,8 @@ from apps.vault.importing import naming, renames
 from apps.vault.importing.listing import Listing, may_exist, not_found, source_path_of
 from apps.vault.importing.renames import Sighting
 from apps.vault.models import Document, Status
+
+_LARGEST_HELD_BYTES = 1024 * 1024
 
 
 class Change(StrEnum):
@@ -108,19 +115,32 @@ def check_roots(listing: Listing, plan: Plan, *, sync: bool, allow_empty: bool) 
 
 
 def read_upload(file: Path, path: str = "") -> uploads.Upload:
+    """The caller closes its content."""
     try:
-        uploads.check_size(file.stat().st_size)
-        content = file.read_bytes()
+        uploads.check_size(size := file.stat().st_size)
+        content = file.read_bytes() if size <= _LARGEST_HELD_BYTES else _copy_of(file)
     except OSError as error:
         raise Invalid(f"Cannot read the file: {error.strerror}.") from error
     return uploads.prepare(title="", file_name=file.name, content=content, path=path)
+
+
+def _copy_of(file: Path) -> "File[bytes]":
+    """So that what is stored is what was hashed, though the file be edited meanwhile."""
+    with file.open("rb") as source, ExitStack() as on_failure:
+        copy = on_failure.enter_context(TemporaryFile())
+        shutil.copyfileobj(source, copy)
+        copy.flush()
+        on_failure.pop_all()
+    return File(copy, name=file.name)
 
 
 def _read(files: Iterable[Path]) -> tuple[dict[Path, Sighting], dict[Path, str]]:
     seen, errors = {}, {}
     for file in files:
         try:
-            seen[file] = Sighting(PurePath(source_path_of(file)), read_upload(file).content_hash)
+            upload = read_upload(file)
+            upload.content.close()
+            seen[file] = Sighting(PurePath(source_path_of(file)), upload.content_hash)
         except AppError as error:
             errors[file] = error.message
     return seen, errors

@@ -11,22 +11,27 @@ T = TypeVar("T")
 
 MOST_FILES = 32
 # A few seconds of embedding, which is as long as the first file waits for the last.
-_MOST_BYTES = 64 * 1024
+MOST_BYTES = 64 * 1024
 # Other formats are read in a child process, which may take minutes whatever their size.
 _QUICK_TO_READ = {"txt", "md", "markdown", "csv", "tsv", "json", "jsonl"}
 # A file that has been tried before goes alone, so one that kills its job harms no other twice.
 _QUEUED_FROM = """
     WITH untried AS NOT MATERIALIZED (
-        SELECT revision.id, revision.file_name, size, queued_at, user_id
+        SELECT revision.id, revision.file_name, size, queued_at, user_id, lane
         FROM vault_revision revision JOIN vault_document document ON document.id = document_id
         WHERE state = 'waiting' AND attempts = 0
     )
     SELECT behind.* FROM untried own, LATERAL (
         SELECT id, file_name, size FROM untried
-        WHERE user_id = own.user_id AND queued_at >= own.queued_at ORDER BY queued_at LIMIT %s
+        WHERE user_id = own.user_id AND lane = own.lane AND queued_at >= own.queued_at
+        ORDER BY queued_at LIMIT %s
     ) AS behind
     WHERE own.id = %s ORDER BY behind.id <> own.id
 """
+
+
+def is_quick_to_read(file_name: str) -> bool:
+    return extension_of(file_name) in _QUICK_TO_READ
 
 
 def batched(files: Iterable[T], describe: Callable[[T], tuple[str, int]]) -> Iterator[list[T]]:
@@ -35,8 +40,8 @@ def batched(files: Iterable[T], describe: Callable[[T], tuple[str, int]]) -> Ite
     load = 0
     for file in files:
         name, size = describe(file)
-        cost = size if extension_of(name) in _QUICK_TO_READ else _MOST_BYTES + 1
-        if batch and (len(batch) == MOST_FILES or load + cost > _MOST_BYTES):
+        cost = size if is_quick_to_read(name) else MOST_BYTES + 1
+        if batch and (len(batch) == MOST_FILES or load + cost > MOST_BYTES):
             yield batch
             batch, load = [], 0
         batch.append(file)

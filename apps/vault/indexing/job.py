@@ -1,9 +1,11 @@
-"""Extracts, chunks and embeds waiting revisions, then makes them current in one transaction."""
+"""Takes waiting revisions to `ready`: a short text in one step, and a long one in many."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
+from tempfile import TemporaryFile
 from uuid import UUID
 
 from django import db
@@ -11,44 +13,73 @@ from django.conf import settings
 
 from apps.core import sql
 from apps.core.errors import AppError, Unavailable
-from apps.core.vectors import Vector
+from apps.formats.documents import pieces, sandbox
 from apps.formats.documents.sandbox import extract_bounded
-from apps.formats.documents.types import Extracted, Limits
-from apps.providers import registry
-from apps.providers.embedding.scale import scale_of
-from apps.providers.types import Embedder, ModelError
-from apps.vault import chunking, revisions, storage, uploads
-from apps.vault.indexing import heartbeat, retries
-from apps.vault.models import Chunk, Revision
+from apps.formats.documents.streaming import Stream
+from apps.formats.documents.types import Block, Extracted, Limits
+from apps.providers.types import ModelError
+from apps.vault import revisions, storage, uploads
+from apps.vault.indexing import embedding, heartbeat, retries, slices, slicing
+from apps.vault.models import Edition, Lane, Revision
 from apps.vault.revisions import Claim, ClaimLost
 
-BATCH_SIZE = 64
 # When the database is back, the lapsed lease brings another attempt.
 DATABASE_DOWN = (db.OperationalError, db.InterfaceError)
 OUR_FAULT = "Indexing failed on our side, and the cause was logged."
 
-
-class _Piece(NamedTuple):
-    claim: Claim
-    position: int
-    passage: chunking.Passage
-    lead: str
+# Reading a file, and preparing to publish it, cannot be sliced. Beyond these they are long steps.
+_SHORT_READING_SECONDS = 5.0
+_SHORT_READING_BYTES = 2 * 1024 * 1024
+_SHORT_PREPARING_CHUNKS = 4000
 
 
-def index_revisions(revision_ids: Sequence[UUID | str]) -> list[UUID]:
+@dataclass(frozen=True)
+class Pace:
+    takes_long_steps: bool = True
+    # Asked after each step of a long text. On a no, the rest is left to the lanes.
+    carries_on: Callable[[], bool] = lambda: True
+
+
+TO_THE_END = Pace()
+
+
+def index_revisions(revision_ids: Sequence[UUID | str], pace: Pace = TO_THE_END) -> list[UUID]:
     """Index one owner's revisions. Safe to repeat. Gives those to try again in a moment."""
     held = revisions.take(revision_ids)
     if not held:
         return []
     with heartbeat.renewing(held):
-        if len(held) > 1 and _index_together(held):
+        if len(held) > 1 and _index_together(held, pace):
             return []
-        return [claim.revision.pk for claim in held if _index_alone(claim)]
+        return [claim.revision.pk for claim in held if _index_alone(claim, pace)]
 
 
-def _index_together(held: Sequence[Claim]) -> bool:
+def read(claim: Claim, *, patience: float = math.inf) -> Extracted | Edition:
+    """A short text, or the edition in which a long one now waits."""
+    with _streaming(claim.revision, patience) as found:
+        opening, is_all = _opening(found.blocks)
+        if is_all:
+            return replace(found.facts, blocks=pieces.rejoined(opening))
+        return slices.begin(claim, found.facts, chain(opening, found.blocks))
+
+
+def limits() -> Limits:
+    return Limits(
+        unpacked_mb=settings.MAX_UNPACKED_MB,
+        pages=settings.MAX_PAGES,
+        seconds=settings.EXTRACTION_SECONDS,
+        memory_mb=settings.EXTRACTION_MEMORY_MB,
+    )
+
+
+def _index_together(held: Sequence[Claim], pace: Pace) -> bool:
     try:
-        _index(held)
+        texts = {}
+        for claim in held:
+            if not isinstance(text := read(claim, patience=_patience(pace)), Extracted):
+                return False
+            texts[claim] = text
+        revisions.make_current(texts, embedding.chunks_of(texts))
     except DATABASE_DOWN:
         raise
     except Exception:  # Each is then tried alone, where the one at fault fails with its cause.
@@ -56,10 +87,13 @@ def _index_together(held: Sequence[Claim]) -> bool:
     return True
 
 
-def _index_alone(claim: Claim) -> bool:
+def _index_alone(claim: Claim, pace: Pace) -> bool:
     with suppress(ClaimLost):
         try:
-            _index([claim])
+            while lane := _take_step(claim, pace):
+                if not pace.carries_on():
+                    revisions.hand_over(claim, lane)
+                    break
         except AppError as error:
             return retries.retry_or_fail(claim, error.message, most_attempts=_most_attempts(error))
         except (ClaimLost, *DATABASE_DOWN):
@@ -70,72 +104,71 @@ def _index_alone(claim: Claim) -> bool:
     return False
 
 
-def _index(held: Sequence[Claim]) -> None:
+def _take_step(claim: Claim, pace: Pace) -> Lane | None:
+    """Gives the lane of the next step, unless this was the last."""
+    edition = slices.under_way(claim)
+    if edition is None:
+        return _take_first_step(claim, pace)
+    if edition.slices_done < edition.slice_count:
+        slices.index_next(claim, edition)
+    elif pace.takes_long_steps or _next_lane(edition) == Lane.SHORT:
+        chunks = slices.prepare(claim, edition)
+        revisions.make_current({claim: slices.facts_of(edition)}, {claim: chunks})
+        return None
+    return _next_lane(edition)
+
+
+def _take_first_step(claim: Claim, pace: Pace) -> Lane | None:
+    if claim.revision.size > _SHORT_READING_BYTES and not pace.takes_long_steps:
+        return Lane.LONG
+    try:
+        text = read(claim, patience=_patience(pace))
+    except sandbox.TakesLonger:
+        return Lane.LONG
+    if isinstance(text, Edition):
+        return Lane.SHORT
+    revisions.make_current({claim: text}, embedding.chunks_of({claim: text}))
+    return None
+
+
+def _next_lane(edition: Edition) -> Lane:
+    is_complete = edition.slices_done == edition.slice_count
+    is_long = is_complete and edition.chunk_count > _SHORT_PREPARING_CHUNKS
+    return Lane.LONG if is_long else Lane.SHORT
+
+
+def _patience(pace: Pace) -> float:
+    return math.inf if pace.takes_long_steps else _SHORT_READING_SECONDS
+
+
+@contextmanager
+def _streaming(revision: Revision, patience: float) -> Iterator[Stream]:
     sql.release_connection()
-    texts = {claim: extract(claim.revision) for claim in held}
-    revisions.make_current(texts, chunks_of(texts))
+    name, extension = str(revision.file), uploads.extension_of(revision.file_name)
+    content = storage.read(name) if revision.size <= sandbox.LARGEST_READ_IN_PROCESS else None
+    if content is not None and sandbox.is_harmless(content, extension):
+        yield Stream.of(extract_bounded(content, extension, limits()))
+        return
+    with TemporaryFile() as file:
+        if content is None:
+            storage.copy(name, to=file)
+        else:
+            file.write(content)
+        with sandbox.stream_bounded(file, extension, limits(), patience=patience) as found:
+            yield found
 
 
-def chunks_of(texts: dict[Claim, Extracted]) -> dict[Claim, list[Chunk]]:
-    """Embedded, and not yet saved."""
-    embedder = registry.embedder()
-    chunks = _embedded_chunks(texts, embedder)
-    while embedder.id != registry.embedder().id:
-        embedder = registry.embedder()
-        chunks = _embedded_chunks(texts, embedder)
-    scale_of(embedder)  # Invalidation needs it, and cannot embed inside its transaction.
-    return chunks
-
-
-def extract(revision: Revision) -> Extracted:
-    content = storage.read(str(revision.file))
-    return extract_bounded(content, uploads.extension_of(revision.file_name), limits())
-
-
-def _embedded_chunks(texts: dict[Claim, Extracted], embedder: Embedder) -> dict[Claim, list[Chunk]]:
-    """The files share the embedder's batches, so that short ones too use all of its threads."""
-    pieces = [piece for claim, text in texts.items() for piece in _pieces(claim, text, embedder)]
-    vectors = _embed(embedder, [piece.lead + piece.passage.text for piece in pieces])
-    chunks: dict[Claim, list[Chunk]] = {claim: [] for claim in texts}
-    for (claim, position, passage, _), vector in zip(pieces, vectors, strict=True):
-        if claim.is_lost:
-            raise ClaimLost
-        chunks[claim].append(
-            Chunk(
-                document_id=claim.revision.document_id,
-                user_id=claim.user_id,
-                position=position,
-                page=passage.page,
-                heading=passage.heading,
-                text=passage.text,
-                embedding=vector,
-                embedder=embedder.id,
-            )
-        )
-    return chunks
-
-
-def _pieces(claim: Claim, extracted: Extracted, embedder: Embedder) -> list[_Piece]:
-    title = revisions.title_for(claim.revision, extracted)
-    lead_of = cache(lambda heading: chunking.lead_of(title, heading, embedder))
-    passages = enumerate(chunking.split(extracted.blocks, title, embedder))
-    return [_Piece(claim, position, it, lead_of(it.heading)) for position, it in passages]
-
-
-def _embed(embedder: Embedder, texts: Sequence[str]) -> Iterator[Vector]:
-    for start in range(0, len(texts), BATCH_SIZE):
-        yield from embedder.embed(texts[start : start + BATCH_SIZE])
+def _opening(blocks: Iterator[Block]) -> tuple[list[Block], bool]:
+    """As many blocks as are indexed in one piece, and whether that is all of them."""
+    opening, load = [], 0
+    for block in blocks:
+        opening.append(block)
+        load += slicing.load_of(block)
+        if load > slicing.WHOLE_BYTES:
+            return opening, False
+    return opening, True
 
 
 def _most_attempts(error: AppError) -> int:
     is_embedder_down = isinstance(error, ModelError) and not error.is_permanent
     return retries.OUTAGE_ATTEMPTS if is_embedder_down or isinstance(error, Unavailable) else 1
-
-
-def limits() -> Limits:
-    return Limits(
-        unpacked_mb=settings.MAX_UNPACKED_MB,
-        pages=settings.MAX_PAGES,
-        seconds=settings.EXTRACTION_SECONDS,
-        memory_mb=settings.EXTRACTION_MEMORY_MB,
-    )

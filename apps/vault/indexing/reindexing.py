@@ -1,26 +1,27 @@
 """Reads stored files again with today's readers, while their documents stay in service.
 
-Nothing is claimed or written until the result is known. It is then saved in one transaction, and
-only if the revision still stands as it did, so a replacement or deletion wins.
+Nothing is claimed, and a long text is built out of sight. The result is put in use in one
+transaction, and only if the revision still stands as it did, so a replacement or deletion wins.
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models.functions import MD5
 from django.utils import timezone
 
 from apps.core import sql, versions
 from apps.core.errors import AppError, Unavailable
-from apps.formats.documents.types import UNSUPPORTED, Extracted
+from apps.formats.documents.types import UNSUPPORTED, Block, Extracted
 from apps.providers import registry
-from apps.vault import chunking, revisions, selectors, services
-from apps.vault.indexing import job
-from apps.vault.models import Chunk, Document, Revision, State, Status
+from apps.vault import chunking, editions, revisions, selectors, services
+from apps.vault.indexing import embedding, job, slices
+from apps.vault.models import Chunk, Document, Edition, Revision, Stage, State, Status
 from apps.vault.revisions import Claim, ClaimLost
 
 logger = logging.getLogger(__name__)
@@ -62,19 +63,22 @@ def reindex(document_id: UUID) -> Report:
     except Exception:  # One document must not keep the rest from being read.
         logger.exception("Could not reindex document %s", document_id)
         return Report(Outcome.FAILED, [job.OUR_FAULT])
+    finally:
+        editions.discard_idle(Edition.objects.filter(document_id=document_id))
+        editions.erase_discarded()
 
 
 def _try_again(failed: Revision, current: Revision | None) -> Report:
     """Unlike a retry, this keeps the previous version searchable unless it succeeds."""
-    extracted = _read(failed)
-    if isinstance(extracted, AppError):
+    text = _read(failed)
+    if isinstance(text, AppError):
         if current:
             _refresh(current)
         with _still(failed) as revision:
-            error = revisions.error_of(revision.document, extracted.message)
+            error = revisions.error_of(revision.document, text.message)
             Document.objects.filter(pk=revision.document_id).update(error=error)
         return Report(Outcome.FAILED, [error])
-    chunks = _embedded(failed, extracted)
+    extracted, chunks = _facts(text), _embedded(failed, text)
     with _still(failed) as revision:
         revisions.reopen(revision.document, now=timezone.now())
         [claim] = revisions.take([revision.pk])
@@ -83,10 +87,11 @@ def _try_again(failed: Revision, current: Revision | None) -> Report:
 
 
 def _refresh(current: Revision) -> Report:
-    extracted = _read(current)
-    if isinstance(extracted, AppError):
-        return _give_up(current, extracted)
-    chunks = [] if _is_as_stored(current, extracted) else _embedded(current, extracted)
+    text = _read(current)
+    if isinstance(text, AppError):
+        return _give_up(current, text)
+    extracted = _facts(text)
+    chunks = [] if _is_as_stored(current, text) else _embedded(current, text)
     with _still(current) as revision:
         if chunks:
             revisions.swap_text(revision, extracted, chunks)
@@ -107,11 +112,10 @@ def _give_up(current: Revision, error: AppError) -> Report:
     return Report(Outcome.FAILED, [warning])
 
 
-def _read(revision: Revision) -> Extracted | AppError:
+def _read(revision: Revision) -> Extracted | Edition | AppError:
     """Gives a fault of the file's own. An outage says nothing about the file, and is raised."""
-    sql.release_connection()
     try:
-        return job.extract(revision)
+        return job.read(_unleased(revision))
     except Unavailable as error:
         if isinstance(error.__cause__, FileNotFoundError):
             return AppError("The stored file is missing. Upload it again.")
@@ -120,20 +124,51 @@ def _read(revision: Revision) -> Extracted | AppError:
         return error
 
 
-def _is_as_stored(revision: Revision, extracted: Extracted) -> bool:
-    document, title = revision.document, revisions.title_for(revision, extracted)
-    stored = (document.title, document.file_type, revision.text)
-    if (title, extracted.file_type, extracted.text) != stored:
+def _facts(text: Extracted | Edition) -> Extracted:
+    return text if isinstance(text, Extracted) else slices.facts_of(text)
+
+
+def _is_as_stored(revision: Revision, text: Extracted | Edition) -> bool:
+    document, title = revision.document, revisions.title_for(revision, _facts(text))
+    if (title, _facts(text).file_type) != (document.title, document.file_type):
         return False
-    passages = chunking.split(extracted.blocks, title, registry.embedder())
+    if isinstance(text, Extracted):
+        return text.text == revision.text and _has_passages(document, [text.blocks])
+    live = document.editions.filter(stage=Stage.LIVE).first()
+    if live is None or _digests(live) != _digests(text):
+        return False
+    return _has_passages(document, (slices.blocks_of(text, n) for n in range(text.slice_count)))
+
+
+def _digests(edition: Edition) -> list[str]:
+    return list(edition.slices.order_by("number").values_list(MD5("text"), flat=True))
+
+
+def _has_passages(document: Document, parts: Iterable[list[Block]]) -> bool:
     rows = document.chunks.order_by("position").values_list("text", "page", "heading")
-    return [(it.text, it.page, it.heading) for it in passages] == list(rows)
+    start = 0
+    for blocks in parts:
+        passages = chunking.split(blocks, document.title, registry.embedder())
+        stored = rows.filter(position__gte=start)[: len(passages)]
+        if [(it.text, it.page, it.heading) for it in passages] != list(stored):
+            return False
+        start += len(passages)
+    return not rows.filter(position__gte=start).exists()
 
 
-def _embedded(revision: Revision, extracted: Extracted) -> list[Chunk]:
-    sql.release_connection()
-    unleased = Claim(revision, revision.document.user_id)
-    return job.chunks_of({unleased: extracted})[unleased]
+def _embedded(revision: Revision, text: Extracted | Edition) -> Sequence[Chunk]:
+    claim = _unleased(revision)
+    if isinstance(text, Extracted):
+        sql.release_connection()
+        return embedding.chunks_of({claim: text})[claim]
+    while text.slices_done < text.slice_count:
+        if not slices.index_next(claim, text):
+            raise ClaimLost
+    return slices.prepare(claim, text)
+
+
+def _unleased(revision: Revision) -> Claim:
+    return Claim(revision, revision.document.user_id)
 
 
 @contextmanager

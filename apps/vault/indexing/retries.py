@@ -29,7 +29,7 @@ _KILLED = (
 
 def retry_or_fail(claim: Claim, error: str, *, most_attempts: int) -> bool:
     """Ends an attempt that went wrong. True if the revision waits to be tried in a moment."""
-    attempts = claim.revision.attempts
+    attempts = claim.revision.attempts - claim.revision.attempts_forgiven
     if attempts >= most_attempts:
         revisions.fail(claim, error)
     elif attempts >= QUICK_ATTEMPTS:
@@ -65,7 +65,7 @@ def _lost(now: datetime) -> list[UUID]:
     queued = redis.attempt(lambda client: client.llen(QUEUE), otherwise=None)
     if not isinstance(queued, int):
         return []
-    unclaimed = Revision.objects.filter(state=State.WAITING, claim=None)
+    unclaimed = Revision.objects.filter(state=State.WAITING, claim=None, lane="")
     missing = max(0, unclaimed.count() - queued)
     overdue = unclaimed.filter(queued_at__lt=now - _GRACE).order_by("queued_at")
     return list(overdue.values_list("pk", flat=True)[:missing])

@@ -12,7 +12,7 @@ from apps.accounts.models import User
 from apps.core import sql
 from apps.core.errors import Forbidden, NotFound
 from apps.core.versions import Versions
-from apps.vault.models import Chunk, Document, Library
+from apps.vault.models import Chunk, Document, Library, in_use
 from apps.vault.selectors import NO_SUCH_DOCUMENT
 
 VIEW = "vault.view_library"
@@ -48,10 +48,11 @@ READABLE = sql.Prepared(f"""
     ORDER BY holder_id
 """)
 _BY_ID = f"{_LIBRARIES} WHERE library.id = %s"
-_IN_SERVICE = sql.Prepared("""
+_IN_SERVICE = sql.Prepared(f"""
     SELECT chunk.id FROM vault_chunk chunk
     JOIN vault_document document ON document.id = chunk.document_id
     WHERE chunk.id = ANY(%s::bigint[]) AND document.user_id = ANY(%s::bigint[]) AND searchable
+        AND {in_use("chunk")}
 """)
 
 

@@ -10,6 +10,8 @@ from apps.core.commands import AppCommand
 
 T = TypeVar("T")
 
+_SECONDS_BETWEEN_LINES = 10
+
 
 class ProgressCommand(AppCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
@@ -18,8 +20,18 @@ class ProgressCommand(AppCommand):
 
     def with_bar(self, items: Iterable[T], **look: Any) -> Iterable[T]:
         # In a log, a bar that is redrawn ten times a second would drown everything else.
-        interval = 0.1 if sys.stderr.isatty() else 10
-        yield from tqdm(items, unit="file", mininterval=interval, disable=self._is_silent, **look)
+        interval = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
+        self._bar = tqdm(
+            items, unit="file", mininterval=interval, miniters=0, disable=self._is_silent, **look
+        )
+        for item in self._bar:
+            self._bar.set_postfix_str("", refresh=False)
+            yield item
+
+    def show_progress(self, name: str, percent: int) -> None:
+        """Of one long file, beside the bar."""
+        self._bar.set_postfix_str(f"{name} {percent}%", refresh=False)
+        self._bar.update(0)
 
     def show_notes(self, name: object, notes: Iterable[str], *, is_failure: bool) -> None:
         for note in notes:

@@ -21,4 +21,5 @@ class Command(BaseCommand):
         # Celery's warning is about pickled tasks, and this worker accepts only JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         signals.worker_ready.connect(lambda **_: workers.start_heartbeat(queue), weak=False)
+        workers.prepare(queue)
         app.start(workers.celery_arguments(queue))

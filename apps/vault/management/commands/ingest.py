@@ -8,6 +8,8 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
 from apps.accounts.services import ensure_user
+from apps.vault import uploads
+from apps.vault.editions import Progress
 from apps.vault.importing.importer import FileReport, Importer, as_planned
 from apps.vault.importing.listing import list_paths, source_path_of
 from apps.vault.importing.planning import Absence, Change, Plan, Step, check_roots, make_plan
@@ -55,7 +57,11 @@ class Command(ProgressCommand):
         if dry_run:
             self._rehearse(plan, sync=sync)
         else:
-            self._carry_out(plan, Importer(owner_id(create=True)), sync=sync)
+            importer = Importer(owner_id(create=True), on_progress=self._show_long_file)
+            self._carry_out(plan, importer, sync=sync)
+
+    def _show_long_file(self, file: Path, progress: Progress) -> None:
+        self.show_progress(uploads.safe_file_name(file.name), progress.percent)
 
     def _rehearse(self, plan: Plan, *, sync: bool) -> None:
         deleted = self._show_deleted("Would delete", plan.gone) if sync else None

@@ -268,6 +268,19 @@ class Chunk(models.Model):
         return f"{self.heading}\n{self.text}" if self.heading else self.text
 
 
+class Arrival(models.Model):
+    """A file that is being stored, and has no revision yet. See `arrivals`."""
+
+    name = models.CharField(primary_key=True, max_length=100)
+    lease_until = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Erasure(models.Model):
     """A stored file whose revision is gone. The row stays until the file is gone too."""
 

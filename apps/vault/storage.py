@@ -14,6 +14,7 @@ from django.db import Error, IntegrityError, connection, transaction
 
 from apps.core import sql
 from apps.core.errors import Unavailable
+from apps.vault import arrivals
 from apps.vault.models import Erasure, Revision
 
 logger = logging.getLogger(__name__)
@@ -29,17 +30,20 @@ def stored(contents: Sequence["File[bytes]"]) -> Iterator[list[str]]:
 
     The store may be remote, so it comes first. Files are taken back if the record surely failed.
     """
-    names: list[str] = []
+    names = [_new_name() for _ in contents]
+    saved: list[str] = []
     is_committing = False
     try:
-        names.extend(map(_save, contents))
+        with arrivals.under_way(names):
+            saved.extend(map(_save, names, contents))
         with transaction.atomic():
-            yield names
+            arrivals.settle(names)
+            yield saved
             is_committing = True
     except BaseException as error:
         # A commit whose reply was lost may have happened, and then the document needs its file.
         if not is_committing or isinstance(error, IntegrityError):
-            _take_back(names)
+            _take_back(saved)
         raise
 
 
@@ -68,14 +72,20 @@ def erase_file_of(instance: Revision, **_: object) -> None:
 
 
 def erase_leftovers() -> None:
-    """Finish erasures that a crash or an unreachable store cut short."""
+    """Finish erasures, and undo uploads, that a crash or an unreachable store cut short."""
+    with transaction.atomic():
+        abandoned = [Erasure(name=_IN_DOUBT + name) for name in arrivals.take_lapsed()]
+        Erasure.objects.bulk_create(abandoned, ignore_conflicts=True)
     for name in Erasure.objects.values_list("name", flat=True)[:1000]:
         _erase(name)
 
 
-def _save(content: "File[bytes]") -> str:
+def _new_name() -> str:
     key = uuid.uuid4().hex
-    name = f"documents/{key[:2]}/{key}"
+    return f"documents/{key[:2]}/{key}"
+
+
+def _save(name: str, content: "File[bytes]") -> str:
     try:
         with _reaching_the_store():
             return default_storage.save(name, content)

@@ -53,6 +53,7 @@ def _uploads_storage(bucket: str) -> dict[str, Any]:
         return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
     if not (find_spec("storages") and find_spec("boto3")):
         raise ImproperlyConfigured('DEPTHAWARE_S3_BUCKET needs the s3 extra: pip install ".[s3]".')
+    from boto3.s3.transfer import TransferConfig
     from botocore.config import Config
 
     options = {
@@ -61,6 +62,8 @@ def _uploads_storage(bucket: str) -> dict[str, Any]:
         "region_name": env.text("S3_REGION") or None,
         # Names are random. Asking whether one is taken would need the right to list the bucket.
         "file_overwrite": True,
+        # In one piece, up to S3's limit. The parts of an upload that crashed would stay, unseen.
+        "transfer_config": TransferConfig(multipart_threshold=5 * 1024**3),
         # By default a silent store would hold a request for five minutes.
         "client_config": Config(connect_timeout=3, read_timeout=10, retries={"max_attempts": 1}),
     }

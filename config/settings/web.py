@@ -78,7 +78,7 @@ CLIENT_SECONDS = env.number("CLIENT_SECONDS", 30, low=1)
 
 FILE_UPLOAD_HANDLERS = [
     "apps.core.api.parsers.BoundedUploadHandler",
-    "django.core.files.uploadhandler.TemporaryFileUploadHandler",
+    "apps.core.api.parsers.NamelessFileUploadHandler",
 ]
 
 TEMPLATES = [

@@ -1,9 +1,7 @@
 from functools import partial
 
 import pytest
-from psycopg.conninfo import make_conninfo
 
-from config.home import Home
 from tests.chat.support import FaithfulModel
 from tests.resilience.client import Client, new_user, wait_until_healthy
 from tests.resilience.records import Records
@@ -63,8 +61,7 @@ def client(live, service_key, user):
 
 @pytest.fixture
 def records(live):
-    folder = str(Home(live.home).postgres_socket_folder())
-    return Records(make_conninfo(host=folder, port=5432, user="depthaware", dbname="postgres"))
+    return Records.of(live)
 
 
 @pytest.fixture

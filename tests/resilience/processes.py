@@ -1,5 +1,6 @@
 """Starts, freezes and caps processes. Every id given here belongs to one that a test started."""
 
+import copy
 import os
 import re
 import resource
@@ -8,7 +9,8 @@ import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.support.live import MANAGE
+from tests.resilience.client import wait_until_healthy
+from tests.support.live import MANAGE, free_port
 
 _STOP_SECONDS = 20
 
@@ -39,6 +41,17 @@ def running(command, log, *, stop_signal=signal.SIGTERM, **options):
 def running_command(install, *arguments):
     log = install.folder / f"{arguments[0]}.log"
     return running([*MANAGE, *arguments], log, env=install.environment)
+
+
+@contextmanager
+def another_web(live, environment):
+    """A second web server on the same home, with these settings added."""
+    server = copy.copy(live)
+    server.port, server.environment = free_port(), live.environment | environment
+    server.url = f"http://127.0.0.1:{server.port}"
+    with running_command(server, "web", "--port", server.port) as server.process:
+        wait_until_healthy(server.url)
+        yield server
 
 
 @contextmanager

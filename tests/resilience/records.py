@@ -4,7 +4,9 @@ import secrets
 from contextlib import contextmanager
 
 import psycopg
+from psycopg.conninfo import make_conninfo
 
+from config.home import Home
 from tests.resilience.client import RECOVERY_SECONDS
 from tests.support.live import eventually
 
@@ -21,10 +23,15 @@ _NOT_WHOLE = """
 
 class Records:
     def __init__(self, address):
-        self._address = address
+        self.address = address
+
+    @classmethod
+    def of(cls, live):
+        folder = str(Home(live.home).postgres_socket_folder())
+        return cls(make_conninfo(host=folder, port=5432, user="depthaware", dbname="postgres"))
 
     def column(self, statement, *params):
-        with psycopg.connect(self._address) as connection:
+        with psycopg.connect(self.address) as connection:
             return [row[0] for row in connection.execute(statement, params)]
 
     @contextmanager

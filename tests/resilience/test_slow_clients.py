@@ -1,17 +1,16 @@
 """Clients that send or read slowly, against one web process with two database connections."""
 
-import copy
 import time
 from contextlib import ExitStack, closing
 from http.client import IncompleteRead
 
 import pytest
 
-from tests.resilience.client import Client, new_user, wait_until_healthy
-from tests.resilience.processes import running_command
+from tests.resilience.client import Client, new_user
+from tests.resilience.processes import another_web
 from tests.resilience.slow import FORM, JSON, SlowClient, form_with
 from tests.resilience.traffic import FAQ
-from tests.support.live import eventually, free_port
+from tests.support.live import eventually
 
 PATIENCE_SECONDS = 8
 THREADS = 40
@@ -21,17 +20,13 @@ LARGE = bytes(range(256)) * 40_000
 
 @pytest.fixture(scope="module")
 def web(live, service_key):
-    server = copy.copy(live)
-    server.port = free_port()
-    server.url = f"http://127.0.0.1:{server.port}"
-    server.environment = live.environment | {
+    settings = {
         "DEPTHAWARE_CLIENT_SECONDS": str(PATIENCE_SECONDS),
         "DEPTHAWARE_DATABASE_CONNECTIONS": "2",
         "DEPTHAWARE_WEB_PROCESSES": "1",
         "DEPTHAWARE_WEB_THREADS": str(THREADS),
     }
-    with running_command(server, "web", "--port", server.port):
-        wait_until_healthy(server.url)
+    with another_web(live, settings) as server:
         # So that nothing is still loading while a deadline runs.
         with Client(server.url, service_key, new_user()) as first:
             first.answer(FAQ)

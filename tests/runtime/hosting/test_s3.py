@@ -82,6 +82,11 @@ def test_a_document_is_stored_read_and_erased_without_listing(api, worker, bucke
     assert bucket.objects == {}
 
 
+def test_a_large_file_goes_up_in_one_piece(db, bucket):
+    with storage.stored([ContentFile(bytes(9_000_000))]) as [name]:
+        assert bucket.attempts == [f"/uploads/{name}"]
+
+
 def test_a_missing_right_is_named(api, bucket):
     bucket.is_read_only = True
     response = api.post("/api/v1/documents", LEASE)

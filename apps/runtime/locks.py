@@ -41,9 +41,14 @@ def is_held(path: Path) -> bool:
 
 
 def name_holder(lock: TextIO, pid: int) -> None:
-    lock.truncate(0)
-    lock.write(str(pid))
-    lock.flush()
+    note_pid(Path(lock.name), pid)
+
+
+def note_pid(path: Path, pid: int) -> None:
+    """Over the last one, which takes no new room. A full disk must not stop a restart."""
+    with suppress(OSError), path.open("r+b" if path.exists() else "wb", buffering=0) as file:
+        file.write(str(pid).encode())
+        file.truncate()
 
 
 def stop_holder(path: Path, stop_signal: signal.Signals, *, patience: float) -> None:

@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import Error, IntegrityError, connection, transaction
 
-from apps.core import sql
+from apps.core import disk, sql
 from apps.core.errors import Unavailable
 from apps.vault import arrivals
 from apps.vault.models import Erasure, Revision
@@ -30,6 +30,9 @@ def stored(contents: Sequence["File[bytes]"]) -> Iterator[list[str]]:
 
     The store may be remote, so it comes first. Files are taken back if the record surely failed.
     """
+    size = sum(content.size for content in contents)
+    if not settings.S3_BUCKET and disk.is_full(settings.HOME, after_adding=size):
+        raise disk.DiskFull
     names = [_new_name() for _ in contents]
     saved: list[str] = []
     is_committing = False
@@ -89,6 +92,9 @@ def _save(name: str, content: "File[bytes]") -> str:
     try:
         with _reaching_the_store():
             return default_storage.save(name, content)
+    except disk.DiskFull:
+        _take_back([name])
+        raise
     except Unavailable:
         _leave_to_the_sweep([_IN_DOUBT + name])
         raise
@@ -127,6 +133,8 @@ def _reaching_the_store() -> Iterator[None]:
         yield
     except Exception as error:  # Storage back ends share no exception type.
         logger.warning("The file store failed: %s", _cause(error))
+        if disk.is_out_of_space(error):
+            raise disk.DiskFull from error
         message = f"The file store is unavailable ({_cause(error)})."
         raise Unavailable(message, retry_after=5) from error
 

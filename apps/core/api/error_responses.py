@@ -17,11 +17,11 @@ from django.core.exceptions import (
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.urls import is_valid_path
 from django.views import defaults
-from psycopg.errors import ForeignKeyViolation
+from psycopg.errors import DiskFull, ForeignKeyViolation
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
-from apps.core import errors
+from apps.core import disk, errors
 
 logger = logging.getLogger(__name__)
 
@@ -102,8 +102,6 @@ def _foreseen(exception: BaseException | None) -> errors.AppError | None:
     match exception:
         case errors.AppError():
             return exception
-        case exceptions.UnsupportedMediaType():
-            return _wrong_content_type(exception)
         case exceptions.APIException():
             return _from_framework(exception)
         case Http404():
@@ -118,9 +116,20 @@ def _foreseen(exception: BaseException | None) -> errors.AppError | None:
         case db.IntegrityError(__cause__=ForeignKeyViolation()):
             return errors.Conflict("Something that this request needs was deleted meanwhile.")
         case db.OperationalError() | db.InterfaceError():
-            logger.warning("The database is unavailable: %s", type(exception).__name__)
-            return errors.Unavailable("The database is unavailable. Try again.", retry_after=2)
+            return _database_failure(exception)
+        case OSError() if disk.is_out_of_space(exception):
+            return disk.DiskFull()
     return None
+
+
+def _database_failure(exception: Exception) -> errors.AppError:
+    if isinstance(exception.__cause__, DiskFull):
+        logger.warning("The database's disk is full")
+        return disk.DiskFull("The database's")
+    logger.warning("The database is unavailable: %s", type(exception).__name__)
+    if "postgres" in settings.EMBEDDED_SERVERS and disk.is_full(settings.HOME):
+        return disk.DiskFull("The database is unavailable, and its")
+    return errors.Unavailable("The database is unavailable. Try again.", retry_after=2)
 
 
 def _unreadable(exception: Exception) -> errors.AppError:
@@ -156,12 +165,8 @@ def _from_framework(exception: exceptions.APIException) -> errors.AppError:
     error.status = exception.status_code
     if wait := getattr(exception, "wait", None):
         error.retry_after = math.ceil(wait)
-    return error
-
-
-def _wrong_content_type(exception: exceptions.UnsupportedMediaType) -> errors.AppError:
-    error = _from_framework(exception)
-    error.message += " Send JSON with the header Content-Type: application/json."
+    if isinstance(exception, exceptions.UnsupportedMediaType):
+        error.message += " Send JSON with the header Content-Type: application/json."
     return error
 
 

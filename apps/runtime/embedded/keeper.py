@@ -45,6 +45,8 @@ def keep(home: Home, servers: list[Server]) -> None:
         _report(READY)
         while not (turn := _turn_to_stop(home)):
             time.sleep(0.2)
+            for server in servers:
+                server.tend()
             _restart_dead(running)
         with turn:
             on_exit.close()
@@ -72,7 +74,7 @@ def _restart_dead(running: dict[Server, subprocess.Popen[bytes]]) -> None:
     for server, process in running.items():
         if process.poll() is not None:
             time.sleep(1)
-            with suppress(StartupError):  # The cause is in its log, and we try again.
+            with suppress(StartupError, OSError):  # The cause is in its log, and we try again.
                 running[server] = _start(server)
 
 

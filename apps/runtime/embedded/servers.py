@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, TextIO
 
+from apps.core import disk
 from apps.runtime import locks
 from apps.runtime.errors import StartupError
 from config.home import Home
@@ -37,6 +38,9 @@ class Server(ABC):
 
     @abstractmethod
     def is_ready(self) -> bool: ...
+
+    def tend(self) -> None:  # noqa: B027
+        """Called several times a second while the keeper lives."""
 
     @property
     def folder(self) -> Path:
@@ -87,6 +91,7 @@ class Postgres(Server):
     stop_signal = signal.SIGINT  # A fast shutdown: it does not wait for clients to leave.
 
     def launch(self, lock: TextIO) -> subprocess.Popen[bytes]:
+        disk.make_room_to_start(self.home.path)
         if self._is_unfinished():
             self._initialise(lock)
         # Left by a killed server, these name a process id that may since have been reused.
@@ -100,6 +105,10 @@ class Postgres(Server):
             return (self.folder / "postmaster.pid").read_text().split()[-1:] == ["ready"]
         except FileNotFoundError:
             return False
+
+    def tend(self) -> None:
+        if self.durable:
+            disk.tend_reserve(self.home.path)
 
     def _data(self) -> str:
         # Root enters the folder before it drops its rights. This name for the working folder
@@ -156,7 +165,7 @@ class Redis(Server):
             *("--unixsocket", "redis.sock", "--unixsocketperm", "700"),
             # Only queued tasks are worth a snapshot, so a failed one must not stop writes.
             *("--save", "300 1" if self.durable else "", "--stop-writes-on-bgsave-error", "no"),
-            *("--loglevel", "warning"),
+            *("--shutdown-on-sigterm", "force", "--loglevel", "warning"),
         ]
         return self._spawn(command, lock)
 

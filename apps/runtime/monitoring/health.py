@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import Error
 
-from apps.core import redis, sql
+from apps.core import disk, redis, sql
 from apps.providers.health import embedder_problem, model_problem, verifier_problem
 from apps.runtime import workers
 
@@ -38,6 +39,7 @@ def check_health() -> Health:
         {
             "database": _database_problem(),
             "redis": _redis_problem(),
+            "disk": _disk_problem(),
             **{f"worker_{queue}": _worker_problem(queue) for queue in workers.QUEUES},
             "embedder": embedder_problem(),
             "verifier": verifier_problem(),
@@ -59,6 +61,13 @@ def _redis_problem() -> str | None:
         return None
     fault = "Redis's certificate is refused" if redis.was_distrusted() else "Redis does not answer"
     return f"{fault}. Questions are answered, but queued work and rate limits pause."
+
+
+def _disk_problem() -> str | None:
+    keeps_data = "postgres" in settings.EMBEDDED_SERVERS or not settings.S3_BUCKET
+    if keeps_data and disk.is_full(settings.HOME):
+        return "The home's disk is full, so writes are refused until space is freed."
+    return None
 
 
 def _worker_problem(queue: str) -> str | None:

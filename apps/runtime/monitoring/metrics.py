@@ -1,13 +1,16 @@
 """Prometheus metrics. Labels come from small fixed sets, never from what a user sent."""
 
+import errno
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 _SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+_ROOM_BYTES = 1024 * 1024
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 
 
@@ -49,14 +52,20 @@ def instruments() -> Instruments:
 
 def share_between_processes(folder: Path) -> None:
     """Call before forking. Each process then counts in a file here, and a scrape adds them up."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
     os.environ[_SHARED_FOLDER] = str(folder)
     instruments()
 
 
+def has_room(folder: Path) -> bool:
+    try:
+        return shutil.disk_usage(folder).free >= _ROOM_BYTES
+    except OSError:
+        return False
+
+
 def count_request(*, method: str, route: str, status: int, seconds: float) -> None:
-    _series(instruments().requests, method, route, status).observe(seconds)
+    with suppress(OSError):
+        _series(instruments().requests, method, route, status).observe(seconds)
 
 
 def count_answer(
@@ -70,12 +79,13 @@ def count_answer(
     **_: Any,
 ) -> None:
     counters = instruments()
-    _series(counters.answers, mode, tier).observe(seconds)
-    if input_tokens or output_tokens:
-        counters.tokens.labels("input").inc(input_tokens)
-        counters.tokens.labels("output").inc(output_tokens)
-    if searched_vault:
-        counters.vault_answers.inc()
+    with suppress(OSError):
+        _series(counters.answers, mode, tier).observe(seconds)
+        if input_tokens or output_tokens:
+            _series(counters.tokens, "input").inc(input_tokens)
+            _series(counters.tokens, "output").inc(output_tokens)
+        if searched_vault:
+            _series(counters.vault_answers).inc()
 
 
 def exposition(*, is_up: Mapping[str, bool], waiting: Mapping[str, int]) -> bytes:
@@ -95,7 +105,10 @@ def exposition(*, is_up: Mapping[str, bool], waiting: Mapping[str, int]) -> byte
 
 @cache
 def _series(metric: Any, *labels: str | int) -> Any:
-    return metric.labels(*labels)
+    """A new series takes room in a mapped file. With none left, it goes uncounted for now."""
+    if (folder := os.environ.get(_SHARED_FOLDER)) and not has_room(Path(folder)):
+        raise OSError(errno.ENOSPC, "There is no room for metrics.")
+    return metric.labels(*labels) if labels else metric
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> bytes:

@@ -8,6 +8,7 @@ from typing import NoReturn, TextIO
 
 from django.conf import settings
 
+from apps.core import disk
 from apps.providers import registry
 from apps.runtime import database, locks, workers
 from apps.runtime.embedded.sharing import ensure_keeper
@@ -83,9 +84,18 @@ def _watch(home: Home, supervisor: Supervisor, say: Callable[[str], None]) -> No
     while True:
         time.sleep(0.5)
         if settings.EMBEDDED_SERVERS:
-            ensure_keeper(home, True, settings.EMBEDDED_SERVERS)
+            _ensure_keeper(home)
         for child in supervisor.tend():
             say(f"The {child.name} process ended and was restarted; see {child.log}")
+
+
+def _ensure_keeper(home: Home) -> None:
+    try:
+        ensure_keeper(home, True, settings.EMBEDDED_SERVERS)
+    except (StartupError, OSError):
+        # Worth trying again, since it mends itself once space is freed.
+        if not disk.is_full(home.path):
+            raise
 
 
 def _responds(address: Address) -> bool:

@@ -21,7 +21,7 @@ from django.core.management import execute_from_command_line
 
 from apps.runtime import database
 from apps.runtime.errors import failures_in_one_line
-from apps.runtime.locks import wait_until
+from apps.runtime.locks import note_pid, wait_until
 from config.home import Home
 
 STOP_SECONDS = 8
@@ -61,7 +61,8 @@ class Child:
     def start(self) -> None:
         self._started_at = time.monotonic()
         self.process = spawn(self._arguments, self.log)
-        self._pid_file.write_text(str(self.process.pid))
+        assert self.process.pid
+        note_pid(self._pid_file, self.process.pid)
 
     @property
     def is_alive(self) -> bool:
@@ -85,7 +86,8 @@ class Child:
 
     def trim_log(self) -> None:
         if self.log.exists() and self.log.stat().st_size > LOG_BYTES:
-            shutil.copyfile(self.log, self.log.with_suffix(".old.log"))
+            with suppress(OSError):  # On a full disk, the room matters more than the copy.
+                shutil.copyfile(self.log, self.log.with_suffix(".old.log"))
             os.truncate(self.log, 0)
 
 

@@ -1,8 +1,10 @@
 """The web server: gunicorn with threads, since a request mostly waits for a model."""
 
 import gc
+import shutil
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
@@ -22,8 +24,11 @@ _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
-    def __init__(self, address: Address, *, processes: int, threads: int) -> None:
-        self._options = {
+    def __init__(
+        self, address: Address, *, processes: int, threads: int, scratch: Path | None = None
+    ) -> None:
+        """`scratch` is a folder for its small files, which it removes when it stops."""
+        self._options: dict[str, Any] = {
             "bind": str(address),
             "workers": processes,
             "worker_class": Worker,
@@ -40,6 +45,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "post_worker_init": _warm_up,
             "post_request": discard_refused_body,
         }
+        if scratch:
+            self._options["worker_tmp_dir"] = str(scratch.parent)
+            self._options["on_exit"] = lambda _: shutil.rmtree(scratch, ignore_errors=True)
         super().__init__()
 
     def load_config(self) -> None:

@@ -1,3 +1,4 @@
+import os
 import signal
 from argparse import ArgumentParser
 from contextlib import suppress
@@ -26,8 +27,9 @@ class Command(BaseCommand):
         self._say("Stopped.")
 
     def _say(self, text: str) -> None:
-        self.stdout.write(text)
-        self.stdout.flush()
+        # Unbuffered: text that a full disk left in a buffer would make each later fork fail.
+        with suppress(OSError):
+            os.write(self.stdout.fileno(), os.fsencode(text.removesuffix("\n") + "\n"))
 
 
 def _interrupt_once(*_: object) -> None:

@@ -1,4 +1,3 @@
-import socket
 from argparse import ArgumentParser
 from typing import Any
 
@@ -6,6 +5,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from apps.runtime.monitoring import metrics
+from apps.runtime.webserver import scratch
 from apps.runtime.webserver.addresses import Address, add_address_arguments
 from apps.runtime.webserver.server import WebServer
 from config.home import Home
@@ -21,6 +21,9 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         address = Address(host, port)
         address.require_free()
-        name = f"{socket.gethostname()}-{port}"  # Containers may share a home.
-        metrics.share_between_processes(Home(settings.HOME).folder("metrics") / name)
-        WebServer(address, processes=settings.WEB_PROCESSES, threads=settings.WEB_THREADS).run()
+        scratch.choose_temporary_folder()
+        if folder := scratch.fresh_folder(Home(settings.HOME), port):
+            metrics.share_between_processes(folder)
+        WebServer(
+            address, processes=settings.WEB_PROCESSES, threads=settings.WEB_THREADS, scratch=folder
+        ).run()

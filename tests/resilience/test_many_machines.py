@@ -9,6 +9,7 @@ import pytest
 from tests.resilience.client import RECOVERY_SECONDS, Client
 from tests.resilience.cluster import running_cluster
 from tests.resilience.copies import QUESTION, HeldAnswers, has_waited
+from tests.resilience.crashes import crash_in_mid_upload
 from tests.resilience.processes import frozen
 from tests.resilience.traffic import DEPOSIT, FAQ, deposits_in, lease, running_traffic
 from tests.support.live import eventually
@@ -144,3 +145,7 @@ def test_an_faq_change_through_one_server_holds_at_once_through_the_other(cluste
             assert (served(other, question), served(other, paraphrase)) == (answer, answer)
         publish("Where is the gym?", "Upstairs.", replace=True)
         assert (served(other, question), served(other, paraphrase)) == (None, None)
+
+
+def test_a_crash_in_mid_upload_leaves_no_object(cluster, tmp_path):
+    crash_in_mid_upload(cluster.machines[0], cluster.records, cluster.store.names, tmp_path)

@@ -78,7 +78,7 @@ CLIENT_SECONDS = env.number("CLIENT_SECONDS", 30, low=1)
 
 FILE_UPLOAD_HANDLERS = [
     "apps.core.api.parsers.BoundedUploadHandler",
-    "apps.core.api.parsers.NamelessFileUploadHandler",
+    "apps.core.api.temporary_files.NamelessFileUploadHandler",
 ]
 
 TEMPLATES = [

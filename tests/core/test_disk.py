@@ -1,12 +1,15 @@
 import errno
 import shutil
+from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
 from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from apps.core import disk
+from apps.core.api import temporary_files
 from apps.core.api.error_responses import as_app_error
 from apps.runtime.monitoring import metrics
 
@@ -47,6 +50,20 @@ def test_an_upload_does_not_take_the_last_of_the_disk(api, small_disk):
 
     assert (large.status_code, large.json()["error"]["code"]) == (503, "disk_full")
     assert api.post("/api/v1/documents", NOTE).status_code == 201
+
+
+def test_a_temporary_file_is_refused_too_and_gives_its_room_back(api, small_disk, monkeypatch):
+    opened = []
+    monkeypatch.setattr(
+        temporary_files, "TemporaryFile", lambda: opened.append(BytesIO()) or opened[-1]
+    )
+    small_disk.room = 0
+    form = {"file": SimpleUploadedFile("big.txt", b"a" * 3 * MB)}
+
+    response = api.post("/api/v1/documents", form, format="multipart")
+
+    assert response.json()["error"]["code"] == "disk_full"
+    assert [file.closed for file in opened] == [True]
 
 
 def test_a_file_that_did_not_fit_is_taken_back_at_once(api, small_disk, tmp_path, monkeypatch):

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from tempfile import TemporaryFile
 from typing import IO, Any, NoReturn
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.core.files.uploadedfile import UploadedFile
-from django.core.files.uploadhandler import FileUploadHandler, MemoryFileUploadHandler
+from django.core.files.uploadhandler import MemoryFileUploadHandler
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser
@@ -61,23 +59,6 @@ class BoundedUploadHandler(MemoryFileUploadHandler):
         if content_length >= form_limit_bytes():
             raise FormTooLarge(f"The upload is over the size limit of {_largest_file_mb()} MB.")
         super().handle_raw_input(input_data, META, content_length, *args, **kwargs)
-
-
-class NamelessFileUploadHandler(FileUploadHandler):
-    """Takes a large file into a temporary one with no name, which no crash can leave behind."""
-
-    def new_file(self, *args: Any, **kwargs: Any) -> None:
-        super().new_file(*args, **kwargs)
-        self._content = TemporaryFile()  # noqa: SIM115
-
-    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
-        self._content.write(raw_data)
-
-    def file_complete(self, file_size: int) -> "UploadedFile[bytes]":
-        self._content.seek(0)
-        return UploadedFile(
-            self._content, self.file_name, self.content_type, file_size, self.charset
-        )
 
 
 class AlwaysJSON(DefaultContentNegotiation):

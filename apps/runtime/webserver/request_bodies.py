@@ -11,6 +11,7 @@ from gunicorn.http.errors import NoMoreData, ParseException
 
 from apps.core.api.error_responses import as_app_error
 from apps.core.api.parsers import LARGEST_JSON_BYTES, MEGABYTE, form_limit_bytes
+from apps.core.api.temporary_files import require_temporary_room
 from apps.core.errors import AppError, Invalid
 
 _DRAIN_SECONDS = 30
@@ -76,6 +77,8 @@ def _copy(source: InputStream, body: IO[bytes]) -> int:
     """Stops once the body is past every route's limit, so that the route refuses it."""
     enough = max(form_limit_bytes(), LARGEST_JSON_BYTES + 1)
     while body.tell() < enough and (piece := source.read(MEGABYTE)):
+        if body.tell():  # The first piece stays in memory.
+            require_temporary_room(len(piece))
         body.write(piece)
     length = body.tell()
     body.seek(0)

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("vault", "0006_library_sites"),
+        ("vault", "0007_editions"),
     ]
 
     operations = [

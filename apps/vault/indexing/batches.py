@@ -12,6 +12,8 @@ T = TypeVar("T")
 MOST_FILES = 32
 # A few seconds of embedding, which is as long as the first file waits for the last.
 MOST_BYTES = 64 * 1024
+# Outside the lanes a file may be somebody's edit, which must not wait for more than this.
+A_FEW_NOTES_BYTES = 4096
 # Other formats are read in a child process, which may take minutes whatever their size.
 _QUICK_TO_READ = {"txt", "md", "markdown", "csv", "tsv", "json", "jsonl"}
 # A file that has been tried before goes alone, so one that kills its job harms no other twice.
@@ -22,7 +24,7 @@ _QUEUED_FROM = """
         WHERE state = 'waiting' AND attempts = 0
     )
     SELECT behind.* FROM untried own, LATERAL (
-        SELECT id, file_name, size FROM untried
+        SELECT id, file_name, size, lane FROM untried
         WHERE user_id = own.user_id AND lane = own.lane AND queued_at >= own.queued_at
         ORDER BY queued_at LIMIT %s
     ) AS behind
@@ -34,14 +36,16 @@ def is_quick_to_read(file_name: str) -> bool:
     return extension_of(file_name) in _QUICK_TO_READ
 
 
-def batched(files: Iterable[T], describe: Callable[[T], tuple[str, int]]) -> Iterator[list[T]]:
+def batched(
+    files: Iterable[T], describe: Callable[[T], tuple[str, int]], most_bytes: int = MOST_BYTES
+) -> Iterator[list[T]]:
     """Keeps the order. `describe` gives a file's name and size."""
     batch: list[T] = []
     load = 0
     for file in files:
         name, size = describe(file)
         cost = size if is_quick_to_read(name) else MOST_BYTES + 1
-        if batch and (len(batch) == MOST_FILES or load + cost > MOST_BYTES):
+        if batch and (len(batch) == MOST_FILES or load + cost > most_bytes):
             yield batch
             batch, load = [], 0
         batch.append(file)
@@ -53,5 +57,6 @@ def batched(files: Iterable[T], describe: Callable[[T], tuple[str, int]]) -> Ite
 def batch_of(revision_id: UUID | str) -> list[UUID | str]:
     """A waiting revision, and the small files of the same owner that are queued behind it."""
     queued = sql.rows(_QUEUED_FROM, [MOST_FILES, revision_id])
-    batch = next(batched(queued, lambda row: (row[1], row[2])), [])
+    most_bytes = MOST_BYTES if queued and queued[0][3] else A_FEW_NOTES_BYTES
+    batch = next(batched(queued, lambda row: (row[1], row[2]), most_bytes), [])
     return [revision_id, *(row[0] for row in batch[1:])]

@@ -21,8 +21,7 @@ from apps.vault.models import Lane, Revision, State
 # Most of an office file's bytes are not text.
 _SMALL_PACKED_BYTES = 256 * 1024
 
-# A few notes at once are no import. Beyond this much of their own work, an owner takes turns.
-_MOST_BYTES_AHEAD = 4096
+# What recording a file costs, as so many bytes of text.
 _BYTES_FOR_A_FILE = 500
 
 # Ahead of a file is what its owner sent before it outside the lanes, and what a lane would take
@@ -60,7 +59,7 @@ def goes_at_once(revision_id: UUID | str) -> bool:
     """If not, and it still waits, it is put in a lane."""
     for file_name, size, ahead in sql.rows(_WITH_WORK_AHEAD, [_BYTES_FOR_A_FILE, revision_id]):
         small = batches.MOST_BYTES if batches.is_quick_to_read(file_name) else _SMALL_PACKED_BYTES
-        if size <= small and ahead <= _MOST_BYTES_AHEAD:
+        if size <= small and ahead <= batches.A_FEW_NOTES_BYTES:
             return True
         unclaimed = Revision.objects.filter(pk=revision_id, state=State.WAITING, claim=None)
         unclaimed.filter(lane="").update(lane=Lane.SHORT)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from apps.vault import revisions, services, tasks
 from apps.vault.indexing import batches, job
-from apps.vault.models import Document
+from apps.vault.models import Document, Lane, Revision
 from tests.vault.factories import indexed_document, pending_document, pending_replacement
 
 FILES = st.tuples(st.sampled_from(["a.txt", "b.MD", "c.pdf", "d"]), st.integers(0, 70_000))
@@ -40,6 +40,14 @@ def test_one_task_indexes_its_owners_queued_notes_and_nobody_elses(notes, user, 
     assert statuses(*notes, lease, foreign) == ["ready"] * 4 + ["pending"]
     texts = [document.chunks.get().text for document in (*notes, lease)]
     assert texts == ["Text 0.", "Text 1.", "Text 2.", "Rent is 950."]
+
+
+def test_a_note_takes_longer_files_along_only_in_a_lane(user):
+    texts = ["One line.", "Words. " * 1000]
+    ids = [waiting(pending_document(user, text[:3], text)) for text in texts]
+    assert batches.batch_of(ids[0]) == ids[:1]
+    Revision.objects.update(lane=Lane.SHORT)
+    assert batches.batch_of(ids[0]) == ids
 
 
 def test_a_bad_file_fails_alone(notes, user):

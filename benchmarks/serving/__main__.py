@@ -22,6 +22,7 @@ CLIENTS = 16
 STREAMS = 100
 CACHED = 500
 REPEATED = 10
+MANY = 300
 PEER = "LiteLLM"
 
 _FAQ = Path(__file__).resolve().parents[2] / "apps" / "answercache" / "faq" / "builtin.json"
@@ -35,6 +36,8 @@ class Subject:
     asker: Asker
     own: list[str]
     faq: list[str]
+    # Too many for a process to remember what it worked out from each.
+    many: list[str]
     unasked: Iterator[str]
 
 
@@ -52,6 +55,7 @@ def main() -> None:
 
 
 def prepare(live: Install, data: Path) -> list[Subject]:
+    live.run("ingest", data / "handbook", "--library", "Handbook")
     general, xquad = (_questions(data, name) for name in ("general", "xquad"))
     empty, holder = (Asker(name, live, live.create_key(name)) for name in ("empty", "XQuAD"))
     holder.upload(harness.read_jsonl(data / "vault" / "xquad-documents.jsonl"))
@@ -71,7 +75,8 @@ def _subject(asker: Asker, questions: list[str]) -> Subject:
     faq = [entry["question"] for entry in json.loads(_FAQ.read_text()) if entry.get("answer")]
     faq = [question for question in faq if "{" not in question]
     own, faq = (list(islice(asker.exact_hits(each), REPEATED)) for each in (questions, faq))
-    return Subject(asker, own, faq, iter(questions[CACHED:]))
+    many = list(islice(asker.exact_hits(questions[2 * REPEATED :]), MANY))
+    return Subject(asker, own, faq, many, iter(questions[CACHED:]))
 
 
 def _cases(subjects: list[Subject]) -> dict[tuple[str, ...], Case]:
@@ -85,14 +90,17 @@ def _cases(subjects: list[Subject]) -> dict[tuple[str, ...], Case]:
 
 def report_hits(peer: Case, subjects: list[Subject]) -> None:
     with ExitStack() as stack:
+        holder = subjects[-1]
+        varied = Case(holder.asker.route(COMPLETIONS), holder.many)
         cases = {(PEER,): peer, **_cases(subjects)}
+        cases[f"`{COMPLETIONS}`", holder.asker.name, f"{MANY} own in turn"] = varied
         timers = {name: stack.enter_context(case.hits()) for name, case in cases.items()}
         medians = harness.median_ms_in_turns(timers, rounds=10, each=30)
     theirs = medians.pop((PEER,))
     harness.print_table(
-        ["Exact hit, median", "Vault", "Entry", "depthaware", PEER, "Times faster", "Target: 2"],
+        ["Exact hit, median", "Vault", "Entry", "depthaware", PEER, "Times faster", "Target: 2.5"],
         (
-            [*name, f"{ms:.1f} ms", f"{theirs:.1f} ms", *harness.at_least(theirs / ms, 2)]
+            [*name, f"{ms:.1f} ms", f"{theirs:.1f} ms", *harness.at_least(theirs / ms, 2.5)]
             for name, ms in medians.items()
         ),
     )

@@ -13,7 +13,7 @@ from apps.answercache import storing
 from apps.answercache.invalidation.documents import has_changed_since
 from apps.answercache.lookup import did_you_mean
 from apps.answercache.lookup.admission import Lookup
-from apps.answercache.quality.hits import record_hit
+from apps.answercache.quality.hits import plain_count, record_hit
 from apps.answercache.types import Key, LibraryBasis, Options, Stored
 from apps.chat import log
 from apps.chat.request import AskRequest
@@ -41,11 +41,13 @@ def look_up(request: AskRequest, options: Options, *, now: datetime) -> dict[str
     options = replace(options, include_global=options.include_global and is_general)
     lookup = Lookup(key, options, run, now, request.domain)
     hit = lookup.find(tiers_by_priority())
-    if hit:
-        record_hit(hit=hit, key=key, now=now)
     limits.spend_tokens(key.user_id, run.usage.tokens)
     entry = log.new_entry(key, run, hit, is_general=is_general)
-    sql.insert_together([entry], wait_for_disk=False)
+    with sql.unless_the_disk_is_full():
+        count = plain_count(hit=hit, key=key, now=now) if hit else None
+        is_counted = sql.write_together([entry], count, wait_for_disk=False).is_changed
+        if hit and not is_counted:
+            record_hit(hit=hit, key=key, now=now)
     log.announce(entry)
     return {
         "hit": {name: getattr(hit, name) for name in _SHOWN} if hit else None,

@@ -42,7 +42,7 @@ def ask(request: AskRequest, run: Run) -> Steps[None]:
         if waiting := answer.documents_indexing + answer.shared_indexing:
             answer = yield from notices.remark(question, answer, notices.still_indexing(waiting))
         turn = record.save_answer(question, answer)
-    yield Finished(present(turn, answer.offer))
+    yield Finished(present(turn, answer.offer if turn.offer_id else None))
 
 
 def _from_lowest_layer(question: Question, run: Run, record: TurnRecord) -> Steps[Answer]:

@@ -1,13 +1,15 @@
 """Plain SQL for hot paths, where compiling an ORM query costs more than running it."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections, models
+from psycopg.errors import DiskFull
 
 Params = Sequence[Any] | Mapping[str, Any]
 Rows = Sequence[Sequence[Any]]
@@ -82,6 +84,16 @@ def nested_rows(value: str | None) -> Rows:
 
 def execute(statement: str, params: Params = ()) -> int:
     return int(_run(statement, params).rowcount)
+
+
+@contextmanager
+def unless_the_disk_is_full() -> Iterator[None]:
+    """For the records of a read, which is worth more than they are. Not for a transaction."""
+    try:
+        yield
+    except OperationalError as error:
+        if not isinstance(error.__cause__, DiskFull):
+            raise
 
 
 def release_connection() -> None:

@@ -138,6 +138,10 @@ def test_with_no_byte_left_the_database_names_the_disk(live, client, lease, fill
     check_refused(next(reply for reply in replies if not reply.is_success))
     check_uploads_are_refused(client, lease)
     check_reads(client, lease)
+    hits = (client.answer(FAQ)["metadata"] for _ in range(200))
+    assert next(hit for hit in hits if hit.get("unsaved"))["cache_hit"]
+    for _ in range(60):
+        assert client.post("cache/lookup", json={"question": FAQ}).json()["hit"]
 
 
 @pytest.mark.parametrize("name", ["web", "postgres", "redis"])

@@ -87,6 +87,9 @@ class MetadataSerializer(serializers.Serializer[Any]):
     cache = serializers.ChoiceField([policy.value for policy in CachePolicy])
     curated = serializers.BooleanField(help_text="Staff wrote or approved it.")
     unanswered = serializers.BooleanField(required=False, help_text="Nothing could answer it.")
+    unsaved = serializers.BooleanField(
+        required=False, help_text="A hit on a full disk. Neither it nor a new conversation is kept."
+    )
     quoted = serializers.BooleanField(help_text="Made of quoted sentences, with no model.")
     uncited = serializers.BooleanField(help_text="The model had sources and cited none.")
     stop = serializers.ChoiceField([stop.value for stop in Stop])

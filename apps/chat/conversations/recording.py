@@ -87,7 +87,13 @@ class TurnRecord:
         entry = log.entry_for_answer(question, answer, self._run)
         rows: list[models.Model] = [entry, answer.offer] if answer.offer else [entry]
         if answer.hit:
-            self._save_hit(question, answer.hit, turn, answer.source_ids, rows)
+            with sql.unless_the_disk_is_full():
+                self._save_hit(question, answer.hit, turn, answer.source_ids, rows)
+            if not self.is_saved:
+                # Nobody could accept its offer.
+                turn.offer_id = None
+                turn.metadata["vault_awareness"]["escalation_offered"] = False
+                turn.metadata["unsaved"] = True
         else:
             self._save_whole(turn, answer.source_ids, rows, wait_for_disk=True)
         log.announce(entry)

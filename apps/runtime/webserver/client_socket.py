@@ -8,8 +8,8 @@ import select
 import socket
 import struct
 import time
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.conf import settings
@@ -24,6 +24,7 @@ SLOWEST_BYTES_A_SECOND = 256
 _GRACE_SECONDS = 1.0
 # The kernel reports room to send only once a third of its buffer is free, so we look ourselves.
 _LOOK_SECONDS = 0.5
+_MOMENT_MILLISECONDS = 5
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
@@ -35,6 +36,8 @@ class ClientSocket(socket.socket):
         super().setblocking(False)
         self._room = room
         self._place: Hashable | None = None
+        self._is_head_next = False
+        self._head = b""
         self.stop_waiting()
 
     def expect(
@@ -57,6 +60,22 @@ class ClientSocket(socket.socket):
         self._place, self._waited = None, 0.0
         self.allow(0)
 
+    def speaks_at_once(self) -> bool:
+        """Whether another request follows within a moment, as from a proxy under load."""
+        poller = select.poll()
+        poller.register(self, select.POLLIN)
+        return bool(poller.poll(_MOMENT_MILLISECONDS))
+
+    @contextmanager
+    def joining_head_and_body(self) -> Iterator[None]:
+        """gunicorn sends a reply's head alone, and the client would be woken twice."""
+        self._is_head_next = True
+        try:
+            yield
+        finally:
+            self._is_head_next = False
+            self._send_whole(b"")
+
     def setblocking(self, flag: bool, /) -> None:
         pass
 
@@ -77,7 +96,13 @@ class ClientSocket(socket.socket):
             return data
 
     def sendall(self, data: Any, flags: int = 0, /) -> None:
-        rest = memoryview(data)
+        if self._is_head_next:
+            self._head, self._is_head_next = bytes(data), False
+        else:
+            self._send_whole(data, flags)
+
+    def _send_whole(self, data: Any, flags: int = 0) -> None:
+        rest, self._head = memoryview(self._head + data if self._head else data), b""
         while rest:
             try:
                 sent = self.send(rest, flags)
@@ -90,6 +115,7 @@ class ClientSocket(socket.socket):
     def _wait_to_receive(self) -> None:
         if not self._patience:
             raise TimeoutError
+        self._send_whole(b"")
         try:
             self._wait(select.POLLIN)
         except AppError as refusal:

@@ -23,9 +23,17 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         self._room = WaitingRoom(max(1, self.cfg.threads * 3 // 4))
 
     def handle(self, conn: Any) -> Any:
-        """Reads one request's headers, and calls `handle_request`."""
+        """A busy connection stays on its thread, which spares two handovers a request."""
         if not isinstance(conn.sock, ClientSocket):
             conn.sock = ClientSocket(conn.sock, self._room)
+        while True:
+            outcome = self._handle_one(conn)
+            has_threads_to_spare = self.alive and self.nr_conns <= self.cfg.threads // 4
+            if not (outcome is True and has_threads_to_spare and conn.sock.speaks_at_once()):
+                return outcome
+
+    def _handle_one(self, conn: Any) -> Any:
+        """Reads one request's headers, and calls `handle_request`. True keeps the connection."""
         client = conn.sock
         client.expect(
             party=lambda: _party(conn.client[0], []),
@@ -41,7 +49,8 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             party=lambda: _party(conn.client[0], req.headers),
             on_giving_up=lambda _: req.force_close(),
         )
-        return super().handle_request(req, conn)
+        with conn.sock.joining_head_and_body():
+            return super().handle_request(req, conn)
 
 
 def _party(address: str, headers: list[tuple[str, str]]) -> Hashable:

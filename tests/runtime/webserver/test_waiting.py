@@ -80,3 +80,39 @@ def test_a_long_wait_needs_a_place(ends, room):
 
     with pytest.raises(LimitReached):
         ours.recv(10)
+
+
+def test_a_head_goes_out_with_the_body_and_the_rest_at_once(ends):
+    ours, remote = ends
+    remote.setblocking(False)
+
+    with ours.joining_head_and_body():
+        ours.sendall(b"head ")
+        with pytest.raises(BlockingIOError):
+            remote.recv(100)
+        ours.sendall(b"first")
+        assert remote.recv(100) == b"head first"
+        ours.sendall(b"second")
+        assert remote.recv(100) == b"second"
+
+
+def test_a_head_with_no_body_goes_out_at_the_end_or_before_a_wait(ends):
+    ours, remote = ends
+    remote.setblocking(False)
+
+    with ours.joining_head_and_body():
+        ours.sendall(b"204")
+    assert remote.recv(100) == b"204"
+    with ours.joining_head_and_body():
+        ours.sendall(b"413")
+        with pytest.raises(RequestTimeout):
+            ours.recv(10)
+        assert remote.recv(100) == b"413"
+
+
+def test_a_thread_stays_only_with_a_client_that_speaks(ends):
+    ours, remote = ends
+
+    assert not ours.speaks_at_once()
+    remote.sendall(b"GET")
+    assert ours.speaks_at_once()

@@ -92,8 +92,12 @@ def unless_the_disk_is_full() -> Iterator[None]:
     try:
         yield
     except OperationalError as error:
-        if not isinstance(error.__cause__, DiskFull):
+        if not found_the_disk_full(error):
             raise
+
+
+def found_the_disk_full(error: BaseException) -> bool:
+    return isinstance(error.__cause__, DiskFull)
 
 
 def release_connection() -> None:

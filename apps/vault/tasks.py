@@ -21,8 +21,12 @@ _ERASING_SECONDS = 120
 @shared_task
 def index_revision(revision_id: str) -> None:
     """The tasks of the files that it takes along will find nothing to do."""
+    request = index_revision.request
     try:
-        if lanes.goes_at_once(revision_id):
+        if request.called_directly or request.is_eager:
+            # A program that runs it in its own process counts on no worker to go on with it.
+            _index(revision_id, job.TO_THE_END)
+        elif lanes.goes_at_once(revision_id):
             _take_step(revision_id, takes_long_steps=False)
     finally:
         _queue_what_waits()
@@ -88,7 +92,10 @@ def _turn_key(lane: Lane) -> str:
 
 
 def _take_step(revision_id: UUID | str, *, takes_long_steps: bool) -> None:
-    pace = job.Pace(takes_long_steps, carries_on=lambda: False)
+    _index(revision_id, job.Pace(takes_long_steps, carries_on=lambda: False))
+
+
+def _index(revision_id: UUID | str, pace: job.Pace) -> None:
     for unfinished in job.index_revisions(batches.batch_of(revision_id), pace):
         enqueue(index_revision, str(unfinished), delay=retries.QUICK_PAUSE_SECONDS)
 

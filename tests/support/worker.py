@@ -19,9 +19,17 @@ class Worker:
             while message := _next_message(queues):
                 args, kwargs, _ = message.payload
                 names.append(message.headers["task"])
-                app.tasks[names[-1]](*args, **kwargs)
+                as_a_worker(app.tasks[names[-1]], *args, **kwargs)
                 assert len(names) < 1000, f"{names[-1]} keeps queueing work"
         return names
+
+
+def as_a_worker(task, *args, **kwargs):
+    task.push_request(called_directly=False)
+    try:
+        task.run(*args, **kwargs)
+    finally:
+        task.pop_request()
 
 
 def _next_message(queues):

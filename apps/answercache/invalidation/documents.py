@@ -24,6 +24,9 @@ _CONFLICT_CHECKS = 5
 _NEWER_CHECKS = 20
 _ON_THE_WHOLE = Q(vault_version__isnull=False)
 
+# Compared under the owner's lock. Past this, all of the owner's answers fall instead.
+_PAGES_ON_RESTORING = 8
+
 # The entries that a text does not bear on, each with its nearest chunk's cosine and id.
 Apart = dict[UUID, tuple[float, int]]
 
@@ -53,7 +56,10 @@ def on_indexed(
 
 def on_restored(*, document: Document, **_: Any) -> None:
     """Answers written while it was out of the search never saw it, as if it were new."""
-    _invalidate_on_topic(document, chunks_in_use(document))
+    chunks = chunks_in_use(document)
+    is_worth_the_wait = PAGE < len(chunks) <= _PAGES_ON_RESTORING * PAGE
+    apart = compare(document=document, chunks=chunks) if is_worth_the_wait else None
+    _invalidate_on_topic(document, chunks, apart)
 
 
 def compare(*, document: Document, chunks: Sequence[Chunk], **_: Any) -> Apart:

@@ -17,11 +17,11 @@ from django.core.exceptions import (
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.urls import is_valid_path
 from django.views import defaults
-from psycopg.errors import DiskFull, ForeignKeyViolation
+from psycopg.errors import ForeignKeyViolation
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
-from apps.core import disk, errors
+from apps.core import disk, errors, sql
 
 logger = logging.getLogger(__name__)
 
@@ -123,7 +123,7 @@ def _foreseen(exception: BaseException | None) -> errors.AppError | None:
 
 
 def _database_failure(exception: Exception) -> errors.AppError:
-    if isinstance(exception.__cause__, DiskFull):
+    if sql.found_the_disk_full(exception):
         logger.warning("The database's disk is full")
         return disk.DiskFull("The database's")
     logger.warning("The database is unavailable: %s", type(exception).__name__)

@@ -11,7 +11,7 @@ from uuid import UUID
 from django import db
 from django.conf import settings
 
-from apps.core import sql
+from apps.core import disk, sql
 from apps.core.errors import AppError, Unavailable
 from apps.formats.documents import pieces, sandbox
 from apps.formats.documents.sandbox import extract_bounded
@@ -80,7 +80,9 @@ def _index_together(held: Sequence[Claim], pace: Pace) -> bool:
                 return False
             texts[claim] = text
         revisions.make_current(texts, embedding.chunks_of(texts))
-    except DATABASE_DOWN:
+    except DATABASE_DOWN as error:
+        if sql.found_the_disk_full(error):
+            return False
         raise
     except Exception:  # Each is then tried alone, where the one at fault fails with its cause.
         return False
@@ -90,10 +92,11 @@ def _index_together(held: Sequence[Claim], pace: Pace) -> bool:
 def _index_alone(claim: Claim, pace: Pace) -> bool:
     with suppress(ClaimLost):
         try:
-            while lane := _take_step(claim, pace):
-                if not pace.carries_on():
-                    revisions.hand_over(claim, lane)
-                    break
+            with _full_disk_as_an_outage():
+                while lane := _take_step(claim, pace):
+                    if not pace.carries_on():
+                        revisions.hand_over(claim, lane)
+                        break
         except AppError as error:
             return retries.retry_or_fail(claim, error.message, most_attempts=_most_attempts(error))
         except (ClaimLost, *DATABASE_DOWN):
@@ -102,6 +105,17 @@ def _index_alone(claim: Claim, pace: Pace) -> bool:
             revisions.fail(claim, OUR_FAULT)
             raise
     return False
+
+
+@contextmanager
+def _full_disk_as_an_outage() -> Iterator[None]:
+    """The file is not at fault, so its slices are kept and it is tried again."""
+    try:
+        yield
+    except (OSError, db.OperationalError) as error:
+        if disk.is_out_of_space(error) or sql.found_the_disk_full(error):
+            raise disk.DiskFull from error
+        raise
 
 
 def _take_step(claim: Claim, pace: Pace) -> Lane | None:

@@ -6,9 +6,10 @@ A step writes first and locks the vault last, so the owner's other changes wait 
 from collections.abc import Iterable
 from dataclasses import replace
 
+from django.conf import settings
 from django.db import transaction
 
-from apps.core import sql
+from apps.core import disk, sql
 from apps.formats.documents.types import Block, Extracted
 from apps.providers import registry
 from apps.providers.embedding.scale import scale_of
@@ -40,6 +41,7 @@ def begin(claim: Claim, facts: Extracted, blocks: Iterable[Block]) -> Edition:
         )
     count = 0
     for count, part in enumerate(slicing.parts_of(blocks), start=1):
+        _require_room()
         with transaction.atomic():
             stored = list(map(vars, part.blocks))
             Slice.objects.create(edition=edition, number=count - 1, text=part.text, blocks=stored)
@@ -51,6 +53,7 @@ def begin(claim: Claim, facts: Extracted, blocks: Iterable[Block]) -> Edition:
 
 def index_next(claim: Claim, edition: Edition) -> bool:
     """False, with nothing saved, if the embedder has changed since the edition was begun."""
+    _require_room()
     text = replace(facts_of(edition), blocks=blocks_of(edition, edition.slices_done))
     sql.release_connection()
     chunks = embedding.chunks_of({claim: text})[claim]
@@ -89,6 +92,12 @@ def blocks_of(edition: Edition, number: int) -> list[Block]:
     for stored in edition.slices.filter(number=number).values_list("blocks", flat=True):
         return list(map(Block.from_json, stored))
     raise ClaimLost
+
+
+def _require_room() -> None:
+    """An import must not use up what was kept back for everyone's questions."""
+    if "postgres" in settings.EMBEDDED_SERVERS and disk.is_full(settings.HOME):
+        raise disk.DiskFull
 
 
 def _record(claim: Claim, edition: Edition, **changes: int) -> None:

@@ -10,13 +10,14 @@ from apps.vault import services, signals, tasks
 from apps.vault.indexing import job, lanes
 from apps.vault.models import Document, Lane, Revision
 from tests.formats.files import pdf
+from tests.support.worker import as_a_worker
 from tests.vault.factories import indexed_document, pending_document, pending_replacement
 from tests.vault.indexing.long_texts import SLICES, long_document, take_steps
 
 
 def own_task(document):
     """Runs it, and gives the status and lane that it leaves."""
-    tasks.index_revision(str(document.revisions.get(state="waiting").pk))
+    as_a_worker(tasks.index_revision, str(document.revisions.get(state="waiting").pk))
     lane = Revision.objects.filter(document=document).order_by("queued_at").last().lane
     return Document.objects.get(pk=document.pk).status, lane
 

@@ -1,15 +1,19 @@
 """A long text is indexed out of sight, a slice at a time."""
 
+import errno
 import io
+from datetime import timedelta
 
 import numpy as np
 import pytest
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from apps.accounts.services import close_account
 from apps.answercache.invalidation import documents as invalidation
+from apps.core import disk, sql
 from apps.inventory.models import DocumentInventory
 from apps.retrieval.models import IndexedSlice, PostingList, TermIndex
 from apps.retrieval.search import passages
@@ -209,6 +213,52 @@ def test_only_answers_that_it_bears_on_or_never_saw_fall(user, monkeypatch):
     for entry in entries:
         entry.refresh_from_db()
     assert [entry.is_valid for entry in entries] == [False, True, False]
+
+
+def test_a_failed_replacement_of_it_leaves_unrelated_answers(user, monkeypatch):
+    for module in (invalidation, stored_chunks):
+        monkeypatch.setattr(module, "PAGE", 2)
+    document = index(long_document(user, "walnut"))
+    pending_replacement(document, "One almond is left.")
+    entries = [cached(user, it) for it in ("Is WAL-0008 in stock?", "Who won the cup final?")]
+    [claim] = revisions.take([document.revisions.get(state="waiting").pk])
+    revisions.fail(claim, "It is damaged.")
+    for entry in entries:
+        entry.refresh_from_db()
+    assert [entry.is_valid for entry in entries] == [False, True]
+
+
+def test_a_program_that_runs_the_task_itself_gets_the_whole_text(user):
+    document = long_document(user, "walnut")
+    tasks.index_revision(str(document.revisions.get().pk))
+    assert stored_texts() == all_of("walnut")
+    document.refresh_from_db()
+    assert document.status == "ready"
+
+
+def fill_the_database(**_):
+    sql.execute("DO $$ BEGIN RAISE disk_full; END $$")
+
+
+def fill_the_folder(**_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("fill", [fill_the_database, fill_the_folder, None])
+def test_a_full_disk_keeps_the_slices_and_is_waited_out(user, monkeypatch, fill):
+    document = take_steps(long_document(user, "walnut"), 2)
+    with monkeypatch.context() as patch:
+        if fill:
+            patch.setattr(signals.slice_indexed, "send", lambda *_, **named: fill(**named))
+        else:
+            patch.setattr(disk, "LOW_BYTES", 2**62)
+        for _ in range(retries.QUICK_ATTEMPTS):
+            index(document)
+    assert "disk is full" in document.error
+    assert Edition.objects.get(stage="building").slices_done == 1
+
+    retries.find_stuck(now=timezone.now() + timedelta(hours=1))
+    assert (index(document).status, stored_texts()) == ("ready", all_of("walnut"))
 
 
 def test_it_starts_again_when_the_embedder_changes(user, worker, remote_embedder, settings):

@@ -7,6 +7,7 @@ from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
 
 from apps.runtime import workers
+from apps.runtime.webserver import scratch
 from config.celery import app
 
 
@@ -21,5 +22,6 @@ class Command(BaseCommand):
         # Celery's warning is about pickled tasks, and this worker accepts only JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         signals.worker_ready.connect(lambda **_: workers.start_heartbeat(queue), weak=False)
+        scratch.choose_temporary_folder()
         workers.prepare(queue)
         app.start(workers.celery_arguments(queue))

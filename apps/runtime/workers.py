@@ -1,9 +1,12 @@
 """How each queue's worker runs, and how it shows that it is alive."""
 
+import gc
 import os
 import threading
 import time
 from contextlib import suppress
+
+from celery import signals
 
 from apps.core import redis
 from apps.providers import registry
@@ -41,6 +44,8 @@ def prepare(queue: str) -> None:
         # So that they hold one copy of a local model, and none keeps an edit waiting to load it.
         with suppress(ModelError):
             registry.embedder().count_tokens("")
+        # Or each process's first collection would write to, and so copy, every shared object.
+        signals.worker_before_create_process.connect(lambda **_: gc.freeze(), weak=False)
 
 
 def start_heartbeat(queue: str) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apps.core import prompts
+from apps.core.text import truncate_to_tokens
 from apps.providers.query import Query
 from apps.providers.types import ChatModel, ChatRequest, Message, ModelError, Reply, Stop, ToolCall
 from apps.retrieval.agent.budget import Budget, Limit, cost_of
 from apps.retrieval.agent.context import Context
 from apps.retrieval.agent.ledger import Ledger
-from apps.retrieval.agent.tools import TOOLS, BadCall, Toolbox
+from apps.retrieval.agent.tools import SEARCH_TOKENS, TOOLS, BadCall, Toolbox
 from apps.retrieval.research.plan import Planner
 from apps.retrieval.types import Findings
 
@@ -19,8 +20,9 @@ _MOST_CALLS_A_STEP = 4
 _MOST_WASTED_STEPS = 2
 _TOKENS_A_STEP_ADDS = 1500
 _LEAST_USEFUL_ROOM = 250
-# Less than a search gives, since the agent can still make one.
-_HEAD_START_TOKENS = 300
+_FIRST_QUERY_TOKENS = 100
+# Some servers take only ids of nine letters and digits.
+_FIRST_CALL_ID = "search001"
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Agent:
         self._max_tokens = max_tokens
         self._ledger = ledger
         self._toolbox = Toolbox(planner, ledger, budget, query)
-        self._system = _instructions(has_head_start=False)
+        self._system = prompts.render("retrieval/agent", not_found=_NOT_IN_VAULT)
         self._system_tail = prompts.render(
             "retrieval/agent_tail",
             has_history=bool(planner.history),
@@ -61,16 +63,20 @@ class Agent:
         self._wasted_steps = 0
 
     def start_from(self, findings: Findings) -> None:
-        """What a search has found already, which spares the step that would ask for it."""
-        room = min(_HEAD_START_TOKENS, self._room())
+        """Gives what a search has found already, as the result of the call that would ask for it.
+
+        A model that searches by habit would search again if it came with the question.
+        """
+        room = min(SEARCH_TOKENS, self._room())
         # So little of a whole document would pass for all of it.
         if findings.is_overview or room < _LEAST_USEFUL_ROOM:
             return
         if shown := self._ledger.show(findings, int(room)):
-            asked = self._messages[0].content
-            opening = prompts.render("retrieval/head_start", passages=shown, question=asked)
-            self._messages = [Message("user", opening)]
-            self._system = _instructions(has_head_start=True)
+            query = truncate_to_tokens(self._messages[0].content, _FIRST_QUERY_TOKENS)
+            call = ToolCall(_FIRST_CALL_ID, "search_knowledge", {"query": query})
+            self._calls_made.add(_signature(call))
+            self._messages.append(Message("assistant", "", [call]))
+            self._messages.append(Message("tool", shown, tool_call_id=call.id))
 
     def run(self) -> Conclusion:
         limit = None
@@ -136,7 +142,7 @@ class Agent:
             return "Error: too many calls at once."
         if (room := self._room()) < _LEAST_USEFUL_ROOM:
             return "Error: there is no room for more results."
-        signature = json.dumps([call.name, call.arguments], sort_keys=True).casefold()
+        signature = _signature(call)
         if signature in self._calls_made:
             return "Error: you made this call already. Use its result, or try something else."
         self._calls_made.add(signature)
@@ -149,8 +155,8 @@ class Agent:
         return result
 
 
-def _instructions(*, has_head_start: bool) -> str:
-    return prompts.render("retrieval/agent", not_found=_NOT_IN_VAULT, has_head_start=has_head_start)
+def _signature(call: ToolCall) -> str:
+    return json.dumps([call.name, call.arguments], sort_keys=True).casefold()
 
 
 def _conclusion(reply: Reply, limit: Limit | None) -> Conclusion:

@@ -24,7 +24,7 @@ from apps.retrieval.types import Findings, Method, Turn
 
 Arguments = dict[str, Any]
 
-_SEARCH_TOKENS = 450
+SEARCH_TOKENS = 450
 _CONTEXT_TOKENS = 1200
 _CONTEXT_CHUNKS = 12
 _ANSWER_TOKENS = 300
@@ -90,14 +90,14 @@ class Toolbox:
         method = arguments.get("method") or Method.HYBRID
         if method not in list(Method):
             raise BadCall(f"method must be one of: {', '.join(Method)}.")
-        return self._look_up(_text(arguments.get("query"), "query"), Method(method), _SEARCH_TOKENS)
+        return self._look_up(_text(arguments.get("query"), "query"), Method(method), SEARCH_TOKENS)
 
     def _search_multiple(self, arguments: Arguments) -> str:
         given = arguments.get("queries")
         if not isinstance(given, list) or not 0 < len(given) <= _MOST_QUERIES:
             raise BadCall(f"queries must be a list of 1 to {_MOST_QUERIES} strings.")
         queries = dict.fromkeys(_text(query, "each query") for query in given)
-        tokens = min(_SEARCH_TOKENS, self._fitting(2 * _SEARCH_TOKENS) // len(queries))
+        tokens = min(SEARCH_TOKENS, self._fitting(2 * SEARCH_TOKENS) // len(queries))
         found = (self._look_up(query, Method.HYBRID, tokens) or _NOTHING for query in queries)
         return "\n".join(f"Query {number}:\n{text}" for number, text in enumerate(found, 1))
 
@@ -136,7 +136,7 @@ class Toolbox:
     def _answer(self, question: str, findings: Findings, earlier: list[str]) -> str:
         """The fast model's cited answer from the passages, or else the passages themselves."""
         self._remember(question, findings)
-        shown = self._ledger.show(findings, self._fitting(_SEARCH_TOKENS))
+        shown = self._ledger.show(findings, self._fitting(SEARCH_TOKENS))
         prompt = prompts.render("retrieval/ask", question=question, earlier=earlier, passages=shown)
         request = ChatRequest("", [Message("user", prompt)], max_tokens=_ANSWER_TOKENS)
         model = registry.fast_model()

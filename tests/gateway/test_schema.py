@@ -44,6 +44,8 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(
         *(Path(sys.executable).with_name("schemathesis"), "run", f"{live_server.url}/api/schema"),
         *("--header", f"Authorization: Bearer {create_key(user=user)}", "--checks", CHECKS),
         *("--phases", "fuzzing", "--max-examples", "10", "--seed", "1"),
+        # Seeding embeds the whole FAQ, which on a busy machine outlasts the default 10 s.
+        *("--request-timeout", "120"),
         # Closing the account would turn every later request into a 401.
         *("--exclude-name", "DELETE /api/v1/me", "--suppress-health-check", "all"),
     ]

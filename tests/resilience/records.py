@@ -37,7 +37,7 @@ class Records:
     @contextmanager
     def locked(self, table):
         """Whoever reads the table meanwhile waits."""
-        with psycopg.connect(self._address) as connection:
+        with psycopg.connect(self.address) as connection:
             connection.execute(f"LOCK TABLE {table}")
             yield
 

@@ -13,6 +13,7 @@ from apps.formats import cells
 from apps.formats.records import Columns, Record, RecordFile, from_json, parse_all, read_records
 from apps.language.normalize import normalize
 
+_COUNTED_PAST_THE_LIMIT = 5000
 _COLUMNS = Columns(
     spellings={
         "question": ("question", "questions", "questiontext", "q"),
@@ -119,9 +120,15 @@ def _check_key(row: Row, same_question: Row, same_key: Row) -> None:
 
 def _check_count(records: Sequence[Record]) -> None:
     """Before the rows are checked one by one, which for a huge file would take minutes."""
-    count = len({normalize(text) for record in records if (text := record.texts.get("question"))})
-    if count > (limit := settings.CACHE_GLOBAL_LIMIT):
-        message = f"The file has {count:,} questions; the limit is {limit:,} global entries."
+    limit, is_counted = settings.CACHE_GLOBAL_LIMIT, True
+    questions: set[str] = set()
+    for text in filter(None, (record.texts.get("question") for record in records)):
+        if not (is_counted := len(questions) < limit + _COUNTED_PAST_THE_LIMIT):
+            break
+        questions.add(normalize(text))
+    if len(questions) > limit:
+        count = f"{'' if is_counted else 'at least '}{len(questions):,}"
+        message = f"The file has {count} questions; the limit is {limit:,} global entries."
         raise Invalid(message, code="too_many_entries")
 
 

@@ -1,6 +1,6 @@
 """What a request reads before anything else. It is one statement, and all that an exact hit reads.
 
-Each part is the query that its own app runs alone, so no rule is stated twice.
+Each part is a query that its own app states and reads.
 """
 
 from dataclasses import dataclass

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from django.db import transaction
-from django.utils import timezone
 
 from apps.core import sql
-from apps.core.modes import Mode
-from apps.core.versions import bump_own, read_versions
-from apps.escalation.decisions import decide
+from apps.core.versions import bump_own
 from apps.providers.query import Query
 from apps.retrieval.search.hybrid import search
 from apps.vault.models import Chunk, Document
 from apps.vault.signals import document_indexed
-from benchmarks.awareness.vaults import Text, embedded, new_document, new_user
+from benchmarks.awareness.accuracy import offered
+from benchmarks.awareness.vaults import Text, embedded_corpus, new_document, new_user
 from benchmarks.harness import median_ms, print_table, read_jsonl, verdict
 
 _QUESTIONS = 100
@@ -23,8 +22,7 @@ _HEADER = ("Documents", "First scan", "After an upload", "Awareness", "Search", 
 
 
 def report(data: Path, sizes: Sequence[int]) -> None:
-    rows = read_jsonl(data / "vault/scifact-documents.jsonl")[: max(sizes)]
-    texts = [embedded(row) for row in rows]
+    texts = embedded_corpus(data, "scifact")
     claims = read_jsonl(data / "vault/scifact-questions.jsonl")[:_QUESTIONS]
     queries = [Query(claim["question"]) for claim in claims]
     # Both sides would pay the same for embedding, so it is left out.
@@ -36,14 +34,10 @@ def _measure(size: int, texts: list[Text], queries: list[Query]) -> list[str]:
     user_id = new_user()
 
     def be_aware(query: Query) -> None:
-        decide(
-            user_id=user_id,
-            query=query,
-            mode=Mode.THOUGHTFUL,
-            versions=read_versions(user_id),
-            document_ids=None,
-            now=timezone.now(),
-        )
+        offered(user_id, query)
+
+    def find(query: Query) -> None:
+        search(user_id=user_id, query=query, limit=10)
 
     for text in islice(cycle(texts), size - 1):
         _add(user_id, text)
@@ -51,8 +45,8 @@ def _measure(size: int, texts: list[Text], queries: list[Query]) -> list[str]:
     first = median_ms(be_aware, queries[:1])
     _add(user_id, texts[-1])
     after_upload = median_ms(be_aware, queries[:1])
-    aware = median_ms(be_aware, queries)
-    searched = median_ms(lambda query: search(user_id=user_id, query=query, limit=10), queries)
+    in_turns = [[median_ms(step, [query]) for step in (be_aware, find)] for query in queries]
+    aware, searched = map(median, zip(*in_turns, strict=True))
     timings = (f"{ms:,.1f} ms" for ms in (first, after_upload, aware, searched))
     return [f"{size:,}", *timings, f"{aware / searched:.2f}", verdict(aware <= searched)]
 

@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,6 +67,11 @@ def embedded(row: dict[str, Any]) -> Text:
     return Text(row.get("id", title), title, list(zip(texts, vectors, strict=True)))
 
 
+@cache
+def embedded_corpus(data: Path, name: str) -> list[Text]:
+    return [embedded(row) for row in read_jsonl(data / f"vault/{name}-documents.jsonl")]
+
+
 def new_document(user_id: int, text: Text) -> tuple[Document, list[Chunk]]:
     """Skips upload and extraction. The chunks are not saved."""
     document = Document.objects.create(
@@ -95,9 +101,8 @@ def _queries(rows: Iterable[dict[str, Any]]) -> list[Query]:
 
 
 def _corpus(data: Path, name: str) -> tuple[list[Text], Questions]:
-    texts = [embedded(row) for row in read_jsonl(data / f"vault/{name}-documents.jsonl")]
     rows = read_jsonl(data / f"vault/{name}-questions.jsonl")
-    return texts, [(Query(row["question"]), row["documents"]) for row in rows]
+    return embedded_corpus(data, name), [(Query(row["question"]), row["documents"]) for row in rows]
 
 
 def _notes() -> tuple[tuple[list[Text], Questions], list[Query]]:

@@ -25,7 +25,7 @@ LEAKED_LIMIT, STANDALONE_TARGET = 0.01, 0.55
 Row = dict[str, Any]
 
 
-def report(data: Path, limit: int | None) -> None:
+def report(data: Path, limit: int) -> None:
     numbers = itertools.count()
     with (
         ModelServer(lambda _: f"Answer {next(numbers)}.") as server,
@@ -43,7 +43,7 @@ def report(data: Path, limit: int | None) -> None:
     print_table(header, rows)
 
 
-def _measure(user: User, name: str, rows: list[Row], limit: int | None) -> list[object]:
+def _measure(user: User, name: str, rows: list[Row], limit: int) -> list[object]:
     later = [row for row in rows if row["history"]][:limit]
     dependent = [row for row in later if not row["standalone"]]
     standalone = [row for row in later if row["standalone"]]

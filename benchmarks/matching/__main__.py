@@ -12,12 +12,16 @@ def main() -> None:
     parser = harness.arguments(__doc__)
     parser.add_argument("--limit", type=int, help="the most rows to take from each set")
     parser.add_argument("--chart", type=Path, default=CHART, help="where to draw the trade-off")
+    parser.add_argument("--speed", action="store_true", help="only time a hit of each kind")
     arguments = parser.parse_args()
     with harness.fresh_install(RATE_LIMIT="off", ALLOWED_HOSTS="testserver", LOG_REQUESTS="false"):
         # This imports the product's models, which need Django to be set up.
-        from benchmarks.matching.report import report
+        from benchmarks.matching import report, speed
 
-        report(arguments.data, arguments.limit, arguments.chart)
+        if arguments.speed:
+            speed.report(arguments.data, arguments.limit)
+        else:
+            report.report(arguments.data, arguments.limit, arguments.chart)
 
 
 if __name__ == "__main__":

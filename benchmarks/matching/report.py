@@ -24,7 +24,6 @@ SERVED_TARGETS = {"quora same": 0.32, "comqa same": 0.55} | {
 }
 WRONG_LIMIT, KEPT_TARGET = 0.02, 0.85
 FAQ_COVERAGE, FAQ_PRECISION = 0.72, 0.98
-TIMED_PAIRS = 400
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def report(data: Path, limit: int | None, chart: Path) -> None:
     print_pairs(groups)
     draw(groups, chart)
     print_strays(product, data, limit)
-    speed.report([pair for pair in sets[0] if pair.is_same][:TIMED_PAIRS])
+    speed.report(data, limit)
     for name in ("banking77", "clinc150"):
         queries = matching_data.held_out_queries(data, name)[:limit]
         print_faq(product, data / "faq" / f"{name}.json", queries)

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Sequence
+from pathlib import Path
 
 from rest_framework.test import APIClient
 
@@ -12,12 +12,16 @@ from apps.answercache.matching.screening import Pair as Screened
 from apps.answercache.matching.screening import screen
 from apps.providers.query import Query
 from benchmarks import harness
-from benchmarks.matching.data import Pair
+from benchmarks.matching.data import Pair, read_pairs
+from benchmarks.matching.systems import Product
 
 MOST_TIMES_SLOWER = 10
+TIMED_PAIRS = 400
 
 
-def report(pairs: Sequence[Pair]) -> None:
+def report(data: Path, limit: int | None) -> None:
+    Product().load_faq(None)
+    pairs = [pair for pair in read_pairs(data, "quora")[1][:limit] if pair.is_same][:TIMED_PAIRS]
     key = create_key(user=ensure_user(username="timed"))
     api = APIClient(HTTP_AUTHORIZATION=f"Bearer {key}")
 

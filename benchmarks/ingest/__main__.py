@@ -25,7 +25,7 @@ LIVE_PARTS = {"fairness": fairness.report, "memory": memory.report}
 
 def main() -> None:
     parser = harness.arguments(__doc__)
-    parser.add_argument("--documents", type=int, default=600, help="at most, from each corpus")
+    parser.add_argument("--documents", type=int, default=200, help="at most, from each corpus")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=["throughput", *LIVE_PARTS])
     options = parser.parse_args()

@@ -31,7 +31,8 @@ from tests.support.worker import Worker
 BASELINE_PASSAGES = 5
 
 _AT_ONCE = 32
-_SECONDS_BETWEEN_TOPICS = 0.05
+# Longer than this one process works on a topic, or it would be timing its own queue.
+_SECONDS_BETWEEN_TOPICS = 0.25
 _BASELINE_TASK = "Answer from these passages if they are relevant, citing each claim as [n]."
 
 

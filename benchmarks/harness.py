@@ -53,13 +53,21 @@ def forget_traffic() -> None:
     redis.attempt(lambda client: client.flushdb(), otherwise=None)
 
 
-def median_ms(action: Callable[[T], object], inputs: Iterable[T]) -> float:
-    timings = []
-    for item in inputs:
-        started = time.perf_counter()
+def timer(action: Callable[[T], object], inputs: Iterable[T]) -> Callable[[], float]:
+    """Each call gives the seconds that `action` takes on the next input."""
+    waiting = iter(inputs)
+
+    def seconds() -> float:
+        item, started = next(waiting), time.perf_counter()
         action(item)
-        timings.append(time.perf_counter() - started)
-    return statistics.median(timings) * 1000
+        return time.perf_counter() - started
+
+    return seconds
+
+
+def median_ms(action: Callable[[T], object], inputs: Sequence[T]) -> float:
+    seconds = timer(action, inputs)
+    return statistics.median(seconds() for _ in inputs) * 1000
 
 
 def median_ms_in_turns(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
 
 from django.db import transaction
 
@@ -13,9 +12,9 @@ from apps.providers.query import Query
 from apps.retrieval.search.hybrid import search
 from apps.vault.models import Chunk, Document
 from apps.vault.signals import document_indexed
+from benchmarks import harness
 from benchmarks.awareness.accuracy import offered
 from benchmarks.awareness.vaults import Text, embedded_corpus, new_document, new_user
-from benchmarks.harness import median_ms, print_table, read_jsonl, verdict
 
 _QUESTIONS = 100
 _HEADER = ("Documents", "First scan", "After an upload", "Awareness", "Search", "Ratio", "Target")
@@ -23,11 +22,11 @@ _HEADER = ("Documents", "First scan", "After an upload", "Awareness", "Search", 
 
 def report(data: Path, sizes: Sequence[int]) -> None:
     texts = embedded_corpus(data, "scifact")
-    claims = read_jsonl(data / "vault/scifact-questions.jsonl")[:_QUESTIONS]
+    claims = harness.read_jsonl(data / "vault/scifact-questions.jsonl")[:_QUESTIONS]
     queries = [Query(claim["question"]) for claim in claims]
     # Both sides would pay the same for embedding, so it is left out.
     queries = [query for query in queries if query.vector is not None]
-    print_table(_HEADER, [_measure(size, texts, queries) for size in sizes])
+    harness.print_table(_HEADER, [_measure(size, texts, queries) for size in sizes])
 
 
 def _measure(size: int, texts: list[Text], queries: list[Query]) -> list[str]:
@@ -42,13 +41,13 @@ def _measure(size: int, texts: list[Text], queries: list[Query]) -> list[str]:
     for text in islice(cycle(texts), size - 1):
         _add(user_id, text)
     sql.execute("VACUUM ANALYZE")
-    first = median_ms(be_aware, queries[:1])
+    first = harness.median_ms(be_aware, queries[:1])
     _add(user_id, texts[-1])
-    after_upload = median_ms(be_aware, queries[:1])
-    in_turns = [[median_ms(step, [query]) for step in (be_aware, find)] for query in queries]
-    aware, searched = map(median, zip(*in_turns, strict=True))
+    after_upload = harness.median_ms(be_aware, queries[:1])
+    timers = {step: harness.timer(step, queries) for step in (be_aware, find)}
+    aware, searched = harness.median_ms_in_turns(timers, rounds=len(queries), each=1).values()
     timings = (f"{ms:,.1f} ms" for ms in (first, after_upload, aware, searched))
-    return [f"{size:,}", *timings, f"{aware / searched:.2f}", verdict(aware <= searched)]
+    return [f"{size:,}", *timings, *harness.at_most(aware / searched, 1)]
 
 
 @transaction.atomic

@@ -16,9 +16,10 @@ def main() -> None:
     arguments = parser.parse_args()
     with harness.fresh_install(RATE_LIMIT="off", ALLOWED_HOSTS="testserver", LOG_REQUESTS="false"):
         # This imports the product's models, which need Django to be set up.
-        from benchmarks.matching import report, speed
+        from benchmarks.matching import report, speed, systems
 
         if arguments.speed:
+            systems.Product().load_faq(None)
             speed.report(arguments.data, arguments.limit)
         else:
             report.report(arguments.data, arguments.limit, arguments.chart)

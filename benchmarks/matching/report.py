@@ -40,6 +40,7 @@ def report(data: Path, limit: int | None, chart: Path) -> None:
     groups = measure_pairs(product, [pair for rows in sets for pair in rows])
     print_pairs(groups)
     draw(groups, chart)
+    product.load_faq(None)
     print_strays(product, data, limit)
     speed.report(data, limit)
     for name in ("banking77", "clinc150"):
@@ -105,7 +106,6 @@ def draw(groups: dict[str, list[Result]], path: Path) -> None:
 
 
 def print_strays(product: Product, data: Path, limit: int | None) -> None:
-    product.load_faq(None)
     rows = []
     for name in ("general-questions", "xquad-questions"):
         questions = harness.read_jsonl(data / "vault" / f"{name}.jsonl")[:limit]

@@ -1,7 +1,5 @@
 """Times `ask` in process: a hit that needs the verifier, against an exact one."""
 
-import statistics
-import time
 from pathlib import Path
 
 from rest_framework.test import APIClient
@@ -13,33 +11,33 @@ from apps.answercache.matching.screening import screen
 from apps.providers.query import Query
 from benchmarks import harness
 from benchmarks.matching.data import Pair, read_pairs
-from benchmarks.matching.systems import Product
 
 MOST_TIMES_SLOWER = 10
 TIMED_PAIRS = 400
 
 
 def report(data: Path, limit: int | None) -> None:
-    Product().load_faq(None)
+    """Call it with the built-in FAQ loaded, as on a new installation."""
     pairs = [pair for pair in read_pairs(data, "quora")[1][:limit] if pair.is_same][:TIMED_PAIRS]
     key = create_key(user=ensure_user(username="timed"))
     api = APIClient(HTTP_AUTHORIZATION=f"Bearer {key}")
 
-    def seconds(question: str) -> float:
-        started = time.perf_counter()
+    def ask(question: str) -> None:
         api.post("/api/v1/ask", {"question": question, "mode": "quick"}, format="json")
-        return time.perf_counter() - started
 
     open_pairs = [pair for pair in pairs if _needs_the_verifier(pair)]
     for pair in open_pairs:
         entry = {"question": pair.cached, "answer": "An answer.", "mode": "quick"}
         api.post("/api/v1/cache/entries", entry, format="json")
-    timings = [(seconds(pair.cached), seconds(pair.asked)) for pair in open_pairs]
-    exact, read = (statistics.median(each) * 1000 for each in zip(*timings, strict=True))
+    timers = {
+        "exact": harness.timer(ask, [pair.cached for pair in open_pairs]),
+        "read": harness.timer(ask, [pair.asked for pair in open_pairs]),
+    }
+    exact, read = harness.median_ms_in_turns(timers, rounds=len(open_pairs), each=1).values()
     ratio = harness.at_most(read / exact, MOST_TIMES_SLOWER)
     harness.print_table(
         ["Pairs", "Exact hit", "With the verifier", "Ratio", f"Target: {MOST_TIMES_SLOWER}"],
-        [[len(timings), f"{exact:.1f} ms", f"{read:.1f} ms", *ratio]],
+        [[len(open_pairs), f"{exact:.1f} ms", f"{read:.1f} ms", *ratio]],
     )
 
 

@@ -1,6 +1,5 @@
 """What `benchmarks.search_speed` measures. Import it once Django is set up."""
 
-import statistics
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,7 +17,7 @@ from apps.retrieval.search.hybrid import search
 from apps.retrieval.search.indexing import add_to_index
 from apps.vault import chunking
 from apps.vault.models import Chunk, Document, Status
-from benchmarks.harness import median_ms, print_table, read_jsonl, verdict
+from benchmarks.harness import median_ms_in_turns, print_table, read_jsonl, timer, verdict
 
 _PLAIN = """
     SELECT id, text FROM vault_chunk WHERE user_id = %s
@@ -52,9 +51,8 @@ def compare(user_id: int, questions: Sequence[str]) -> tuple[float, float]:
     def hybrid(question: str) -> None:
         search(user_id=user_id, query=Query(question), limit=10)
 
-    pairs = zip(questions[::2], questions[1::2], strict=False)
-    timings = [(median_ms(plain, [one]), median_ms(hybrid, [other])) for one, other in pairs]
-    of_plain, of_hybrid = map(statistics.median, zip(*timings, strict=True))
+    timers = {"plain": timer(plain, questions[::2]), "hybrid": timer(hybrid, questions[1::2])}
+    of_plain, of_hybrid = median_ms_in_turns(timers, rounds=len(questions) // 2, each=1).values()
     return of_plain, of_hybrid
 
 

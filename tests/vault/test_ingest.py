@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 from apps.vault import revisions, selectors
 from apps.vault.models import Document
 from tests.vault.factories import an_hour_passes, pending_replacement
+from tests.vault.importing.folders import write
 
 
 @pytest.fixture
@@ -38,6 +39,19 @@ def test_twins_in_one_batch_are_both_kept_and_one_is_flagged(folder):
     errors = io.StringIO()
     ingest(folder, errors=errors)
     assert errors.getvalue().count("is a duplicate of") == 1
+
+
+def test_many_notes_hold_the_vaults_lock_a_few_at_a_time(tmp_path, other_user, monkeypatch):
+    sizes, make_current = [], revisions.make_current
+
+    def counting(texts, chunks):
+        sizes.append(len(texts))
+        make_current(texts, chunks)
+
+    monkeypatch.setattr(revisions, "make_current", counting)
+    notes = write(tmp_path / "notes", {f"{number}.txt": f"Note {number}." for number in range(10)})
+    assert ingest(notes) == "10 added, 0 replaced, 0 unchanged, 0 failed."
+    assert sorted(sizes) == [2, 4, 4]
 
 
 def test_a_second_run_touches_only_what_changed(folder, sent):

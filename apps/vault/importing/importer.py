@@ -21,6 +21,8 @@ from apps.vault.uploads import Upload
 
 _WAITING = "SELECT id FROM vault_revision WHERE document_id = ANY(%s) AND state = 'waiting'"
 _STATES = "SELECT id, status, error, warnings FROM vault_document WHERE id = ANY(%s)"
+# Each thread's batch queues for the vault's lock, and the owner's own edit waits behind them all.
+_FILES_A_BATCH = 4
 
 # Told how far a long file has got, from any thread.
 OnProgress = Callable[[Path, editions.Progress], object]
@@ -49,7 +51,8 @@ class Importer:
         """Yields as files become ready or fail. One batch's writes overlap another's embedding."""
         steps = self._relocated(plan.steps)
         yield from (as_planned(step) for step in steps if not step.needs_indexing)
-        work = batches.batched((step for step in steps if step.needs_indexing), _describe)
+        to_index = (step for step in steps if step.needs_indexing)
+        work = batches.batched(to_index, _describe, most_files=_FILES_A_BATCH)
         pool = ThreadPoolExecutor(min(settings.EMBEDDING_THREADS + 1, 6))
         self._is_stopping = False
         try:

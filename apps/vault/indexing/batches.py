@@ -37,7 +37,10 @@ def is_quick_to_read(file_name: str) -> bool:
 
 
 def batched(
-    files: Iterable[T], describe: Callable[[T], tuple[str, int]], most_bytes: int = MOST_BYTES
+    files: Iterable[T],
+    describe: Callable[[T], tuple[str, int]],
+    most_bytes: int = MOST_BYTES,
+    most_files: int = MOST_FILES,
 ) -> Iterator[list[T]]:
     """Keeps the order. `describe` gives a file's name and size."""
     batch: list[T] = []
@@ -45,7 +48,7 @@ def batched(
     for file in files:
         name, size = describe(file)
         cost = size if is_quick_to_read(name) else MOST_BYTES + 1
-        if batch and (len(batch) == MOST_FILES or load + cost > most_bytes):
+        if batch and (len(batch) == most_files or load + cost > most_bytes):
             yield batch
             batch, load = [], 0
         batch.append(file)

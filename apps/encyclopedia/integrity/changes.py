@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
 
 from apps.answercache.models import Finding
 from apps.encyclopedia.integrity.claims import Claim, claims_in, is_substance, substance_of
@@ -127,6 +128,10 @@ class _Edit:
             return False
         if self._figures_told(before) != self._figures_told(after):
             return False
+        # The verifier can overlook a changed unit amid much that agrees.
+        lost = _quantities(before) - _quantities(after)
+        if any(lost & _quantities(claim.words) for claim in self.claims):
+            return False
         there, back = verifier.both_ways(" ".join(each.text for each in now), was.text)
         is_reworded = min(there.entailment, back.entailment) >= _ENTAILED
         if is_reworded and _figures(before) == _figures(after):
@@ -196,6 +201,11 @@ def _is_figure(word: Word) -> bool:
 
 def _figures(words: Sequence[Word]) -> list[str]:
     return sorted(word.key for word in words if _is_figure(word))
+
+
+def _quantities(words: Sequence[Word]) -> set[tuple[str, str]]:
+    """Each figure with what it counts, as in "30 days"."""
+    return {(a.key, b.key) for a, b in pairwise(words) if _is_figure(a) and is_substance(b)}
 
 
 def _negations(words: Sequence[Word]) -> int:
